@@ -1,0 +1,76 @@
+#include "proto/address.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/un.h>
+
+static bool is_path(const char *spelling)
+{
+    const char *dot = strrchr(spelling, '.');
+    return strchr(spelling, '/') || (dot && strcmp(dot, ".sock") == 0);
+}
+
+static const char *resolve_path(const char *path, struct addresses *found)
+{
+    struct sockaddr_un local = {.sun_family = AF_UNIX};
+    if (strlen(path) >= sizeof local.sun_path)
+        return "the path is too long for a Unix socket";
+    memcpy(local.sun_path, path, strlen(path) + 1);
+    memcpy(&found->each[0].storage, &local, sizeof local);
+    found->each[0].size = sizeof local;
+    found->count = 1;
+    return NULL;
+}
+
+static bool is_port(const char *port)
+{
+    size_t digits = strspn(port, "0123456789");
+    return digits > 0 && digits <= 5 && !port[digits] && strtol(port, NULL, 10) <= 65535;
+}
+
+static bool is_listed(const struct addresses *found, const struct address *address)
+{
+    for (size_t i = 0; i < found->count; i++) {
+        if (found->each[i].size == address->size &&
+            memcmp(&found->each[i].storage, &address->storage, address->size) == 0)
+            return true;
+    }
+    return false;
+}
+
+const char *address_resolve(const char *spelling, struct addresses *found)
+{
+    found->count = 0;
+    if (is_path(spelling))
+        return resolve_path(spelling, found);
+
+    const char *colon = strrchr(spelling, ':');
+    char host[256];
+    size_t length = colon ? (size_t)(colon - spelling) : 0;
+    if (length > 2 && spelling[0] == '[' && colon[-1] == ']') {
+        spelling++;
+        length -= 2;
+    } else if (memchr(spelling, ':', length)) {
+        return "an IPv6 address goes in brackets, as in [::1]:7420";
+    }
+    if (length == 0 || length >= sizeof host)
+        return "expected HOST:PORT, or a socket's path with a slash in it";
+    if (!is_port(colon + 1))
+        return "the port must be a number from 0 to 65535";
+    memcpy(host, spelling, length);
+    host[length] = '\0';
+
+    const struct addrinfo hints = {.ai_socktype = SOCK_STREAM, .ai_flags = AI_NUMERICSERV};
+    struct addrinfo *list;
+    int failure = getaddrinfo(host, colon + 1, &hints, &list);
+    if (failure)
+        return gai_strerror(failure);
+    for (const struct addrinfo *at = list; at && found->count < MAX_ADDRESSES; at = at->ai_next) {
+        struct address *address = &found->each[found->count];
+        memcpy(&address->storage, at->ai_addr, at->ai_addrlen);
+        address->size = at->ai_addrlen;
+        found->count += !is_listed(found, address);
+    }
+    freeaddrinfo(list);
+    return NULL;
+}

@@ -1,0 +1,25 @@
+/* Where a server listens: HOST:PORT, [IPV6]:PORT, or the path of a Unix socket. */
+#ifndef PROTO_ADDRESS_H
+#define PROTO_ADDRESS_H
+
+#include <netdb.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <sys/socket.h>
+
+#define MAX_ADDRESSES 8
+
+struct address {
+    struct sockaddr_storage storage;
+    socklen_t size;
+};
+
+struct addresses {
+    struct address each[MAX_ADDRESSES];
+    size_t count;
+};
+
+/* Returns NULL, or a static text that says what is wrong. Blocks only to look up a host name. */
+const char *address_resolve(const char *spelling, struct addresses *found);
+
+#endif

@@ -1,0 +1,41 @@
+#include "proto/buffer.h"
+
+#include <stdint.h>
+#include <stdlib.h>
+
+bool buffer_grow(struct buffer *buffer, size_t extra)
+{
+    size_t limit = buffer->limit ? buffer->limit : SIZE_MAX / 2;
+    if (buffer->failure)
+        return false;
+    if (extra > limit || buffer->size > limit - extra) {
+        buffer->failure = STATUS_TOO_LARGE;
+        return false;
+    }
+    size_t capacity = buffer->capacity ? 2 * buffer->capacity : 256;
+    if (capacity < buffer->size + extra)
+        capacity = buffer->size + extra;
+    if (capacity > limit)
+        capacity = limit;
+    char *data = realloc(buffer->data, capacity);
+    if (!data) {
+        buffer->failure = STATUS_NO_MEMORY;
+        return false;
+    }
+    buffer->data = data;
+    buffer->capacity = capacity;
+    return true;
+}
+
+void buffer_free(struct buffer *buffer)
+{
+    free(buffer->data);
+    *buffer = (struct buffer){.limit = buffer->limit};
+}
+
+void buffer_consume(struct buffer *buffer, size_t count)
+{
+    buffer->size -= count;
+    if (buffer->size > 0 && count > 0)
+        memmove(buffer->data, buffer->data + count, buffer->size);
+}

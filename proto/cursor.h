@@ -1,0 +1,104 @@
+/*
+ * Steps through encoded values in place. msgpack-c can only build whole trees, which framing,
+ * stored props and long replies cannot afford.
+ */
+#ifndef PROTO_CURSOR_H
+#define PROTO_CURSOR_H
+
+#include <msgpack.h>
+#include <stdint.h>
+
+#include "proto/text.h"
+
+struct cursor {
+    const char *at, *end;
+};
+
+enum head_result {
+    HEAD_READ,
+    HEAD_CUT,
+    HEAD_INVALID
+};
+
+enum head_result cursor_long_head(struct cursor *cursor, msgpack_object *head);
+
+static inline uint64_t cursor_big_endian(const char *at)
+{
+    uint64_t word;
+    memcpy(&word, at, sizeof word);
+#if __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
+    word = __builtin_bswap64(word);
+#endif
+    return word;
+}
+
+/*
+ * Reads a scalar, or the header of anything else: an array or map has its size and no elements,
+ * and the cursor stops before the bytes of a str, bin or ext, which may not have arrived.
+ * It moves only on HEAD_READ.
+ */
+static inline enum head_result cursor_head(struct cursor *cursor, msgpack_object *head)
+{
+    if (cursor->at == cursor->end)
+        return HEAD_CUT;
+    unsigned first = (unsigned char)*cursor->at;
+    if (first < 0x80) {
+        head->type = MSGPACK_OBJECT_POSITIVE_INTEGER;
+        head->via.u64 = first;
+    } else if ((first & 0xf0) == 0x90) {
+        head->type = MSGPACK_OBJECT_ARRAY;
+        head->via.array = (msgpack_object_array){first & 0x0f, NULL};
+    } else if ((first & 0xe0) == 0xa0) {
+        head->type = MSGPACK_OBJECT_STR;
+        head->via.str = (msgpack_object_str){first & 0x1f, cursor->at + 1};
+    } else if (first == 0xcb && cursor->end - cursor->at > 8) {
+        head->type = MSGPACK_OBJECT_FLOAT64;
+        head->via.u64 = cursor_big_endian(cursor->at + 1);
+        cursor->at += 8;
+    } else {
+        return cursor_long_head(cursor, head);
+    }
+    cursor->at++;
+    return HEAD_READ;
+}
+
+/* The bytes that follow a header. */
+static inline uint32_t head_payload(const msgpack_object *head)
+{
+    switch (head->type) {
+    case MSGPACK_OBJECT_STR:
+        return head->via.str.size;
+    case MSGPACK_OBJECT_BIN:
+        return head->via.bin.size;
+    case MSGPACK_OBJECT_EXT:
+        return head->via.ext.size;
+    default:
+        return 0;
+    }
+}
+
+/* The values that follow a header. */
+static inline uint64_t head_children(const msgpack_object *head)
+{
+    if (head->type == MSGPACK_OBJECT_ARRAY)
+        return head->via.array.size;
+    return head->type == MSGPACK_OBJECT_MAP ? 2 * (uint64_t)head->via.map.size : 0;
+}
+
+/* Like cursor_head, but also steps over the bytes. False if they are cut or invalid. */
+static inline bool cursor_next(struct cursor *cursor, msgpack_object *head)
+{
+    if (cursor_head(cursor, head) != HEAD_READ ||
+        head_payload(head) > (size_t)(cursor->end - cursor->at))
+        return false;
+    cursor->at += head_payload(head);
+    return true;
+}
+
+/* Steps over `count` whole values. */
+bool cursor_skip(struct cursor *cursor, uint64_t count);
+
+/* Moves a cursor from an encoded map to the value of a key: its last, as in JSON readers. */
+bool cursor_find(struct cursor *cursor, struct text key);
+
+#endif

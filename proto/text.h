@@ -1,0 +1,47 @@
+/* Borrowed strings with a length, as they lie in a message. */
+#ifndef PROTO_TEXT_H
+#define PROTO_TEXT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <string.h>
+
+struct text {
+    const char *bytes;
+    size_t size;
+};
+
+struct quoted {
+    char text[272];
+};
+
+static inline struct text text_of(const char *string)
+{
+    return (struct text){string, strlen(string)};
+}
+
+static inline bool text_equal(struct text a, struct text b)
+{
+    return a.size == b.size && (a.size == 0 || memcmp(a.bytes, b.bytes, a.size) == 0);
+}
+
+static inline bool text_is(struct text text, const char *string)
+{
+    return text_equal(text, text_of(string));
+}
+
+/* Bytewise; a prefix comes first. */
+int text_compare(struct text a, struct text b);
+
+/* How many bytes at the start are whole, well-formed UTF-8 characters. */
+size_t text_valid_length(struct text text);
+
+static inline bool text_is_utf8(struct text text)
+{
+    return text_valid_length(text) == text.size;
+}
+
+/* Any bytes as one line of UTF-8 in double quotes, escaped and cut to fit, for messages. */
+struct quoted text_quote(struct text text);
+
+#endif

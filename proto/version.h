@@ -1,0 +1,8 @@
+#ifndef PROTO_VERSION_H
+#define PROTO_VERSION_H
+
+#define PRODUCT_VERSION "0.1.0"
+#define PROTOCOL_VERSION 1
+#define DEFAULT_ADDRESS "127.0.0.1:7420"
+
+#endif

@@ -1,0 +1,46 @@
+/*
+ * Counts work, so that nothing runs long on the loop and anything long can be stopped. A unit is
+ * about one edge or slot looked at. A function that finds its budget spent returns early with a
+ * meaningless answer; its caller checks budget_exhausted.
+ */
+#ifndef BASE_BUDGET_H
+#define BASE_BUDGET_H
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct budget {
+    uint64_t spent, allowed;
+    const atomic_bool *stop; /* If given, the allowance is renewed until this is set. */
+};
+
+static inline struct budget budget_of(uint64_t units)
+{
+    return (struct budget){.allowed = units};
+}
+
+static inline struct budget budget_until(const atomic_bool *stop)
+{
+    return (struct budget){.stop = stop};
+}
+
+static inline bool budget_exhausted(const struct budget *budget)
+{
+    return budget->spent > budget->allowed;
+}
+
+/* False if the work may not go on. */
+static inline bool budget_spend(struct budget *budget, size_t units)
+{
+    budget->spent += units;
+    if (!budget_exhausted(budget))
+        return true;
+    if (!budget->stop || atomic_load_explicit(budget->stop, memory_order_relaxed))
+        return false;
+    budget->allowed = budget->spent + 50000;
+    return true;
+}
+
+#endif

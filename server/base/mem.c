@@ -1,0 +1,90 @@
+#include "base/mem.h"
+
+#include <malloc.h>
+#include <stdatomic.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/log.h"
+
+static atomic_size_t in_use;
+static atomic_long until_failure = -1;
+
+static bool must_fail(void)
+{
+    return atomic_load_explicit(&until_failure, memory_order_relaxed) >= 0 &&
+           atomic_fetch_sub(&until_failure, 1) == 0;
+}
+
+static void *counted(void *block)
+{
+    atomic_fetch_add_explicit(&in_use, mem_size(block), memory_order_relaxed);
+    return block;
+}
+
+void *mem_alloc(size_t size)
+{
+    return must_fail() ? NULL : counted(malloc(size ? size : 1));
+}
+
+void *mem_zeroed(size_t count, size_t size)
+{
+    return must_fail() ? NULL : counted(calloc(count ? count : 1, size));
+}
+
+void *mem_resize(void *block, size_t count, size_t size)
+{
+    size_t bytes;
+    if (__builtin_mul_overflow(count, size, &bytes) || must_fail())
+        return NULL;
+    size_t before = mem_size(block);
+    void *moved = realloc(block, bytes ? bytes : 1);
+    if (moved)
+        atomic_fetch_sub_explicit(&in_use, before, memory_order_relaxed);
+    return counted(moved);
+}
+
+void mem_free(void *block)
+{
+    if (!block)
+        return;
+    atomic_fetch_sub_explicit(&in_use, mem_size(block), memory_order_relaxed);
+    free(block);
+}
+
+void mem_exhausted(void)
+{
+    log_error("out of memory while applying a change");
+    _Exit(EXIT_FAILURE);
+}
+
+bool mem_grow(void *array_pointer, size_t *capacity, size_t wanted, size_t size)
+{
+    size_t grown = *capacity + *capacity / 2 + 8;
+    if (grown < wanted)
+        grown = wanted;
+    void *array;
+    memcpy(&array, array_pointer, sizeof array);
+    array = mem_resize(array, grown, size);
+    if (!array)
+        return false;
+    memcpy(array_pointer, &array, sizeof array);
+    *capacity = grown;
+    return true;
+}
+
+size_t mem_size(const void *block)
+{
+    return block ? malloc_usable_size((void *)block) : 0;
+}
+
+size_t mem_in_use(void)
+{
+    return atomic_load_explicit(&in_use, memory_order_relaxed);
+}
+
+void mem_fail_after(long count)
+{
+    atomic_store(&until_failure, count);
+}

@@ -1,0 +1,46 @@
+/* The server's one counted allocator. Any thread. */
+#ifndef BASE_MEM_H
+#define BASE_MEM_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* These return NULL on failure; mem_resize then leaves the block as it was. */
+void *mem_alloc(size_t size);
+void *mem_zeroed(size_t count, size_t size);
+void *mem_resize(void *block, size_t count, size_t size);
+void mem_free(void *block);
+
+bool mem_grow(void *array_pointer, size_t *capacity, size_t wanted, size_t size);
+
+/* Makes room for `wanted` elements in the array whose pointer is at `array_pointer`. */
+static inline bool mem_reserve(void *array_pointer, size_t *capacity, size_t wanted, size_t size)
+{
+    return wanted <= *capacity || mem_grow(array_pointer, capacity, wanted, size);
+}
+
+/* Applying a change has no error path. If memory runs out there, these log it and exit. */
+_Noreturn void mem_exhausted(void);
+
+static inline void *mem_must(void *block)
+{
+    if (!block)
+        mem_exhausted();
+    return block;
+}
+
+static inline void mem_must_reserve(void *array_pointer, size_t *capacity, size_t wanted,
+                                    size_t size)
+{
+    if (!mem_reserve(array_pointer, capacity, wanted, size))
+        mem_exhausted();
+}
+
+/* What a block really takes, and what all blocks take. */
+size_t mem_size(const void *block);
+size_t mem_in_use(void);
+
+/* For tests: the allocation after the next `count` fails, once. A negative count disarms. */
+void mem_fail_after(long count);
+
+#endif

@@ -1,0 +1,57 @@
+#include "geometry/edge.h"
+
+bool edge_touches_box(struct point a, struct point b, struct box box)
+{
+    if (greater(a.x, b.x) < box.min.x || lesser(a.x, b.x) > box.max.x ||
+        greater(a.y, b.y) < box.min.y || lesser(a.y, b.y) > box.max.y)
+        return false;
+    if (box_holds(box, a) || box_holds(box, b))
+        return true;
+    /* The two corners farthest from the line, one either way. */
+    bool rising = (b.x > a.x) == (b.y > a.y);
+    double first = orient(a, b, (struct point){box.min.x, rising ? box.max.y : box.min.y});
+    double second = orient(a, b, (struct point){box.max.x, rising ? box.min.y : box.max.y});
+    return !(first > 0 && second > 0) && !(first < 0 && second < 0);
+}
+
+static struct nearest edge_nearest(struct point a, struct point b, struct point p)
+{
+    if (point_before(b, a)) {
+        struct point first = b;
+        b = a;
+        a = first;
+    }
+    struct point along = point_sub(b, a);
+    double past_a = point_dot(point_sub(p, a), along);
+    if (past_a <= 0)
+        return (struct nearest){point_distance(p, a), a};
+    if (point_dot(point_sub(p, b), along) >= 0)
+        return (struct nearest){point_distance(p, b), b};
+    /* Level and upright edges are common, and their answers need no rounding. */
+    if (along.x == 0)
+        return (struct nearest){fabs(p.x - a.x), {a.x, p.y}};
+    if (along.y == 0)
+        return (struct nearest){fabs(p.y - a.y), {p.x, a.y}};
+    double squared = point_dot(along, along);
+    return (struct nearest){fabs(orient(a, b, p)) / sqrt(squared),
+                            point_add(a, point_scale(along, past_a / squared))};
+}
+
+void edges_nearest(const struct point *run, size_t count, double radius, struct point p,
+                   struct nearest *best)
+{
+    for (size_t i = 1; i < count; i++) {
+        struct nearest found = edge_nearest(run[i - 1], run[i], p);
+        double distance = greater(found.distance - radius, 0);
+        if (distance > best->distance)
+            continue;
+        if (distance == 0) {
+            found.point = p;
+        } else if (radius > 0) {
+            struct point outward = point_sub(p, found.point);
+            found.point = point_add(found.point, point_scale(outward, radius / found.distance));
+        }
+        if (distance < best->distance || point_before(found.point, best->point))
+            *best = (struct nearest){distance, found.point};
+    }
+}

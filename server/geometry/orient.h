@@ -1,0 +1,22 @@
+/* Which side of a line a point is on. Exact for coordinates of 0 or from 1e-100 to 1e16. */
+#ifndef GEOMETRY_ORIENT_H
+#define GEOMETRY_ORIENT_H
+
+#include "geometry/point.h"
+
+/* As orient, and the value too is right to nearly its last bit, however flat the triangle. */
+double orient_precisely(struct point a, struct point b, struct point p);
+
+/* Twice the signed area of a, b, p: positive if p is left of a→b. The sign is exact. */
+static inline double orient(struct point a, struct point b, struct point p)
+{
+    double left = (b.x - a.x) * (p.y - a.y);
+    double right = (b.y - a.y) * (p.x - a.x);
+    double area = left - right;
+    /* Each product has been rounded three times, by at most 2^-53 of itself each time. */
+    if (fabs(area) >= 0x1p-51 * (fabs(left) + fabs(right)))
+        return area;
+    return orient_precisely(a, b, p);
+}
+
+#endif

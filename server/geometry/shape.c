@@ -1,0 +1,100 @@
+#include "geometry/shape.h"
+
+#include "base/mem.h"
+#include "geometry/outline.h"
+
+void shape_free(struct shape *shape)
+{
+    if (shape)
+        mem_free(shape->outline);
+    mem_free(shape);
+}
+
+size_t shape_bytes(const struct shape *shape)
+{
+    return shape ? mem_size(shape) + mem_size(shape->outline) : 0;
+}
+
+struct box shape_run_bounds(const struct point *run, size_t count, double radius)
+{
+    struct box bounds = box_empty();
+    for (size_t i = 0; i < count; i++)
+        bounds = box_union(bounds, box_around(run[i], radius));
+    return bounds;
+}
+
+struct box shape_bounds(const struct shape *shape, const struct pose *pose, struct budget *budget)
+{
+    if (shape->outline && !pose_is_turned(pose)) {
+        struct box local = outline_bounds(shape->outline);
+        return (struct box){pose_to_world(pose, local.min), pose_to_world(pose, local.max)};
+    }
+    struct box bounds = box_empty();
+    if (!budget_spend(budget, shape->vertex_count))
+        return bounds;
+    for (uint32_t i = 0; i < shape->path_count; i++) {
+        const struct path *path = &shape->paths[i];
+        const struct point *run = shape_vertices(shape) + path->first;
+        for (uint32_t k = 0; k < path->count; k++)
+            bounds = box_union(bounds, box_around(pose_to_world(pose, run[k]), path->radius));
+    }
+    return bounds;
+}
+
+struct holding {
+    struct point p;
+    uint32_t polygon; /* The one being counted. */
+    bool inside;      /* Of that polygon so far, or for good once the visits stop. */
+};
+
+static inline bool count_run(void *context, const struct path *path, const struct point *run,
+                             size_t count)
+{
+    struct holding *holding = context;
+    if (path->polygon != holding->polygon) {
+        if (holding->inside)
+            return false;
+        holding->polygon = path->polygon;
+    }
+    if (path->radius > 0) {
+        struct nearest nearest = {.distance = INFINITY};
+        edges_nearest(run, count, path->radius, holding->p, &nearest);
+        holding->inside = nearest.distance == 0;
+        return !holding->inside;
+    }
+    enum crossing crossing = edges_cross_ray(run, count, holding->p);
+    if (crossing == CROSSING_ON)
+        holding->inside = true;
+    else if (crossing == CROSSING_ODD && path->polygon != NO_POLYGON)
+        holding->inside = !holding->inside;
+    return crossing != CROSSING_ON;
+}
+
+bool shape_holds(const struct shape *shape, struct point p, struct budget *budget)
+{
+    struct holding holding = {.p = p, .polygon = NO_POLYGON};
+    shape_along_ray(shape, p, count_run, &holding, budget);
+    return holding.inside;
+}
+
+bool shape_nearest(const struct shape *shape, struct point p, double radius, struct nearest *found,
+                   struct budget *budget)
+{
+    struct point offset = point_sub(p, shape->circle.centre);
+    double near = shape->circle.radius * (1 + ROUNDING_SLACK);
+    if (point_dot(offset, offset) <= near * near && shape_holds(shape, p, budget)) {
+        *found = (struct nearest){0, p};
+        return true;
+    }
+    /* Every real point comes before this one, so a distance of exactly `radius` is taken. */
+    *found = (struct nearest){radius, {INFINITY, INFINITY}};
+    if (shape->outline) {
+        outline_nearest(shape, p, found, budget);
+    } else if (budget_spend(budget, 2 * (size_t)shape->vertex_count)) {
+        for (uint32_t i = 0; i < shape->path_count; i++) {
+            const struct path *path = &shape->paths[i];
+            edges_nearest(shape_vertices(shape) + path->first, path->count, path->radius, p, found);
+        }
+    }
+    return found->point.x != INFINITY;
+}

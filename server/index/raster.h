@@ -1,0 +1,59 @@
+/*
+ * The raster: which polygons hold a point, worked out ahead of time.
+ *
+ * Each cell of a uniform grid has one word: empty, wholly inside one item, a finer grid, or a
+ * record with the edges that cross the cell. A raster copies what it needs and never changes.
+ */
+#ifndef INDEX_RASTER_H
+#define INDEX_RASTER_H
+
+#include "geometry/shape.h"
+
+#define RASTER_BLOCK 64
+
+struct raster_source {
+    const struct shape *shape; /* Only polygons, in world coordinates. */
+    uint32_t item;
+};
+
+/* The low two bits of a word; the rest is an item, or says where the record or grid is. */
+enum word_kind {
+    WORD_EMPTY,
+    WORD_INSIDE,
+    WORD_RECORD,
+    WORD_GRID
+};
+
+/*
+ * Called in the order of the sources, once for each item that holds the point. If `certain` is
+ * false the item only may hold it: it had too many edges here to copy, and must be asked.
+ */
+typedef void raster_visitor(void *context, uint32_t item, bool certain);
+
+/* `cell_hint` is 0 or a wish. NULL if memory or the budget ran out. */
+struct raster *raster_build(const struct raster_source *sources, size_t count, double cell_hint,
+                            struct budget *budget);
+void raster_free(struct raster *raster);
+
+/* Finds the words of up to RASTER_BLOCK points together, so that their cache misses overlap. */
+void raster_locate(const struct raster *raster, const struct point *points, size_t count,
+                   uint32_t *words);
+
+/* Reads the WORD_RECORD that raster_locate gave for p. */
+void raster_read(const struct raster *raster, uint32_t word, struct point p, raster_visitor *visit,
+                 void *context, struct budget *budget);
+
+double raster_cell_size(const struct raster *raster);
+size_t raster_bytes(const struct raster *raster);
+
+static inline enum word_kind word_kind(uint32_t word)
+{
+    return (enum word_kind)(word & 3);
+}
+
+static inline uint32_t word_value(uint32_t word)
+{
+    return word >> 2;
+}
+
+#endif

@@ -1,0 +1,282 @@
+#include "index/slots.h"
+
+#include <float.h>
+
+#include "base/mem.h"
+#include "index/tile.h"
+
+/* The root's cells, four each side of zero, cover every place that a posed shape can reach. */
+#define ROOT_CELL_SIZE 0x1p51
+#define SPLIT_AT 32
+#define FOLD_AT 8
+
+struct place {
+    struct tile *tile;
+    uint32_t position;
+    unsigned cell;
+};
+
+static void place_slot(struct slots *slots, struct tile *tile, struct slot slot);
+
+static bool fits(const struct slot *slot, double cell_size)
+{
+    return slot->radius <= 2 * cell_size;
+}
+
+static bool is_small(const struct slot *slot, const struct tile *tile)
+{
+    return fits(slot, tile->size / TILE_SIDE);
+}
+
+static bool tile_takes(const struct tile *tile, const struct slot *slot)
+{
+    struct point scaled = point_scale(slot->centre, tile->inverse);
+    return fits(slot, tile->size) && scaled.x >= tile->origin.x && scaled.y >= tile->origin.y &&
+           scaled.x < tile->origin.x + TILE_SIDE && scaled.y < tile->origin.y + TILE_SIDE;
+}
+
+static void release(struct slots *slots, void *block)
+{
+    slots->tile_bytes -= mem_size(block);
+    mem_free(block);
+}
+
+static struct tile *tile_new(struct slots *slots, struct point origin, double size)
+{
+    struct tile *tile = mem_must(mem_zeroed(1, sizeof *tile));
+    slots->tile_bytes += mem_size(tile);
+    tile->origin = origin;
+    tile->size = size;
+    tile->inverse = 1 / size;
+    return tile;
+}
+
+static struct bucket *bucket_resize(struct slots *slots, struct bucket *bucket, uint32_t capacity)
+{
+    struct bucket header = {bucket ? bucket->count : 0, capacity, bucket ? bucket->small : 0};
+    slots->tile_bytes -= mem_size(bucket);
+    bucket = mem_must(mem_resize(bucket, 1, sizeof header + capacity * sizeof(struct slot)));
+    slots->tile_bytes += mem_size(bucket);
+    *bucket = header;
+    return bucket;
+}
+
+/* Notes that something of this reach now lies in or under the cell. */
+static void claim_cell(struct tile *tile, unsigned cell, float reach, bool marked)
+{
+    tile->occupied |= cell_bit(cell);
+    tile->marked |= marked ? cell_bit(cell) : 0;
+    if (reach > tile->cells[cell].reach)
+        tile->cells[cell].reach = reach;
+    if (reach > tile->reach)
+        tile->reach = reach;
+}
+
+static void set_finer(struct tile *tile, unsigned cell, struct tile *finer)
+{
+    tile->finer_count -= tile->cells[cell].finer != NULL;
+    tile->cells[cell].finer = finer;
+    if (finer) {
+        tile->finer_count++;
+        finer->parent = tile;
+        finer->parent_cell = cell;
+        claim_cell(tile, cell, finer->reach, finer->marked != 0);
+    }
+}
+
+/* Tightens what is known of a cell that has lost its bucket. */
+static void settle_cell(struct tile *tile, unsigned index)
+{
+    struct cell *cell = &tile->cells[index];
+    if (cell->bucket)
+        return;
+    cell->reach = cell->finer ? cell->finer->reach : 0;
+    if (!cell->finer) {
+        tile->occupied &= ~cell_bit(index);
+        tile->marked &= ~cell_bit(index);
+    }
+}
+
+static struct slot take_slot(struct slots *slots, struct tile *tile, unsigned cell,
+                             uint32_t position)
+{
+    struct bucket *bucket = tile->cells[cell].bucket;
+    struct slot slot = bucket->slots[position];
+    bucket->slots[position] = bucket->slots[--bucket->count];
+    slots->places[bucket->slots[position].item].position = position;
+    bucket->small -= is_small(&slot, tile);
+    tile->slot_count--;
+    if (bucket->count == 0) {
+        release(slots, bucket);
+        tile->cells[cell].bucket = NULL;
+    } else if (bucket->count < bucket->capacity / 4) {
+        tile->cells[cell].bucket = bucket_resize(slots, bucket, bucket->capacity / 2);
+    }
+    return slot;
+}
+
+static struct point floor_of(struct point p, double unit)
+{
+    return (struct point){floor(p.x / unit), floor(p.y / unit)};
+}
+
+/* The finest tile inside a cell of `parent` that takes all these slots and the old finer tile. */
+static struct tile *tile_for(struct slots *slots, const struct tile *parent,
+                             const struct slot *moving, size_t count, const struct tile *old)
+{
+    struct box centres = box_empty();
+    const struct slot *largest = moving;
+    for (size_t i = 0; i < count; i++) {
+        centres = box_including(centres, moving[i].centre);
+        largest = moving[i].radius > largest->radius ? &moving[i] : largest;
+    }
+    if (old)
+        centres = box_including(centres, point_scale(old->origin, old->size));
+    double size = parent->size / TILE_SIDE;
+    while (point_equal(floor_of(centres.min, size), floor_of(centres.max, size)) &&
+           fits(largest, size / TILE_SIDE) && (!old || size / TILE_SIDE > old->size))
+        size /= TILE_SIDE;
+    return tile_new(slots, point_scale(floor_of(centres.min, size * TILE_SIDE), TILE_SIDE), size);
+}
+
+static void split_cell(struct slots *slots, struct tile *tile, unsigned cell)
+{
+    struct slot moving[SPLIT_AT];
+    size_t count = 0;
+    for (uint32_t i = tile->cells[cell].bucket->count; count < SPLIT_AT;) {
+        if (is_small(&tile->cells[cell].bucket->slots[--i], tile))
+            moving[count++] = take_slot(slots, tile, cell, i);
+    }
+    /* An old tile one step finer would have taken these slots, so there is room above it. */
+    struct tile *old = tile->cells[cell].finer;
+    struct tile *finer = tile_for(slots, tile, moving, count, old);
+    if (old)
+        set_finer(finer, tile_cell_at(finer, point_scale(old->origin, old->size)), old);
+    set_finer(tile, cell, finer);
+    for (size_t i = 0; i < count; i++)
+        place_slot(slots, finer, moving[i]);
+}
+
+static void place_slot(struct slots *slots, struct tile *tile, struct slot slot)
+{
+    unsigned cell;
+    for (;; tile = tile->cells[cell].finer) {
+        cell = tile_cell_at(tile, slot.centre);
+        claim_cell(tile, cell, slot.radius, slot.marked);
+        if (!tile->cells[cell].finer || !tile_takes(tile->cells[cell].finer, &slot))
+            break;
+    }
+    struct bucket *bucket = tile->cells[cell].bucket;
+    if (!bucket || bucket->count == bucket->capacity) {
+        bucket = bucket_resize(slots, bucket, bucket ? bucket->count + bucket->count / 2 + 1 : 2);
+        tile->cells[cell].bucket = bucket;
+    }
+    slots->places[slot.item] = (struct place){tile, bucket->count, cell};
+    bucket->slots[bucket->count++] = slot;
+    bucket->small += is_small(&slot, tile);
+    tile->slot_count++;
+    if (bucket->small == SPLIT_AT)
+        split_cell(slots, tile, cell);
+}
+
+/* Gives a tile's few slots, and its one finer tile if it has one, back to its parent. */
+static void fold_tile(struct slots *slots, struct tile *tile)
+{
+    set_finer(tile->parent, tile->parent_cell, NULL);
+    for (uint64_t left = tile->occupied; left;) {
+        struct tile *finer = tile->cells[take_cell(&left)].finer;
+        if (finer)
+            set_finer(tile->parent, tile->parent_cell, finer);
+    }
+    for (uint64_t left = tile->occupied; left;) {
+        struct bucket *bucket = tile->cells[take_cell(&left)].bucket;
+        for (uint32_t i = 0; bucket && i < bucket->count; i++)
+            place_slot(slots, tile->parent, bucket->slots[i]);
+        release(slots, bucket);
+    }
+    settle_cell(tile->parent, tile->parent_cell);
+    release(slots, tile);
+}
+
+void slots_insert(struct slots *slots, uint32_t item, struct circle circle)
+{
+    mem_must_reserve(&slots->places, &slots->place_capacity, (size_t)item + 1,
+                     sizeof *slots->places);
+    if (!slots->root) {
+        const double corner = -TILE_SIDE / 2.0;
+        slots->root = tile_new(slots, (struct point){corner, corner}, ROOT_CELL_SIZE);
+    }
+    /* The slack also ends splitting while cells are still far larger than an ulp. */
+    double radius = circle.radius + ROUNDING_SLACK * point_magnitude(circle.centre);
+    float rounded = (float)greater(radius * (1 + 2 * FLT_EPSILON), FLT_MIN);
+    place_slot(slots, slots->root,
+               (struct slot){cell_snap(circle.centre), rounded, item & INT32_MAX, true});
+}
+
+void slots_remove(struct slots *slots, uint32_t item)
+{
+    struct place place = slots->places[item];
+    take_slot(slots, place.tile, place.cell, place.position);
+    settle_cell(place.tile, place.cell);
+    struct tile *tile = place.tile;
+    while (tile->parent && tile->slot_count <= FOLD_AT && tile->finer_count <= 1) {
+        struct tile *parent = tile->parent;
+        fold_tile(slots, tile);
+        tile = parent;
+    }
+}
+
+static void mark_tile(struct tile *tile, bool (*is_marked)(const void *, uint32_t),
+                      const void *context)
+{
+    tile->marked = 0;
+    for (uint64_t left = tile->occupied; left;) {
+        unsigned index = take_cell(&left);
+        struct cell *cell = &tile->cells[index];
+        bool any = false;
+        if (cell->finer) {
+            mark_tile(cell->finer, is_marked, context);
+            any = cell->finer->marked != 0;
+        }
+        for (uint32_t i = 0; cell->bucket && i < cell->bucket->count; i++) {
+            struct slot *slot = &cell->bucket->slots[i];
+            slot->marked = is_marked(context, slot->item);
+            any |= slot->marked;
+        }
+        tile->marked |= any ? cell_bit(index) : 0;
+    }
+}
+
+void slots_mark(struct slots *slots, bool (*is_marked)(const void *context, uint32_t item),
+                const void *context)
+{
+    if (slots->root)
+        mark_tile(slots->root, is_marked, context);
+}
+
+double slots_cell_size(const struct slots *slots, uint32_t item)
+{
+    return slots->places[item].tile->size;
+}
+
+size_t slots_bytes(const struct slots *slots)
+{
+    return slots->tile_bytes + mem_size(slots->places);
+}
+
+static void free_tile(struct tile *tile)
+{
+    for (uint64_t left = tile ? tile->occupied : 0; left;) {
+        struct cell *cell = &tile->cells[take_cell(&left)];
+        mem_free(cell->bucket);
+        free_tile(cell->finer);
+    }
+    mem_free(tile);
+}
+
+void slots_free(struct slots *slots)
+{
+    free_tile(slots->root);
+    mem_free(slots->places);
+    *slots = (struct slots){0};
+}

@@ -1,0 +1,60 @@
+/*
+ * The slot grid: each item has one slot, its bounding circle, in the cell that holds its centre.
+ *
+ * Cells come in tiles of 8 by 8. A cell that collects many circles small enough for it gets a
+ * finer tile, sized to just where they are, and gives it up when they leave. So the sizes follow
+ * the data, one change touches a few slots, and nothing is ever rebuilt.
+ *
+ * All zero is an empty grid. Changes belong to applying a write: they exit if memory runs out.
+ */
+#ifndef INDEX_SLOTS_H
+#define INDEX_SLOTS_H
+
+#include <stdint.h>
+
+#include "base/budget.h"
+#include "geometry/point.h"
+
+struct slots {
+    struct tile *root;
+    struct place *places; /* Where each item's slot is. */
+    size_t place_capacity;
+    size_t tile_bytes;
+};
+
+struct search {
+    struct point centre;
+    double radius; /* May be infinite. `visit` may lower it. */
+    bool marked_only;
+    struct budget *budget;
+    void (*visit)(struct search *search, uint32_t item);
+};
+
+/* Items are small numbers, each in the grid at most once. They start out marked. */
+void slots_insert(struct slots *slots, uint32_t item, struct circle circle);
+void slots_remove(struct slots *slots, uint32_t item);
+
+/* Sets every item's mark. A search for marked items skips the cells that have none. */
+void slots_mark(struct slots *slots, bool (*is_marked)(const void *context, uint32_t item),
+                const void *context);
+
+bool slots_any_marked(const struct slots *slots);
+
+/* Visits once each item whose circle is within the radius, and maybe others; near ones early. */
+void slots_search(const struct slots *slots, struct search *search);
+
+/*
+ * A hint for the processor ahead of searches at these points. Each of `nearest` becomes an item
+ * that the search there is likely to visit, or UINT32_MAX.
+ */
+#define SLOTS_FORESIGHT 16
+void slots_foresee(const struct slots *slots, const struct point *points, size_t count,
+                   uint32_t *nearest);
+
+/* The size of the cell that holds an item. */
+double slots_cell_size(const struct slots *slots, uint32_t item);
+
+size_t slots_bytes(const struct slots *slots);
+void slots_free(struct slots *slots);
+
+#endif

@@ -1,0 +1,76 @@
+/* The inside of the slot grid, shared by slots.c, which changes it, and slots_search.c. */
+#ifndef INDEX_TILE_H
+#define INDEX_TILE_H
+
+#include "index/cell.h"
+#include "index/slots.h"
+
+#define TILE_SHIFT 3
+#define TILE_SIDE (1 << TILE_SHIFT)
+#define TILE_CELLS (TILE_SIDE * TILE_SIDE)
+
+struct slot {
+    struct point centre;
+    float radius; /* Rounded up, so the circle still bounds the shape. */
+    unsigned item : 31;
+    unsigned marked : 1;
+};
+
+struct bucket {
+    uint32_t count, capacity;
+    uint32_t small; /* Slots that a finer tile could take. */
+    struct slot slots[];
+};
+
+struct cell {
+    struct bucket *bucket;
+    struct tile *finer; /* Covers some aligned square inside the cell. */
+    float reach;        /* No radius in the bucket or the finer tile is larger. */
+};
+
+struct tile {
+    struct point origin; /* In cells: whole numbers. */
+    double size, inverse;
+    uint64_t occupied;
+    uint64_t marked; /* Cells that may hold a marked slot. */
+    float reach;     /* No cell's reach is larger. */
+    uint32_t slot_count, finer_count;
+    unsigned parent_cell;
+    struct tile *parent;
+    struct cell cells[TILE_CELLS];
+};
+
+/* The column or row that holds a coordinate, or the nearest one. */
+static inline unsigned tile_lane(const struct tile *tile, double coordinate, double origin)
+{
+    double scaled = clamp(coordinate * tile->inverse, origin, origin + (TILE_SIDE - 1));
+    return (unsigned)(cell_floor(scaled) - (int64_t)origin);
+}
+
+static inline unsigned tile_cell_at(const struct tile *tile, struct point p)
+{
+    return tile_lane(tile, p.y, tile->origin.y) * TILE_SIDE + tile_lane(tile, p.x, tile->origin.x);
+}
+
+static inline struct box tile_cell_box(const struct tile *tile, unsigned cell)
+{
+    unsigned row = cell / TILE_SIDE;
+    struct point min = {(tile->origin.x + cell % TILE_SIDE) * tile->size,
+                        (tile->origin.y + row) * tile->size};
+    return (struct box){min, {min.x + tile->size, min.y + tile->size}};
+}
+
+static inline uint64_t cell_bit(unsigned cell)
+{
+    return UINT64_C(1) << cell;
+}
+
+/* Takes the lowest cell out of a mask that is not empty. */
+static inline unsigned take_cell(uint64_t *mask)
+{
+    unsigned cell = (unsigned)__builtin_ctzll(*mask);
+    *mask &= *mask - 1;
+    return cell;
+}
+
+#endif

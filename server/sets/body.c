@@ -1,0 +1,94 @@
+#include "sets/body.h"
+
+#include "base/mem.h"
+#include "proto/limits.h"
+#include "proto/pack.h"
+
+struct body *body_new(const struct id *id, struct text props)
+{
+    char encoded[MAX_NAME_BYTES + 9];
+    struct buffer wire_id = {.data = encoded, .capacity = sizeof encoded, .limit = sizeof encoded};
+    if (id->text.size > 0)
+        pack_text(&wire_id, id->text);
+    else
+        pack_uint(&wire_id, id->number);
+
+    struct body *body = mem_alloc(sizeof *body + wire_id.size + props.size);
+    if (!body)
+        return NULL;
+    *body = (struct body){.pose = {.cosine = 1},
+                          .mask = 1,
+                          .id_number = id->number,
+                          .references = 1,
+                          .props_size = (uint32_t)props.size,
+                          .wire_id_size = (uint16_t)wire_id.size,
+                          .id_text_size = (uint8_t)id->text.size,
+                          .id_numeric = id->numeric};
+    memcpy(body->tail, encoded, wire_id.size);
+    if (props.size > 0)
+        memcpy(body->tail + wire_id.size, props.bytes, props.size);
+    return body;
+}
+
+void body_retain(struct body *body)
+{
+    atomic_fetch_add_explicit(&body->references, 1, memory_order_relaxed);
+}
+
+void body_release(struct body *body)
+{
+    if (body && atomic_fetch_sub_explicit(&body->references, 1, memory_order_acq_rel) == 1) {
+        shape_free(body->shape);
+        mem_free(body);
+    }
+}
+
+size_t body_vertices(const struct body *body)
+{
+    return body->shape ? body->shape->position_count : 1;
+}
+
+size_t body_bytes(const struct body *body)
+{
+    return mem_size(body) + shape_bytes(body->shape);
+}
+
+struct circle body_circle(const struct body *body)
+{
+    if (!body->shape)
+        return (struct circle){body->pose.position, 0};
+    /* The centre may be near zero in the world and still carry the rounding of large terms. */
+    struct circle local = body->shape->circle;
+    return (struct circle){pose_to_world(&body->pose, local.centre),
+                           local.radius + ROUNDING_SLACK * point_magnitude(local.centre)};
+}
+
+struct box body_bounds(const struct body *body, struct budget *budget)
+{
+    return body->shape ? shape_bounds(body->shape, &body->pose, budget)
+                       : box_around(body->pose.position, 0);
+}
+
+struct point body_centroid(const struct body *body)
+{
+    return body->shape ? pose_to_world(&body->pose, body->shape->centroid) : body->pose.position;
+}
+
+bool body_holds(const struct body *body, struct point p, struct budget *budget)
+{
+    return body->shape ? shape_holds(body->shape, pose_to_local(&body->pose, p), budget)
+                       : point_equal(p, body->pose.position);
+}
+
+bool body_nearest(const struct body *body, struct point p, double radius, struct nearest *found,
+                  struct budget *budget)
+{
+    if (!body->shape) {
+        *found = (struct nearest){point_distance(p, body->pose.position), body->pose.position};
+        return found->distance <= radius;
+    }
+    if (!shape_nearest(body->shape, pose_to_local(&body->pose, p), radius, found, budget))
+        return false;
+    found->point = found->distance == 0 ? p : pose_to_world(&body->pose, found->point);
+    return true;
+}

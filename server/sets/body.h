@@ -1,0 +1,69 @@
+/* A shape with an id, a pose and properties. */
+#ifndef SETS_BODY_H
+#define SETS_BODY_H
+
+#include <stdatomic.h>
+
+#include "geometry/shape.h"
+#include "sets/id.h"
+
+struct body {
+    struct shape *shape; /* Owned. NULL for a bare point at the position. */
+    struct pose pose;
+    double angle;
+    uint64_t mask;
+    uint64_t id_number;
+    atomic_uint references;
+    uint32_t props_size;
+    uint16_t wire_id_size;
+    uint8_t id_text_size;
+    bool id_numeric;
+    bool in_raster; /* Its set's raster speaks for it. */
+    char tail[];    /* The id as it goes on the wire, then the props; both encoded. */
+};
+
+/* Copies the id and the encoded props. No shape, unposed, mask 1. NULL if out of memory. */
+struct body *body_new(const struct id *id, struct text props);
+
+/* Any thread. The last release frees the body. NULL is ignored. */
+void body_retain(struct body *body);
+void body_release(struct body *body);
+
+static inline struct text body_wire_id(const struct body *body)
+{
+    return (struct text){body->tail, body->wire_id_size};
+}
+
+static inline struct id body_id(const struct body *body)
+{
+    struct text text = {body->tail + body->wire_id_size - body->id_text_size, body->id_text_size};
+    return (struct id){body->id_number, text, body->id_numeric};
+}
+
+static inline int body_compare(const struct body *a, const struct body *b)
+{
+    struct id first = body_id(a);
+    struct id second = body_id(b);
+    return id_compare(&first, &second);
+}
+
+/* An encoded map. */
+static inline struct text body_props(const struct body *body)
+{
+    if (body->props_size == 0)
+        return (struct text){"\x80", 1};
+    return (struct text){body->tail + body->wire_id_size, body->props_size};
+}
+
+size_t body_vertices(const struct body *body);
+size_t body_bytes(const struct body *body);
+
+/* All in world coordinates. */
+struct circle body_circle(const struct body *body);
+struct box body_bounds(const struct body *body, struct budget *budget);
+struct point body_centroid(const struct body *body);
+bool body_holds(const struct body *body, struct point p, struct budget *budget);
+bool body_nearest(const struct body *body, struct point p, double radius, struct nearest *found,
+                  struct budget *budget);
+
+#endif

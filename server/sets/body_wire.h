@@ -1,0 +1,43 @@
+/* Bodies to and from their wire form. */
+#ifndef SETS_BODY_WIRE_H
+#define SETS_BODY_WIRE_H
+
+#include "geometry/sketch.h"
+#include "proto/limits.h"
+#include "proto/pack.h"
+#include "sets/body.h"
+
+/* Scratch space for reading many bodies. Set `limits` and zero the rest. */
+struct body_reader {
+    const struct limits *limits;
+    struct sketch sketch;
+    struct buffer props;
+};
+
+/* NULL on error. The message names the body by its id, or by `index` if it has none. */
+struct body *body_read(struct body_reader *reader, const msgpack_object *value, size_t index,
+                       struct error *error);
+void body_reader_free(struct body_reader *reader);
+
+void body_pack(struct buffer *out, const struct body *body);
+
+/* No fewer than the bytes that body_pack writes. */
+size_t body_pack_bound(const struct body *body);
+
+/* The work of body_pack, in budget units. */
+static inline size_t body_pack_cost(const struct body *body)
+{
+    return body_pack_bound(body) / 12;
+}
+
+static inline void body_pack_id(struct buffer *out, const struct body *body)
+{
+    buffer_append(out, body_wire_id(body).bytes, body_wire_id(body).size);
+}
+
+static inline void body_pack_props(struct buffer *out, const struct body *body)
+{
+    buffer_append(out, body_props(body).bytes, body_props(body).size);
+}
+
+#endif

@@ -1,0 +1,35 @@
+/* A body's id. 7 and "7" are one id, in two spellings. */
+#ifndef SETS_ID_H
+#define SETS_ID_H
+
+#include <stdint.h>
+
+#include "proto/error.h"
+#include "proto/value.h"
+
+struct id {
+    uint64_t number;  /* If `numeric`. */
+    struct text text; /* Borrowed. Empty if the id was given as a number. */
+    bool numeric;
+};
+
+/* Reads a set's name, or an id spelt as text. `what` starts the message. */
+bool name_read(const msgpack_object *value, const char *what, struct text *name,
+               struct error *error);
+
+bool id_read(const msgpack_object *value, struct id *id, struct error *error);
+
+/* Integers ascending, then other strings bytewise. */
+static inline int id_compare(const struct id *a, const struct id *b)
+{
+    if (a->numeric && b->numeric)
+        return (a->number > b->number) - (a->number < b->number);
+    return a->numeric != b->numeric ? b->numeric - a->numeric : text_compare(a->text, b->text);
+}
+
+uint64_t id_hash(const struct id *id);
+
+/* For messages: 7 or "a7". */
+struct quoted id_quote(const struct id *id);
+
+#endif

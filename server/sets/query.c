@@ -1,0 +1,185 @@
+#include "sets/query.h"
+
+#include <stdlib.h>
+
+#include "base/list.h"
+#include "base/mem.h"
+
+/* A block ends early once it has found this many bodies. */
+#define LONG_ANSWERS 4096
+
+struct probe {
+    struct search search;
+    const struct query *query;
+    struct hit best;
+};
+
+static inline void keep(struct body_list *list, const struct body *body)
+{
+    if (mem_reserve(&list->bodies, &list->capacity, list->count + 1, sizeof(struct body *)))
+        list->bodies[list->count++] = body;
+    else
+        list->out_of_memory = true;
+}
+
+static inline void keep_zone(void *context, uint32_t item, bool certain)
+{
+    const struct probe *probe = context;
+    const struct query *query = probe->query;
+    const struct body *body = query->set->roster.bodies[item];
+    if (body && body->in_raster && filter_passes(query->filter, body, query->budget) &&
+        (certain || body_holds(body, probe->search.centre, query->budget)))
+        keep(query->found, body);
+}
+
+static inline void keep_zones(struct probe *probe, uint32_t word)
+{
+    if (word_kind(word) == WORD_INSIDE)
+        keep_zone(probe, word_value(word), true);
+    else if (word_kind(word) == WORD_RECORD)
+        raster_read(probe->query->set->raster, word, probe->search.centre, keep_zone, probe,
+                    probe->query->budget);
+}
+
+static void keep_holder(struct search *search, uint32_t item)
+{
+    const struct query *query = CONTAINER_OF(search, struct probe, search)->query;
+    const struct body *body = query->set->roster.bodies[item];
+    if (budget_spend(query->budget, 4) && filter_passes(query->filter, body, query->budget) &&
+        body_holds(body, search->centre, query->budget))
+        keep(query->found, body);
+}
+
+static int compare_bodies(const void *a, const void *b)
+{
+    return body_compare(*(const struct body *const *)a, *(const struct body *const *)b);
+}
+
+static void sort_by_id(const struct body **bodies, size_t count, struct budget *budget)
+{
+    size_t sorted = 1;
+    while (sorted < count && body_compare(bodies[sorted - 1], bodies[sorted]) < 0)
+        sorted++;
+    if (sorted < count && budget_spend(budget, 16 * count))
+        qsort(bodies, count, sizeof(struct body *), compare_bodies);
+}
+
+static void locate(const struct set *set, const struct point *points, size_t count, uint32_t *words)
+{
+    if (set->raster)
+        raster_locate(set->raster, points, count, words);
+    else
+        memset(words, WORD_EMPTY, count * sizeof *words);
+}
+
+size_t query_contains(const struct query *query, const struct point *points, size_t count,
+                      size_t *ends)
+{
+    struct body_list *found = query->found;
+    struct probe probe = {{.marked_only = true, .budget = query->budget, .visit = keep_holder},
+                          .query = query};
+    bool any_left_out = slots_any_marked(&query->set->slots);
+    uint32_t words[QUERY_BLOCK];
+    locate(query->set, points, count, words);
+    found->count = 0;
+    found->out_of_memory = false;
+    size_t done = 0;
+    for (; done < count && found->count < LONG_ANSWERS; done++) {
+        size_t start = found->count;
+        probe.search.centre = points[done];
+        keep_zones(&probe, words[done]);
+        if (any_left_out) {
+            size_t in_order = found->count;
+            slots_search(&query->set->slots, &probe.search);
+            if (found->count > in_order)
+                sort_by_id(found->bodies + start, found->count - start, query->budget);
+        }
+        if (!budget_spend(query->budget, 4 + found->count - start))
+            break;
+        if (found->count - start > query->limit)
+            found->count = start + query->limit;
+        ends[done] = found->count;
+    }
+    return found->out_of_memory ? 0 : done;
+}
+
+static void try_closer(struct search *search, uint32_t item)
+{
+    struct probe *probe = CONTAINER_OF(search, struct probe, search);
+    const struct query *query = probe->query;
+    const struct body *body = query->set->roster.bodies[item];
+    const struct body *best = probe->best.body;
+    struct nearest nearest;
+    if (!budget_spend(query->budget, 4) || !filter_passes(query->filter, body, query->budget))
+        return;
+    /* Nothing is nearer than 0, so only an earlier id is worth measuring. */
+    if (best && search->radius == 0 && body_compare(body, best) > 0)
+        return;
+    if (body_nearest(body, search->centre, search->radius, &nearest, query->budget) &&
+        (!best || nearest.distance < search->radius || body_compare(body, best) < 0)) {
+        probe->best = (struct hit){body, nearest};
+        search->radius = nearest.distance;
+    }
+}
+
+static struct hit closest_to(const struct query *query, struct point p, uint32_t word,
+                             double radius)
+{
+    struct probe probe = {{p, radius, false, query->budget, try_closer}, .query = query};
+    /* Inside a zone the answer is that zone, unless a body that the raster left out ties. */
+    query->found->count = 0;
+    keep_zones(&probe, word);
+    if (query->found->count > 0) {
+        probe.best = (struct hit){query->found->bodies[0], {0, p}};
+        probe.search.radius = 0;
+        probe.search.marked_only = true;
+    }
+    slots_search(&query->set->slots, &probe.search);
+    return probe.best;
+}
+
+/* Starts loading the bodies that are likely to be nearest, then their shapes. */
+static void foresee(const struct set *set, const struct point *points, size_t count)
+{
+    uint32_t items[SLOTS_FORESIGHT];
+    const struct body *bodies[SLOTS_FORESIGHT];
+    size_t found = 0;
+    slots_foresee(&set->slots, points, count, items);
+    for (size_t i = 0; i < count; i++) {
+        if (items[i] != NO_ITEM)
+            bodies[found++] = set->roster.bodies[items[i]];
+    }
+    for (size_t i = 0; i < found; i++) {
+        const struct shape *shape = bodies[i]->shape;
+        __builtin_prefetch(bodies[i]->tail);
+        if (shape) {
+            __builtin_prefetch(shape);
+            __builtin_prefetch(shape->paths);
+            __builtin_prefetch((const char *)shape->paths + 64);
+        }
+    }
+}
+
+size_t query_closest(const struct query *query, const struct point *points, size_t count,
+                     double radius, struct hit *hits)
+{
+    uint32_t words[QUERY_BLOCK];
+    locate(query->set, points, count, words);
+    query->found->out_of_memory = false;
+    size_t done = 0;
+    for (; done < count; done++) {
+        size_t left = count - done;
+        if (done % SLOTS_FORESIGHT == 0 && left > 1)
+            foresee(query->set, points + done, left < SLOTS_FORESIGHT ? left : SLOTS_FORESIGHT);
+        hits[done] = closest_to(query, points[done], words[done], radius);
+        if (!budget_spend(query->budget, 8))
+            break;
+    }
+    return query->found->out_of_memory ? 0 : done;
+}
+
+void body_list_free(struct body_list *list)
+{
+    mem_free(list->bodies);
+    *list = (struct body_list){0};
+}

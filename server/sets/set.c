@@ -1,0 +1,114 @@
+#include "sets/set.h"
+
+#include "base/hash.h"
+#include "base/mem.h"
+
+struct set *set_new(enum keep keep, double cell_hint)
+{
+    /* Hashed, so that a cursor from before a restart matches no set. */
+    static atomic_uint_least64_t serials;
+    struct set *set = mem_alloc(sizeof *set);
+    if (set)
+        *set = (struct set){
+            .serial = hash_number(++serials) | 1, .keep = keep, .cell_hint = cell_hint};
+    return set;
+}
+
+void set_free(struct set *set)
+{
+    if (set) {
+        roster_free(&set->roster);
+        slots_free(&set->slots);
+        raster_free(set->raster);
+    }
+    mem_free(set);
+}
+
+static size_t zone_vertices(const struct body *body)
+{
+    return body_is_zone(body) ? body->shape->vertex_count : 0;
+}
+
+static void index_body(struct set *set, uint32_t item)
+{
+    const struct body *body = set->roster.bodies[item];
+    slots_insert(&set->slots, item, body_circle(body));
+    set->vertices += body_vertices(body);
+    set->body_bytes += body_bytes(body);
+    set->zone_vertices += zone_vertices(body);
+    set->zone_changes += zone_vertices(body);
+}
+
+static void unindex_body(struct set *set, uint32_t item)
+{
+    const struct body *body = set->roster.bodies[item];
+    slots_remove(&set->slots, item);
+    set->vertices -= body_vertices(body);
+    set->body_bytes -= body_bytes(body);
+    set->zone_vertices -= zone_vertices(body);
+    set->zone_changes += zone_vertices(body);
+}
+
+struct body *set_put(struct set *set, struct body *body)
+{
+    struct id id = body_id(body);
+    uint32_t item = roster_find(&set->roster, &id);
+    struct body *old = NULL;
+    if (item == NO_ITEM) {
+        item = roster_add(&set->roster, body);
+    } else {
+        unindex_body(set, item);
+        old = set->roster.bodies[item];
+        set->roster.bodies[item] = body;
+    }
+    index_body(set, item);
+    return old;
+}
+
+struct body *set_delete(struct set *set, const struct id *id)
+{
+    uint32_t item = roster_find(&set->roster, id);
+    if (item == NO_ITEM)
+        return NULL;
+    unindex_body(set, item);
+    return roster_remove(&set->roster, item);
+}
+
+const struct body *set_find(const struct set *set, const struct id *id)
+{
+    uint32_t item = roster_find(&set->roster, id);
+    return item == NO_ITEM ? NULL : set->roster.bodies[item];
+}
+
+struct box set_bounds(const struct set *set, struct budget *budget)
+{
+    struct box bounds = box_empty();
+    for (size_t i = 0; i < set->roster.item_count && budget_spend(budget, 4); i++) {
+        const struct body *body = set->roster.bodies[i];
+        if (body)
+            bounds = box_union(bounds, body_bounds(body, budget));
+    }
+    return bounds;
+}
+
+double set_cell_size(const struct set *set, struct box bounds)
+{
+    if (set->cell_hint > 0)
+        return set->cell_hint;
+    if (set->raster)
+        return raster_cell_size(set->raster);
+    /* A few bodies share cells far larger than they are; their extent says more than that. */
+    double extent = greater(bounds.max.x - bounds.min.x, bounds.max.y - bounds.min.y);
+    double size = extent > 0 ? extent : 1;
+    for (size_t i = 0; i < set->roster.item_count; i++) {
+        if (set->roster.bodies[i])
+            size = lesser(size, slots_cell_size(&set->slots, (uint32_t)i));
+    }
+    return size;
+}
+
+size_t set_bytes(const struct set *set)
+{
+    return mem_size(set) + set->body_bytes + roster_bytes(&set->roster) + slots_bytes(&set->slots) +
+           raster_bytes(set->raster);
+}

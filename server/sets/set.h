@@ -1,0 +1,55 @@
+/*
+ * Bodies and their indexes. A set knows nothing of threads: any number may read it, or one may
+ * change it. Changes have no error path; they exit if memory runs out.
+ */
+#ifndef SETS_SET_H
+#define SETS_SET_H
+
+#include "index/raster.h"
+#include "index/slots.h"
+#include "sets/roster.h"
+
+enum keep {
+    KEEP_DISK,
+    KEEP_MEMORY,
+    KEEP_CONNECTION,
+    KEEP_UNSTATED /* Only in requests. */
+};
+
+struct set {
+    struct roster roster;
+    struct slots slots;    /* Every body. Those that the raster leaves out are marked. */
+    struct raster *raster; /* A cache; may be NULL, and may remember bodies that are gone. */
+    uint64_t serial;       /* Tells it from all other sets. Never 0. */
+    enum keep keep;
+    double cell_hint; /* 0 if none was given. */
+    size_t vertices, body_bytes;
+    size_t zone_vertices;      /* Of the bodies that a raster can take. */
+    uint64_t zone_changes;     /* Vertices of such bodies ever put or removed. */
+    uint64_t rastered_changes; /* What that count was when the raster was drafted. */
+};
+
+/* NULL if out of memory. */
+struct set *set_new(enum keep keep, double cell_hint);
+void set_free(struct set *set);
+
+/* Takes the body. Both hand back the body that had the id, or NULL. */
+struct body *set_put(struct set *set, struct body *body);
+struct body *set_delete(struct set *set, const struct id *id);
+
+const struct body *set_find(const struct set *set, const struct id *id);
+
+/* Polygons that lie where their coordinates say. Only these go into the raster. */
+static inline bool body_is_zone(const struct body *body)
+{
+    return body->shape && body->shape->only_polygons && pose_is_identity(&body->pose);
+}
+
+struct box set_bounds(const struct set *set, struct budget *budget);
+
+/* The hint if one was given, else a size that the indexes use. `bounds` are the set's. */
+double set_cell_size(const struct set *set, struct box bounds);
+
+size_t set_bytes(const struct set *set);
+
+#endif

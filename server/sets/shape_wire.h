@@ -1,0 +1,18 @@
+/* Shapes to and from their GeoJSON-like wire form. */
+#ifndef SETS_SHAPE_WIRE_H
+#define SETS_SHAPE_WIRE_H
+
+#include "geometry/sketch.h"
+#include "proto/pack.h"
+
+/* The caller owns the shape. NULL on error; the sketch, which is scratch, is then best freed. */
+struct shape *shape_read(const msgpack_object *value, size_t most_vertices, struct sketch *sketch,
+                         struct error *error);
+
+/* As it was put, in two dimensions and with its rings closed. */
+void shape_pack(struct buffer *out, const struct shape *shape);
+
+/* No fewer than the bytes that shape_pack writes. */
+size_t shape_pack_bound(const struct shape *shape);
+
+#endif

@@ -1,0 +1,64 @@
+/* The sets by name. It belongs to the loop; a worker may use `set` while its task holds the gate.
+ */
+#ifndef ENGINE_CATALOGUE_H
+#define ENGINE_CATALOGUE_H
+
+#include "base/names.h"
+#include "engine/gate.h"
+#include "sets/set.h"
+
+/* A connection, as far as the sets that are kept for its life are concerned. */
+struct owner {
+    struct list entries;
+};
+
+/* When to rebuild a set's raster, in the loop's milliseconds. */
+struct schedule {
+    struct link link;
+    bool due;
+    bool wanted; /* The set has been read since it became due. */
+    uint64_t zone_changes, due_since, changed_at, not_before;
+};
+
+/* There is one for each name that has a set, or whose gate is in use. */
+struct entry {
+    struct name name;
+    struct gate gate;
+    struct set *set;
+    size_t counted_bodies;
+    bool counted;
+    struct owner *owner;
+    struct link link, owner_link;
+    struct schedule schedule;
+    char name_bytes[];
+};
+
+struct catalogue {
+    struct names *names;
+    struct list entries;
+    size_t sets, bodies;
+};
+
+bool catalogue_init(struct catalogue *catalogue);
+void catalogue_free(struct catalogue *catalogue);
+
+struct entry *catalogue_find(struct catalogue *catalogue, struct text name);
+
+/* Finds the entry or makes one with no set. NULL if out of memory. */
+struct entry *catalogue_open(struct catalogue *catalogue, struct text name);
+
+/* Brings the totals up to date after a write, while its gate is still held. */
+void catalogue_count(struct catalogue *catalogue, struct entry *entry);
+
+/* Frees the entry if it has no set and nobody is at its gate. */
+void catalogue_tidy(struct catalogue *catalogue, struct entry *entry);
+
+/* `owner` may be NULL. */
+void entry_set_owner(struct entry *entry, struct owner *owner);
+
+static inline struct text entry_name(const struct entry *entry)
+{
+    return (struct text){entry->name.bytes, entry->name.size};
+}
+
+#endif

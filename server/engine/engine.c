@@ -1,0 +1,73 @@
+#include "engine/engine.h"
+
+#include <stdlib.h>
+
+#include "base/mem.h"
+
+struct disposal {
+    struct job job;
+    void (*release)(void *);
+    void *garbage;
+};
+
+static void count_turn(uv_prepare_t *counter)
+{
+    CONTAINER_OF(counter, struct engine, turn_counter)->turn++;
+}
+
+bool engine_start(struct engine *engine, uv_loop_t *loop, const struct limits *limits,
+                  unsigned threads)
+{
+    *engine = (struct engine){.limits = *limits, .started_at = uv_now(loop), .threads = threads};
+    uv_idle_init(loop, &engine->idle);
+    uv_prepare_init(loop, &engine->turn_counter);
+    uv_prepare_start(&engine->turn_counter, count_turn);
+    uv_unref((uv_handle_t *)&engine->turn_counter);
+    upkeep_init(&engine->upkeep, engine, loop);
+    engine->workers = pool_start(loop, threads, false);
+    engine->background = pool_start(loop, threads, true);
+    return catalogue_init(&engine->catalogue) && engine->workers && engine->background;
+}
+
+void engine_stop(struct engine *engine)
+{
+    upkeep_stop(&engine->upkeep);
+}
+
+void engine_close(struct engine *engine)
+{
+    pool_stop(engine->workers);
+    pool_stop(engine->background);
+    uv_close((uv_handle_t *)&engine->idle, NULL);
+    uv_close((uv_handle_t *)&engine->turn_counter, NULL);
+    uv_close((uv_handle_t *)&engine->upkeep.timer, NULL);
+    catalogue_free(&engine->catalogue);
+}
+
+static void dispose(struct job *job)
+{
+    struct disposal *disposal = CONTAINER_OF(job, struct disposal, job);
+    disposal->release(disposal->garbage);
+}
+
+static void disposed(struct job *job)
+{
+    mem_free(CONTAINER_OF(job, struct disposal, job));
+}
+
+void engine_discard(struct engine *engine, void (*release)(void *), void *garbage, size_t weight)
+{
+    struct disposal *disposal = weight > INLINE_BUDGET ? mem_alloc(sizeof *disposal) : NULL;
+    if (!disposal) {
+        release(garbage);
+        return;
+    }
+    *disposal = (struct disposal){{.run = dispose, .done = disposed}, release, garbage};
+    pool_submit(engine->background, &disposal->job);
+}
+
+void engine_discard_buffer(struct engine *engine, struct buffer *buffer)
+{
+    engine_discard(engine, free, buffer->data, buffer->capacity / 128);
+    *buffer = (struct buffer){.limit = buffer->limit};
+}

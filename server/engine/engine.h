@@ -1,0 +1,44 @@
+/* What all connections share: the sets, the workers and the scheduler. Loop only, but as noted. */
+#ifndef ENGINE_ENGINE_H
+#define ENGINE_ENGINE_H
+
+#include "engine/upkeep.h"
+#include "proto/buffer.h"
+
+struct counters {
+    uint64_t connections, connections_accepted, connections_refused;
+    uint64_t requests, errors, worker_steps;
+};
+
+struct engine {
+    struct limits limits; /* Never changes, so any thread may read it. */
+    struct catalogue catalogue;
+    struct pool *workers, *background;
+    struct upkeep upkeep;
+    struct list ready; /* Tasks that a gate has admitted, or whose turn ran out. */
+    uv_idle_t idle;
+    uv_prepare_t turn_counter;
+    uint64_t turn;
+    struct counters counters;
+    atomic_uint_least64_t rasters_built; /* Any thread. */
+    uint64_t started_at;
+    unsigned threads;
+};
+
+/* Starts `threads` workers and as many background threads. Call engine_close even on failure. */
+bool engine_start(struct engine *engine, uv_loop_t *loop, const struct limits *limits,
+                  unsigned threads);
+
+/* Ends the engine's own work. The loop then runs out once the connections' tasks have ended. */
+void engine_stop(struct engine *engine);
+
+/* After the loop has run out. Run it once more before closing it. */
+void engine_close(struct engine *engine);
+
+/* Calls `release` now, or in the background if `weight`, in budget units, is too much for now. */
+void engine_discard(struct engine *engine, void (*release)(void *), void *garbage, size_t weight);
+
+/* Likewise, leaving the buffer empty. */
+void engine_discard_buffer(struct engine *engine, struct buffer *buffer);
+
+#endif

@@ -1,0 +1,49 @@
+/*
+ * A gate admits many readers or one writer, first come, first served. A ticket takes all its gates
+ * together, or waits at all of them holding none. Only the loop touches either, so there is no
+ * lock.
+ */
+#ifndef ENGINE_GATE_H
+#define ENGINE_GATE_H
+
+#include <stdbool.h>
+
+#include "base/list.h"
+
+#define MAX_CLAIMS 2
+
+/* All zero is an open gate. */
+struct gate {
+    size_t readers;
+    bool writer;
+    struct list waiting;
+};
+
+struct claim {
+    struct gate *gate;
+    bool write;
+    struct ticket *ticket;
+    struct link link;
+};
+
+struct ticket {
+    struct claim claims[MAX_CLAIMS];
+    size_t count;
+    struct link link; /* For the list that ticket_release fills. */
+};
+
+/* Before ticket_take. Claims on one gate merge. */
+void ticket_claim(struct ticket *ticket, struct gate *gate, bool write);
+
+/* False if the ticket must wait. It then comes out of a later ticket_release, holding its gates. */
+bool ticket_take(struct ticket *ticket);
+
+/* Empties the ticket, and appends to `admitted` the tickets that this lets in. */
+void ticket_release(struct ticket *ticket, struct list *admitted);
+
+static inline bool gate_is_idle(const struct gate *gate)
+{
+    return gate->readers == 0 && !gate->writer && !gate->waiting.first;
+}
+
+#endif

@@ -1,0 +1,43 @@
+/* The one way that a change reaches a set, and the one way that a raster does. */
+#ifndef ENGINE_WRITE_H
+#define ENGINE_WRITE_H
+
+#include "engine/task.h"
+#include "sets/change.h"
+#include "sets/draft.h"
+
+/* A task that can write. Zero it, then set the task's engine. */
+struct writer {
+    struct task task;
+    struct change change;
+    struct error error;
+    struct owner owner;
+    struct draft *draft;
+    step_function *refreshed, *applied;
+    char name[MAX_NAME_BYTES]; /* For a name that its entry may not outlive. */
+};
+
+static inline struct writer *writer_of(struct task *task)
+{
+    return CONTAINER_OF(task, struct writer, task);
+}
+
+/*
+ * For a step to return. Applies the prepared writer->change, then calls `applied`, on the loop or
+ * a worker, with either writer->error or the change's result set.
+ */
+enum step write_change(struct writer *writer, step_function *applied);
+
+/* For a step to return. Renews the raster of the change's set if it is due, then goes on. */
+enum step write_refresh(struct writer *writer, step_function *refreshed);
+
+/* Loop only. Gives the change the entry's name. */
+void write_aim_at(struct writer *writer, const struct entry *entry);
+
+/* A first step: drops the sets that are kept for the life of writer->owner. */
+enum step write_drop_owned(struct task *task);
+
+/* Loop only, after each write, however it ended. Frees what it left, in the background if large. */
+void write_clean_up(struct writer *writer);
+
+#endif

@@ -1,0 +1,141 @@
+#include "methods/call.h"
+
+#include "methods/table.h"
+#include "sets/fields.h"
+
+#define BACKGROUND_VALUES 200000
+#define VALUE_COST 8
+
+const msgpack_object *call_options(const struct call *call)
+{
+    return call_param(call, call->method->before_options);
+}
+
+enum step call_offload(const struct call *call)
+{
+    return call->request_values > BACKGROUND_VALUES ? STEP_BACKGROUND : STEP_WORKER;
+}
+
+static enum step begin_method(struct task *task)
+{
+    struct call *call = call_of(task);
+    if (!task->on_worker && !call->method->reads_lazily) {
+        size_t weight = value_weight(call->params, INLINE_VALUES);
+        task->budget.spent += weight > INLINE_VALUES ? INLINE_VALUES : VALUE_COST * weight;
+        if (weight > INLINE_VALUES)
+            return call_offload(call);
+    }
+    return call->method->begin(call);
+}
+
+static bool find_method(struct call *call, const msgpack_object *method,
+                        const msgpack_object *params)
+{
+    struct error *error = call_error(call);
+    struct text name;
+    if (!value_text(method, &name))
+        return error_set(error, STATUS_BAD_REQUEST, "the method must be a string, not %s",
+                         value_kind(method));
+    call->method = method_named(name);
+    if (!call->method)
+        return error_set(error, STATUS_UNKNOWN_METHOD, "there is no method %s",
+                         text_quote(name).text);
+    if (!value_is_array(params))
+        return error_set(error, STATUS_BAD_REQUEST, "params must be an array, not %s",
+                         value_kind(params));
+    call->params = params;
+    size_t given = params->via.array.size;
+    if (given < call->method->least || given > call->method->before_options + 1U)
+        return error_set(error, STATUS_BAD_REQUEST, "%s takes [%s], but got %u parameter%s",
+                         call->method->name.bytes, call->method->signature, params->via.array.size,
+                         params->via.array.size == 1 ? "" : "s");
+    /* A method with no options still takes an empty map of them. */
+    return call->method->has_options ||
+           fields_read(call_options(call), "option", NULL, 0, NULL, error);
+}
+
+enum step call_invoke(struct call *call, const msgpack_object *method, const msgpack_object *params)
+{
+    if (!find_method(call, method, params))
+        return STEP_DONE;
+    task_next(call_task(call), begin_method);
+    return begin_method(call_task(call));
+}
+
+void call_open_result(struct call *call)
+{
+    call_error(call)->status = STATUS_OK;
+    call->result_start = call->out.size;
+    pack_nil(&call->out);
+}
+
+bool call_reply_fits(struct call *call)
+{
+    enum status status = buffer_status(&call->out);
+    if (status == STATUS_TOO_LARGE)
+        return error_set(call_error(call), status, "the reply would pass the limit of %zu bytes",
+                         call_limit(call, LIMIT_REPLY_BYTES));
+    return status == STATUS_OK || error_no_memory(call_error(call));
+}
+
+void call_pack_error(struct buffer *out, const struct error *error)
+{
+    pack_string(out, status_name(error->status));
+    pack_string(out, error->message);
+}
+
+bool call_close_result(struct call *call)
+{
+    struct counters *counters = &call_task(call)->engine->counters;
+    struct buffer *out = &call->out;
+    write_clean_up(&call->writer);
+    counters->requests++;
+    if (call_error(call)->status == STATUS_OK && call_reply_fits(call))
+        return true;
+    counters->errors++;
+    size_t limit = out->limit;
+    out->limit = 0;
+    buffer_rewind(out, call->result_start);
+    pack_array(out, 2);
+    call_pack_error(out, call_error(call));
+    pack_nil(out);
+    out->limit = limit;
+    return false;
+}
+
+bool call_read_set_name(struct call *call)
+{
+    return name_read(call_param(call, 0), "the set's name", &call->set_name, call_error(call));
+}
+
+const struct set *call_set(struct call *call)
+{
+    const struct set *set = task_set(call_task(call));
+    if (!set)
+        error_no_such_set(call_error(call), call->set_name);
+    return set;
+}
+
+static enum step reply_to_write(struct task *task)
+{
+    struct call *call = call_of(task);
+    const struct change *change = &call->writer.change;
+    if (change->kind == CHANGE_PUT || change->kind == CHANGE_DELETE)
+        pack_uint(&call->out, change->result);
+    else
+        pack_bool(&call->out, change->result);
+    return STEP_DONE;
+}
+
+enum step call_write(struct call *call)
+{
+    /* A write that took effect must never be reported as failed for want of room to say so. */
+    const char longest_result[9] = {0};
+    size_t size = call->out.size;
+    buffer_append(&call->out, longest_result, sizeof longest_result);
+    if (!call_reply_fits(call))
+        return STEP_DONE;
+    buffer_rewind(&call->out, size);
+    call->writer.change.name = call->set_name;
+    return write_change(&call->writer, reply_to_write);
+}

@@ -1,0 +1,113 @@
+/* One method call in progress: what it was given, where its result goes, and its own state. */
+#ifndef METHODS_CALL_H
+#define METHODS_CALL_H
+
+#include "engine/engine.h"
+#include "proto/pack.h"
+#include "sets/query.h"
+
+/* Messages or parameters with more values than this are read on a worker. */
+#define INLINE_VALUES 4096
+
+struct point_query {
+    struct filter filter;
+    size_t limit;
+    double radius;
+    bool closest, many, props;
+    const msgpack_object *points;
+    size_t count, done, run_end;
+};
+
+struct scan_state {
+    uint64_t serial; /* 0 on the first page. */
+    size_t item, limit;
+};
+
+struct batch_state {
+    msgpack_object_array calls;
+    size_t done;
+    size_t result_start; /* The batch's own. */
+};
+
+struct call {
+    struct writer writer; /* Holds the task, and the error of a call that failed. */
+    const struct method *method;
+    const msgpack_object *params; /* An array. */
+    msgpack_zone *zone;           /* Lasts as long as the request. */
+    size_t request_values;
+    struct buffer out;
+    size_t result_start; /* Where the error's place is in `out`. */
+
+    struct text set_name;
+    union {
+        struct point_query query;
+        struct scan_state scan;
+        struct id id;
+        size_t name_count;
+    };
+    struct batch_state batch;
+    struct body_list found;
+    struct buffer scratch;
+};
+
+/*
+ * A method's first step. It holds no gate and may be on any thread. The method ends when a step
+ * returns STEP_DONE, having packed one value into call->out or set the error.
+ */
+typedef enum step method_function(struct call *call);
+
+static inline struct call *call_of(struct task *task)
+{
+    return CONTAINER_OF(task, struct call, writer.task);
+}
+
+static inline struct task *call_task(struct call *call)
+{
+    return &call->writer.task;
+}
+
+static inline struct error *call_error(struct call *call)
+{
+    return &call->writer.error;
+}
+
+static inline size_t call_limit(const struct call *call, enum limit limit)
+{
+    return call->writer.task.engine->limits.of[limit];
+}
+
+/* NULL if there are not that many. */
+static inline const msgpack_object *call_param(const struct call *call, size_t index)
+{
+    return index < call->params->via.array.size ? &call->params->via.array.ptr[index] : NULL;
+}
+
+const msgpack_object *call_options(const struct call *call);
+
+/* Where to send work that grows with the request. */
+enum step call_offload(const struct call *call);
+
+/* For a step to return: finds the method, checks the number of parameters, and starts it. */
+enum step call_invoke(struct call *call, const msgpack_object *method,
+                      const msgpack_object *params);
+
+/* These frame a result as the pair `error, result`. Closing is for the loop; false on error. */
+void call_open_result(struct call *call);
+bool call_close_result(struct call *call);
+
+/* Packs a code and a message. */
+void call_pack_error(struct buffer *out, const struct error *error);
+
+/* False, with the error set, if the reply has passed its limit or memory ran out. */
+bool call_reply_fits(struct call *call);
+
+/* Reads the first parameter into call->set_name. */
+bool call_read_set_name(struct call *call);
+
+/* In a step that has claimed call->set_name. NULL, with the error set, if there is no such set. */
+const struct set *call_set(struct call *call);
+
+/* Submits the prepared change to call->set_name, and replies with its result. */
+enum step call_write(struct call *call);
+
+#endif

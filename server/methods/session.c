@@ -1,0 +1,196 @@
+#include "methods/session.h"
+
+#include "proto/cursor.h"
+
+#define SMALL_ZONE 2048
+#define SMALL_VALUES 64
+#define LARGEST_CHUNK ((size_t)1 << 22)
+
+static void open_reply(struct call *call, uint64_t msgid)
+{
+    pack_array(&call->out, 4);
+    pack_uint(&call->out, MESSAGE_REPLY);
+    pack_uint(&call->out, msgid);
+    call_open_result(call);
+}
+
+static bool is_number(const msgpack_object *value, uint64_t most, uint64_t *number)
+{
+    return value_whole(value, number) && *number <= most;
+}
+
+/* The msgid of something that starts like a request, else 0. */
+static uint64_t legible_msgid(struct text bytes)
+{
+    struct cursor cursor = {bytes.bytes, bytes.bytes + bytes.size};
+    msgpack_object array;
+    msgpack_object type;
+    msgpack_object id;
+    uint64_t number;
+    bool legible = cursor_next(&cursor, &array) && value_is_array(&array) &&
+                   array.via.array.size >= 2 && cursor_next(&cursor, &type) &&
+                   is_number(&type, MESSAGE_REQUEST, &number) && cursor_next(&cursor, &id) &&
+                   is_number(&id, UINT32_MAX, &number);
+    return legible ? number : 0;
+}
+
+static enum step dispatch(struct session *session)
+{
+    struct call *call = &session->call;
+    const msgpack_object_array parts = session->tree.via.array;
+    uint64_t type = MESSAGE_REPLY;
+    uint64_t msgid;
+    if (parts.size > 0 && !is_number(&parts.ptr[0], MESSAGE_NOTIFICATION, &type))
+        type = MESSAGE_REPLY;
+    if (type == MESSAGE_REQUEST && parts.size == 4 &&
+        is_number(&parts.ptr[1], UINT32_MAX, &msgid)) {
+        open_reply(call, msgid);
+        return call_invoke(call, &parts.ptr[2], &parts.ptr[3]);
+    }
+    struct text method;
+    if (type == MESSAGE_NOTIFICATION && parts.size == 3 && value_text(&parts.ptr[1], &method)) {
+        session->notification = true;
+        call_open_result(call);
+        return call_invoke(call, &parts.ptr[1], &parts.ptr[2]);
+    }
+    session->broken = true;
+    open_reply(call, legible_msgid(session->message));
+    error_set(call_error(call), STATUS_BAD_REQUEST,
+              "expected [0, msgid, method, params] with a uint32 msgid, or [2, method, params]");
+    return STEP_DONE;
+}
+
+static enum step decode(struct task *task)
+{
+    struct session *session = CONTAINER_OF(task, struct session, call.writer.task);
+    struct call *call = &session->call;
+    if (call->request_values > INLINE_VALUES && !task->on_worker)
+        return call_offload(call);
+    if (call->request_values > SMALL_VALUES) {
+        size_t needed = call->request_values * sizeof(msgpack_object) + SMALL_ZONE;
+        call->zone = msgpack_zone_new(needed < LARGEST_CHUNK ? needed : LARGEST_CHUNK);
+    }
+    size_t offset = 0;
+    if (call->zone && msgpack_unpack(session->message.bytes, session->message.size, &offset,
+                                     call->zone, &session->tree) == MSGPACK_UNPACK_SUCCESS)
+        return dispatch(session);
+    /* The message has been framed, so only memory can have been lacking. */
+    open_reply(call, legible_msgid(session->message));
+    error_no_memory(call_error(call));
+    return STEP_DONE;
+}
+
+static void report_failed_notification(struct session *session)
+{
+    struct buffer *out = &session->call.out;
+    struct text method = {0};
+    value_text(&session->tree.via.array.ptr[1], &method);
+    pack_array(out, 3);
+    pack_uint(out, MESSAGE_NOTIFICATION);
+    pack_string(out, "error");
+    pack_array(out, 3);
+    pack_text(out, method);
+    call_pack_error(out, call_error(&session->call));
+}
+
+static void free_zone(void *zone)
+{
+    msgpack_zone_free(zone);
+}
+
+static void finish_answer(struct session *session)
+{
+    struct call *call = &session->call;
+    if (call_task(call)->cancelled) {
+        write_clean_up(&call->writer);
+    } else if (!call_close_result(call) && session->notification &&
+               call_error(call)->status != STATUS_UNKNOWN_METHOD) {
+        buffer_rewind(&call->out, 0);
+        report_failed_notification(session);
+    } else if (session->notification) {
+        buffer_rewind(&call->out, 0);
+    }
+    if (call->out.failure) {
+        buffer_rewind(&call->out, 0);
+        session->broken = true;
+    }
+    if (call->zone == &session->small_zone)
+        msgpack_zone_clear(call->zone);
+    else if (call->zone)
+        engine_discard(call_task(call)->engine, free_zone, call->zone, call->request_values / 4);
+}
+
+static bool settle(struct session *session)
+{
+    if (session->state == SESSION_ANSWERING)
+        finish_answer(session);
+    session->state = SESSION_IDLE;
+    return true;
+}
+
+static void task_finished(struct task *task)
+{
+    struct session *session = CONTAINER_OF(task, struct session, call.writer.task);
+    settle(session);
+    session->resumed(session);
+}
+
+bool session_init(struct session *session, struct engine *engine,
+                  void (*resumed)(struct session *session))
+{
+    *session = (struct session){.resumed = resumed};
+    session->call.writer.task.engine = engine;
+    session->call.writer.task.finished = task_finished;
+    session->call.out.limit = engine->limits.of[LIMIT_REPLY_BYTES];
+    return msgpack_zone_init(&session->small_zone, SMALL_ZONE);
+}
+
+bool session_answer(struct session *session, const char *bytes, const struct frame *frame)
+{
+    session->state = SESSION_ANSWERING;
+    session->message = (struct text){bytes, (size_t)frame->size};
+    session->notification = false;
+    session->call.request_values = (size_t)frame->values;
+    session->call.zone = &session->small_zone;
+    return task_start(call_task(&session->call), decode) && settle(session);
+}
+
+bool session_charge(struct session *session, size_t units)
+{
+    session->state = SESSION_WAITING;
+    return task_charge(call_task(&session->call), units) && settle(session);
+}
+
+bool session_end(struct session *session)
+{
+    session->state = SESSION_ENDING;
+    call_task(&session->call)->cancelled = false;
+    return task_start(call_task(&session->call), write_drop_owned) && settle(session);
+}
+
+void session_refuse(struct session *session, struct text bytes, const struct error *error)
+{
+    open_reply(&session->call, bytes.size > 0 ? legible_msgid(bytes) : 0);
+    *call_error(&session->call) = *error;
+    call_close_result(&session->call);
+    session->broken = true;
+}
+
+void session_cancel(struct session *session)
+{
+    call_task(&session->call)->cancelled = true;
+}
+
+void session_trim(struct session *session)
+{
+    struct call *call = &session->call;
+    engine_discard_buffer(call_task(call)->engine, &call->out);
+    buffer_free(&call->scratch);
+    body_list_free(&call->found);
+}
+
+void session_free(struct session *session)
+{
+    session_trim(session);
+    msgpack_zone_destroy(&session->small_zone);
+}

@@ -1,0 +1,65 @@
+/* One client's conversation: messages in, replies out, one at a time. Loop only. No sockets. */
+#ifndef METHODS_SESSION_H
+#define METHODS_SESSION_H
+
+#include "methods/call.h"
+#include "proto/frame.h"
+
+enum session_state {
+    SESSION_IDLE,
+    SESSION_ANSWERING,
+    SESSION_WAITING, /* For its next turn on the loop. */
+    SESSION_ENDING
+};
+
+struct session {
+    struct call call;
+    enum session_state state;
+    bool broken; /* Send the reply, then close. */
+    void (*resumed)(struct session *session);
+
+    struct text message;
+    msgpack_object tree;
+    msgpack_zone small_zone;
+    bool notification;
+};
+
+/*
+ * A function below that returns false has left the session busy. `resumed` is called when it is
+ * idle again, and until then the only call allowed is session_cancel.
+ */
+bool session_init(struct session *session, struct engine *engine,
+                  void (*resumed)(struct session *session));
+
+/* Answers a framed message, whose bytes must stay where they are until the session is idle. */
+bool session_answer(struct session *session, const char *bytes, const struct frame *frame);
+
+/* Counts the caller's own work, in budget units, against the session's turn. */
+bool session_charge(struct session *session, size_t units);
+
+/* Drops the sets kept for this connection. Only session_free may follow. */
+bool session_end(struct session *session);
+
+/* Answers bytes that did not frame, or with none, refuses the connection. Breaks the session. */
+void session_refuse(struct session *session, struct text bytes, const struct error *error);
+
+/* Hurries a busy session to its end. Its reply is then meaningless. */
+void session_cancel(struct session *session);
+
+/* Gives back the memory that an idle session keeps for speed. */
+void session_trim(struct session *session);
+
+void session_free(struct session *session);
+
+static inline bool session_is_busy(const struct session *session)
+{
+    return session->state != SESSION_IDLE;
+}
+
+/* While idle: what there is to send. Empty it before the next message. */
+static inline struct buffer *session_reply(struct session *session)
+{
+    return &session->call.out;
+}
+
+#endif

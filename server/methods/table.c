@@ -1,0 +1,37 @@
+#include "methods/table.h"
+
+#define METHOD(word, ...)                                                                          \
+    {                                                                                              \
+        .begin = method_##word, .name = {#word, sizeof #word - 1}, __VA_ARGS__                     \
+    }
+
+/* Searched in order, so the busiest come first. */
+static const struct method methods[] = {
+    METHOD(contains, "set, point, opts?", 2, 2, .has_options = true),
+    METHOD(closest, "set, point, radius?, opts?", 2, 3, .has_options = true),
+    METHOD(contains_many, "set, points, opts?", 2, 2, .has_options = true),
+    METHOD(closest_many, "set, points, radius?, opts?", 2, 3, .has_options = true),
+    METHOD(centroid, "set, id", 2, 2),
+    METHOD(batch, "calls", 1, 1, .reads_lazily = true),
+    METHOD(put, "set, bodies", 2, 2),
+    METHOD(delete, "set, ids", 2, 2),
+    METHOD(get, "set, id", 2, 2),
+    METHOD(scan, "set, opts?", 1, 1, .has_options = true),
+    METHOD(ping, "", 0, 0),
+    METHOD(hello, "", 0, 0),
+    METHOD(stats, "", 0, 0),
+    METHOD(create, "set, opts?", 1, 1, .has_options = true),
+    METHOD(drop, "set", 1, 1),
+    METHOD(rename, "from, to, opts?", 2, 2, .has_options = true),
+    METHOD(sets, "", 0, 0),
+    METHOD(info, "set", 1, 1),
+};
+
+const struct method *method_named(struct text name)
+{
+    for (size_t i = 0; i < sizeof methods / sizeof *methods; i++) {
+        if (text_equal(methods[i].name, name))
+            return &methods[i];
+    }
+    return NULL;
+}

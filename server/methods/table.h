@@ -1,0 +1,26 @@
+/* Every method that the server has. */
+#ifndef METHODS_TABLE_H
+#define METHODS_TABLE_H
+
+#include "methods/call.h"
+
+struct method {
+    struct text name;
+    const char *signature;
+    unsigned char least;          /* Parameters that must be given. */
+    unsigned char before_options; /* Parameters before `opts`. */
+    bool has_options;
+    bool reads_lazily; /* Its first step is short however large the parameters are. */
+    method_function *begin;
+};
+
+/* NULL if there is none. */
+const struct method *method_named(struct text name);
+
+method_function method_ping, method_hello, method_stats;
+method_function method_create, method_drop, method_rename, method_sets, method_info;
+method_function method_put, method_delete, method_get, method_scan, method_centroid;
+method_function method_contains, method_contains_many, method_closest, method_closest_many;
+method_function method_batch;
+
+#endif

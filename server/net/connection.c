@@ -1,0 +1,341 @@
+#include "net/connection.h"
+
+#include "base/mem.h"
+#include "methods/session.h"
+#include "net/output.h"
+
+#define HIGH_WATER ((size_t)1 << 20) /* Unsent bytes at which requests stop being taken. */
+#define SLICE ((size_t)256 << 10)    /* The most that is read, or framed, at a stretch. */
+#define FIRST_READ ((size_t)4 << 10)
+#define LINGER_SWEEPS 5
+#define MOST_REFUSED 32
+#define KEEPALIVE_SECONDS 60
+
+enum phase {
+    PHASE_SERVING,
+    PHASE_FINISHING, /* The server is stopping. */
+    PHASE_REFUSING,  /* An error that ends the connection is on its way out. */
+    PHASE_LINGERING, /* Input is thrown away: closing on top of it would reset, and lose that error.
+                      */
+    PHASE_CLOSING,
+    PHASE_CLOSED, /* The socket is gone, and the session may still be busy. */
+    PHASE_ENDING
+};
+
+struct connection {
+    union socket socket;
+    struct connections *all;
+    struct link link;
+    enum phase phase;
+    bool reading, input_ended, refused;
+    unsigned idle_sweeps;
+    struct buffer input; /* Never moves while the session is busy. */
+    size_t consumed, read_size;
+    struct frame frame;
+    struct output output;
+    uv_shutdown_t shutdown;
+    struct session session;
+};
+
+static void pump(struct connection *connection);
+
+/* The one way out. Each step waits for the one before: the socket, the request, then its sets. */
+static void retire(struct connection *connection)
+{
+    if (connection->phase < PHASE_CLOSED || session_is_busy(&connection->session))
+        return;
+    if (connection->phase == PHASE_CLOSED) {
+        connection->phase = PHASE_ENDING;
+        if (!session_end(&connection->session))
+            return;
+    }
+    session_free(&connection->session);
+    engine_discard_buffer(connection->all->engine, &connection->input);
+    buffer_free(&connection->output.gathered);
+    mem_free(connection);
+}
+
+static void socket_closed(uv_handle_t *handle)
+{
+    struct connection *connection = CONTAINER_OF(handle, struct connection, socket);
+    connection->phase = PHASE_CLOSED;
+    retire(connection);
+}
+
+static void close_now(struct connection *connection)
+{
+    struct connections *all = connection->all;
+    if (connection->phase >= PHASE_CLOSING)
+        return;
+    connection->phase = PHASE_CLOSING;
+    list_remove(&all->open, &connection->link);
+    all->refused -= connection->refused;
+    all->engine->counters.connections -= !connection->refused;
+    session_cancel(&connection->session);
+    uv_close(&connection->socket.handle, socket_closed);
+}
+
+static void take_reply(struct connection *connection)
+{
+    output_add(&connection->output, session_reply(&connection->session));
+    if (connection->session.broken && connection->phase == PHASE_SERVING)
+        connection->phase = PHASE_REFUSING;
+}
+
+static size_t unread(const struct connection *connection)
+{
+    return connection->input.size - connection->consumed;
+}
+
+static void refuse_frame(struct connection *connection, enum frame_result result,
+                         const struct frame_limits *limits)
+{
+    struct error error;
+    if (result == FRAME_TOO_LONG)
+        error_set(&error, STATUS_TOO_LARGE, "a message may have at most %zu bytes", limits->bytes);
+    else if (result == FRAME_TOO_MANY)
+        error_set(&error, STATUS_TOO_LARGE, "a message may have at most %zu values",
+                  limits->values);
+    else if (result == FRAME_TOO_DEEP)
+        error_set(&error, STATUS_TOO_LARGE, "a message may be at most %zu levels deep",
+                  limits->depth);
+    else if (result == FRAME_PARTIAL)
+        error_set(&error, STATUS_BAD_REQUEST, "the input ended in the middle of a message");
+    else
+        error_set(&error, STATUS_BAD_REQUEST, "these bytes are not a msgpack-RPC message");
+    struct text bytes = {connection->input.data + connection->consumed, unread(connection)};
+    session_refuse(&connection->session, bytes, &error);
+    take_reply(connection);
+}
+
+/* False if there is nothing more to do for now. */
+static bool serve_next(struct connection *connection, const struct frame_limits *limits)
+{
+    struct frame *frame = &connection->frame;
+    const char *bytes = connection->input.data + connection->consumed;
+    size_t scanned = (size_t)frame->size;
+    size_t offered = unread(connection) < scanned + SLICE ? unread(connection) : scanned + SLICE;
+    uint64_t begun = frame->values - frame->owed;
+    enum frame_result result = frame_scan(frame, bytes, offered, limits);
+    if (result == FRAME_COMPLETE) {
+        connection->consumed += (size_t)frame->size;
+        bool answered = session_answer(&connection->session, bytes, frame);
+        frame_reset(frame);
+        if (answered)
+            take_reply(connection);
+        return answered;
+    }
+    bool more = offered < unread(connection);
+    if (result != FRAME_PARTIAL || (connection->input_ended && !more)) {
+        refuse_frame(connection, result, limits);
+        return false;
+    }
+    size_t work = (size_t)(frame->values - frame->owed - begun) + INLINE_BUDGET / 8;
+    return session_charge(&connection->session, work) && more;
+}
+
+static void serve(struct connection *connection)
+{
+    const size_t *limit = connection->all->engine->limits.of;
+    const struct frame_limits limits = {limit[LIMIT_MESSAGE_BYTES], limit[LIMIT_MESSAGE_DEPTH],
+                                        limit[LIMIT_MESSAGE_VALUES]};
+    while (connection->phase == PHASE_SERVING && unread(connection) > 0 &&
+           !connection->output.failed) {
+        if (output_unsent(&connection->output) >= HIGH_WATER) {
+            output_flush(&connection->output);
+            if (output_unsent(&connection->output) >= HIGH_WATER)
+                return;
+        }
+        if (!serve_next(connection, &limits))
+            return;
+    }
+}
+
+static void offer_room(uv_handle_t *handle, size_t suggested, uv_buf_t *room)
+{
+    struct connection *connection = CONTAINER_OF(handle, struct connection, socket);
+    struct buffer *input = &connection->input;
+    (void)suggested;
+    if (!session_is_busy(&connection->session)) {
+        buffer_consume(input, connection->consumed);
+        connection->consumed = 0;
+        buffer_reserve(input, connection->read_size);
+    }
+    size_t spare = input->capacity - input->size;
+    *room = (uv_buf_t){.base = spare ? input->data + input->size : NULL,
+                       .len = spare < SLICE ? spare : SLICE};
+}
+
+static void received(uv_stream_t *stream, ssize_t count, const uv_buf_t *room)
+{
+    struct connection *connection = CONTAINER_OF(stream, struct connection, socket);
+    if (count == UV_EOF) {
+        connection->input_ended = true;
+    } else if (count < 0) {
+        close_now(connection);
+    } else if (connection->phase == PHASE_SERVING) {
+        connection->input.size += (size_t)count;
+        connection->idle_sweeps = 0;
+        if ((size_t)count == room->len && connection->read_size < SLICE)
+            connection->read_size *= 4;
+    }
+    pump(connection);
+}
+
+static bool wants_input(const struct connection *connection)
+{
+    const struct buffer *input = &connection->input;
+    if (connection->input_ended ||
+        (session_is_busy(&connection->session) && input->size == input->capacity))
+        return false;
+    if (connection->phase != PHASE_SERVING)
+        return true;
+    return output_unsent(&connection->output) < HIGH_WATER &&
+           unread(connection) < connection->frame.size + 2 * SLICE;
+}
+
+static void shut_down(uv_shutdown_t *request, int status)
+{
+    if (status < 0)
+        close_now(CONTAINER_OF(request, struct connection, shutdown));
+}
+
+/* With nothing running and nothing unsent: closes the connection, if it is time to. */
+static void wind_down(struct connection *connection)
+{
+    if (connection->phase == PHASE_FINISHING || connection->input_ended) {
+        close_now(connection);
+    } else if (connection->phase == PHASE_REFUSING) {
+        connection->phase = PHASE_LINGERING;
+        connection->idle_sweeps = 0;
+        if (uv_shutdown(&connection->shutdown, &connection->socket.stream, shut_down))
+            close_now(connection);
+    }
+}
+
+/* Does all that can be done now. Every event ends here. */
+static void pump(struct connection *connection)
+{
+    if (connection->phase >= PHASE_CLOSING)
+        return;
+    if (!session_is_busy(&connection->session))
+        serve(connection);
+    output_flush(&connection->output);
+    if (connection->output.failed)
+        close_now(connection);
+    else if (!session_is_busy(&connection->session) && output_unsent(&connection->output) == 0)
+        wind_down(connection);
+    if (connection->phase >= PHASE_CLOSING || connection->reading == wants_input(connection))
+        return;
+    connection->reading = !connection->reading;
+    if (!connection->reading)
+        uv_read_stop(&connection->socket.stream);
+    else if (uv_read_start(&connection->socket.stream, offer_room, received))
+        close_now(connection);
+}
+
+static void session_resumed(struct session *session)
+{
+    struct connection *connection = CONTAINER_OF(session, struct connection, session);
+    if (connection->phase >= PHASE_CLOSING) {
+        retire(connection);
+        return;
+    }
+    take_reply(connection);
+    pump(connection);
+}
+
+static void output_progressed(struct output *output)
+{
+    pump(CONTAINER_OF(output, struct connection, output));
+}
+
+static void refuse_connection(struct connection *connection)
+{
+    struct error error;
+    error_set(&error, STATUS_TOO_LARGE, "the server is at its limit of %zu connections",
+              connection->all->engine->limits.of[LIMIT_CONNECTIONS]);
+    session_refuse(&connection->session, (struct text){0}, &error);
+    take_reply(connection);
+    if (connection->all->refused > MOST_REFUSED)
+        connection->phase = PHASE_FINISHING;
+}
+
+void connections_accept(struct connections *connections, uv_stream_t *listener)
+{
+    struct engine *engine = connections->engine;
+    /* libuv accepts no one else until this connection has been taken. */
+    struct connection *connection = mem_must(mem_zeroed(1, sizeof *connection));
+    if (!session_init(&connection->session, engine, session_resumed))
+        mem_exhausted();
+    union socket *socket = &connection->socket;
+    connection->all = connections;
+    connection->read_size = FIRST_READ;
+    connection->output = (struct output){&socket->stream, engine, .progressed = output_progressed};
+    connection->refused = engine->counters.connections >= engine->limits.of[LIMIT_CONNECTIONS];
+    frame_reset(&connection->frame);
+    list_append(&connections->open, &connection->link);
+    connections->refused += connection->refused;
+    engine->counters.connections_refused += connection->refused;
+    engine->counters.connections_accepted += !connection->refused;
+    engine->counters.connections += !connection->refused;
+
+    if (listener->type == UV_TCP) {
+        uv_tcp_init(listener->loop, &socket->tcp);
+        uv_tcp_nodelay(&socket->tcp, true);
+        uv_tcp_keepalive(&socket->tcp, true, KEEPALIVE_SECONDS);
+    } else {
+        uv_pipe_init(listener->loop, &socket->pipe, false);
+    }
+    if (uv_accept(listener, &socket->stream))
+        close_now(connection);
+    else if (connection->refused)
+        refuse_connection(connection);
+    pump(connection);
+}
+
+static void sweep(struct connection *connection)
+{
+    connection->idle_sweeps++;
+    if (connection->phase == PHASE_LINGERING && connection->idle_sweeps > LINGER_SWEEPS)
+        close_now(connection);
+    if (connection->phase != PHASE_SERVING || connection->idle_sweeps < 2 ||
+        session_is_busy(&connection->session) || unread(connection) > 0 ||
+        connection->output.gathered.size > 0)
+        return;
+    engine_discard_buffer(connection->all->engine, &connection->input);
+    buffer_free(&connection->output.gathered);
+    session_trim(&connection->session);
+    connection->consumed = 0;
+    connection->read_size = FIRST_READ;
+}
+
+static void finish(struct connection *connection)
+{
+    connection->phase = PHASE_FINISHING;
+    pump(connection);
+}
+
+static void for_each(struct connections *connections, void (*visit)(struct connection *))
+{
+    for (struct link *link = connections->open.first; link;) {
+        struct connection *connection = CONTAINER_OF(link, struct connection, link);
+        link = link->next;
+        visit(connection);
+    }
+}
+
+void connections_sweep(struct connections *connections)
+{
+    for_each(connections, sweep);
+}
+
+void connections_finish(struct connections *connections)
+{
+    for_each(connections, finish);
+}
+
+void connections_abort(struct connections *connections)
+{
+    for_each(connections, close_now);
+}

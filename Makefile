@@ -1,0 +1,96 @@
+# make          the server, the CLI and the library, in build/
+# make demo     a short tour on a server of its own
+# make test     all tests; SANITIZE=address or SANITIZE=thread runs them in a build of that kind
+# make lint     formatting, clang-tidy, compiler warnings, flake8 and mypy
+# make bench    speed beside GEOS; DATA=folder adds the workloads on real data
+# All but the first install the packages that they lack, unless HITGRID_INSTALL=no.
+
+BUILD ?= build$(if $(SANITIZE),/$(SANITIZE))
+SHARED ?= ../shared
+DATA ?= $(wildcard $(SHARED)/data)
+CFLAGS ?= -O2 -g
+OBJCOPY ?= objcopy
+SOVERSION = 0
+JOBS := $(shell nproc 2>/dev/null || echo 2)
+SUBMAKE_FLAGS = --no-print-directory $(if $(findstring -j,$(MAKEFLAGS)),,-j$(JOBS))
+
+# Debian's python3-* packages belong to /usr/bin/python3, which need not be first on PATH.
+PYTHON ?= $(shell python3 -c 'import pytest, msgpack, pynvim' 2>/dev/null && echo python3 \
+	|| echo /usr/bin/python3)
+PACKAGES = CC='$(CC)' CXX='$(CXX)' HITGRID_INSTALL='$(HITGRID_INSTALL)' .ci/packages
+
+MSGPACK := $(shell pkg-config --exists msgpack-c 2>/dev/null && echo msgpack-c || echo msgpack)
+libraries = $(shell pkg-config --libs $(1) 2>/dev/null)
+INCLUDES := -I. -Iserver -Iclient/lib \
+	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags-only-I libuv $(MSGPACK) ck yajl 2>/dev/null))
+
+SANITIZE_address = -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all \
+	-fno-omit-frame-pointer
+SANITIZE_thread = -fsanitize=thread
+WARNINGS = -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes $(if $(WERROR),-Werror)
+# The exact predicates rely on every operation being rounded as written.
+LANGUAGE = -std=c11 -D_GNU_SOURCE -ffp-contract=off -fno-math-errno $(INCLUDES)
+COMPILE = $(CC) $(CPPFLAGS) $(CFLAGS) $(LANGUAGE) $(WARNINGS) $(SANITIZE_$(SANITIZE)) -MMD -MP
+LINK = $(CC) $(CFLAGS) $(SANITIZE_$(SANITIZE)) $(LDFLAGS) -pthread
+
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(1)))
+PROTO = $(call objects,proto/*.c)
+SERVER = $(call objects,server/*/*.c)
+LIBRARY = $(call objects,client/lib/*.c)
+SERVER_LIBRARIES = $(call libraries,libuv $(MSGPACK) ck) -lm
+CLIENT_LIBRARIES = $(call libraries,$(MSGPACK))
+EXAMPLES = $(patsubst client/%.c,$(BUILD)/%,$(wildcard client/examples/*.c))
+
+.PHONY: all build-packages demo clean
+.DELETE_ON_ERROR:
+.SECONDARY:
+
+all: $(BUILD)/hitgridd $(BUILD)/hitgrid $(BUILD)/libhitgrid.a $(BUILD)/libhitgrid.so
+
+build-packages:
+	@$(PACKAGES) name build
+
+$(BUILD)/obj/%.o: %.c Makefile | build-packages
+	@mkdir -p $(@D)
+	@echo "  cc $<"
+	@$(COMPILE) $(EXTRA) -c $< -o $@
+
+$(PROTO) $(LIBRARY): EXTRA = -fPIC -fvisibility=hidden
+ifeq ($(SANITIZE),thread)
+$(BUILD)/obj/server/base/ring.o: EXTRA = -fno-sanitize=thread -DHITGRID_TSAN
+endif
+
+$(BUILD)/hitgridd: $(call objects,server/*.c) $(SERVER) $(PROTO)
+	@echo "  link $@"
+	@$(LINK) $^ $(SERVER_LIBRARIES) -o $@
+
+$(BUILD)/hitgrid: $(call objects,client/cli/*.c) $(PROTO) $(BUILD)/libhitgrid.a
+	@echo "  link $@"
+	@$(LINK) $^ $(CLIENT_LIBRARIES) $(call libraries,yajl) -o $@
+
+# One object with its inner names made local, so that the static library too exports only hitgrid_*.
+$(BUILD)/libhitgrid.a: $(LIBRARY) $(PROTO)
+	@echo "  link $@"
+	@$(CC) -r -nostdlib $^ -o $(BUILD)/obj/libhitgrid.o
+	@$(OBJCOPY) --localize-hidden $(BUILD)/obj/libhitgrid.o
+	@$(AR) rcs $@ $(BUILD)/obj/libhitgrid.o
+
+$(BUILD)/libhitgrid.so: $(LIBRARY) $(PROTO)
+	@echo "  link $@"
+	@$(LINK) -shared -Wl,-soname,$(@F).$(SOVERSION) $^ $(CLIENT_LIBRARIES) -o $@.$(SOVERSION)
+	@ln -sf $(@F).$(SOVERSION) $@
+
+$(BUILD)/examples/%: $(BUILD)/obj/client/examples/%.o $(BUILD)/libhitgrid.a
+	@mkdir -p $(@D)
+	@$(LINK) $^ $(CLIENT_LIBRARIES) -lm -o $@
+
+demo:
+	@$(PACKAGES) install build
+	@$(MAKE) $(SUBMAKE_FLAGS) all
+	@client/examples/demo.sh $(BUILD)
+
+clean:
+	rm -rf build
+
+include tests/tests.mk
+-include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

@@ -1,0 +1,80 @@
+#include "cli.h"
+
+#include <ctype.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#define DEFAULT_TIMEOUT_SECONDS 120
+
+const char *cli_option(const struct cli *cli, enum option option)
+{
+    for (size_t i = cli->option_count; i-- > 0;) {
+        if (cli->options[i].option == option)
+            return cli->options[i].value;
+    }
+    return NULL;
+}
+
+enum exit_status cli_say(enum exit_status status, const char *format, ...)
+{
+    char message[2048];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    fprintf(stderr, "hitgrid: %s\n", message);
+    return status;
+}
+
+bool parse_number(struct text text, double *number)
+{
+    char digits[512];
+    char *end;
+    if (text.size == 0 || text.size >= sizeof digits || isspace((unsigned char)text.bytes[0]))
+        return false;
+    memcpy(digits, text.bytes, text.size);
+    digits[text.size] = '\0';
+    *number = strtod(digits, &end);
+    return end == digits + text.size;
+}
+
+enum exit_status cli_connect(struct cli *cli)
+{
+    const char *timeout = cli_option(cli, OPTION_TIMEOUT);
+    const char *server = cli_option(cli, OPTION_SERVER);
+    const char *fallback = getenv("HITGRID_SERVER");
+    double seconds = DEFAULT_TIMEOUT_SECONDS;
+    if (timeout && !(parse_number(text_of(timeout), &seconds) && seconds >= 0 && seconds <= 1e6))
+        return cli_misused("--timeout takes seconds, or 0 for no limit, not %s",
+                           quote(timeout).text);
+    cli->client = hitgrid_new();
+    if (!cli->client)
+        return cli_fail("out of memory");
+    hitgrid_set_timeout(cli->client, seconds > 0 ? (int)(seconds * 1000 + 0.999) : -1);
+    if (!server && fallback && *fallback)
+        server = fallback;
+    if (hitgrid_connect(cli->client, server) == HITGRID_OK)
+        return EXIT_ANSWERED;
+    return cli_fail("%s%s", hitgrid_message(cli->client),
+                    server ? "" : " (start hitgridd, or name a server with -s)");
+}
+
+enum exit_status cli_check(const struct cli *cli, hitgrid_status status)
+{
+    if (status == HITGRID_OK)
+        return EXIT_ANSWERED;
+    if (status == HITGRID_OUT_OF_MEMORY)
+        return cli_fail("out of memory");
+    if (hitgrid_is_server_error(status))
+        return cli_fail("%s: %s", hitgrid_status_name(status), hitgrid_message(cli->client));
+    return cli_fail("%s", hitgrid_message(cli->client));
+}
+
+hitgrid_status cli_call(const struct cli *cli, const char *method, const struct buffer *params,
+                        hitgrid_reply **reply)
+{
+    if (params->failure)
+        return HITGRID_OUT_OF_MEMORY;
+    return hitgrid_call(cli->client, method, (hitgrid_bytes){params->data, params->size}, reply);
+}

@@ -1,0 +1,80 @@
+/* The parsed command line, the connection, and how failures are reported. */
+#ifndef CLI_CLI_H
+#define CLI_CLI_H
+
+#include <hitgrid.h>
+
+#include "proto/pack.h"
+
+enum exit_status {
+    EXIT_ANSWERED,
+    EXIT_FAILED,
+    EXIT_USAGE
+};
+
+enum option {
+    OPTION_SERVER,
+    OPTION_JSON,
+    OPTION_TIMEOUT,
+    OPTION_HELP,
+    OPTION_VERSION,
+    OPTION_ID,
+    OPTION_SPACE,
+    OPTION_KEEP,
+    OPTION_CELL_SIZE,
+    OPTION_EXIST_OK,
+    OPTION_CURSOR,
+    OPTION_RADIUS,
+    OPTION_LIMIT,
+    OPTION_MASK,
+    OPTION_EXCLUDE,
+    OPTION_WHERE,
+    OPTION_PROPS,
+    OPTION_COUNT
+};
+
+#define OPTION_BIT(option) (1U << (option))
+#define COMMON_OPTIONS (OPTION_BIT(OPTION_ID) - 1)
+
+struct given_option {
+    enum option option;
+    const char *value; /* Empty for a switch. */
+};
+
+struct cli {
+    const struct command *command;
+    const char **words; /* The arguments after the command that are not options. */
+    size_t word_count;
+    struct given_option *options;
+    size_t option_count;
+    hitgrid *client;
+};
+
+/* The last value given, or NULL. */
+const char *cli_option(const struct cli *cli, enum option option);
+
+/* A line on standard error. Returns `status`. */
+__attribute__((format(printf, 2, 3))) enum exit_status cli_say(enum exit_status status,
+                                                               const char *format, ...);
+#define cli_fail(...) cli_say(EXIT_FAILED, __VA_ARGS__)
+#define cli_misused(...) cli_say(EXIT_USAGE, __VA_ARGS__)
+#define cli_warn(...) (void)cli_say(EXIT_ANSWERED, __VA_ARGS__)
+
+enum exit_status cli_connect(struct cli *cli);
+
+/* Says why a call of the library failed, if it did. */
+enum exit_status cli_check(const struct cli *cli, hitgrid_status status);
+
+/* hitgrid_call, with the parameters in a buffer. */
+hitgrid_status cli_call(const struct cli *cli, const char *method, const struct buffer *params,
+                        hitgrid_reply **reply);
+
+/* All of the text must be the number. */
+bool parse_number(struct text text, double *number);
+
+static inline struct quoted quote(const char *string)
+{
+    return text_quote(text_of(string));
+}
+
+#endif

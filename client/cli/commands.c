@@ -1,0 +1,181 @@
+#include "commands.h"
+
+#include <stdio.h>
+
+#include "load.h"
+#include "options.h"
+#include "proto/value.h"
+
+#define FILTERS                                                                                    \
+    (OPTION_BIT(OPTION_MASK) | OPTION_BIT(OPTION_EXCLUDE) | OPTION_BIT(OPTION_WHERE) |             \
+     OPTION_BIT(OPTION_PROPS))
+#define SET_OPTIONS (OPTION_BIT(OPTION_SPACE) | OPTION_BIT(OPTION_KEEP))
+
+static struct cursor result_of(const hitgrid_reply *reply)
+{
+    hitgrid_bytes result = hitgrid_reply_bytes(reply);
+    return (struct cursor){result.data, (const char *)result.data + result.size};
+}
+
+/* The words are checked before the server is troubled. */
+static enum exit_status call_once(struct cli *cli, const char *method, hitgrid_reply **reply)
+{
+    struct buffer params = {0};
+    enum exit_status status = cli->command->params(cli, &params);
+    if (!status && !cli->client)
+        status = cli_connect(cli);
+    if (!status)
+        status = cli_check(cli, cli_call(cli, method, &params, reply));
+    buffer_free(&params);
+    return status;
+}
+
+static enum exit_status call_and_print(struct cli *cli, const char *method)
+{
+    hitgrid_reply *reply = NULL;
+    enum exit_status status = call_once(cli, method, &reply);
+    if (!status) {
+        struct cursor result = result_of(reply);
+        (cli_option(cli, OPTION_JSON) ? print_json : cli->command->print)(&result);
+    }
+    hitgrid_reply_free(reply);
+    return status;
+}
+
+static enum exit_status run_call(struct cli *cli)
+{
+    return call_and_print(cli, cli->words[0]);
+}
+
+/* Prints a page's bodies. `cursor` becomes the next page's, or empty. */
+static void print_page(const hitgrid_reply *reply, char *cursor, size_t size)
+{
+    struct cursor page = result_of(reply);
+    msgpack_object head;
+    struct text next = {"", 0};
+    if (cursor_next(&page, &head) && cursor_next(&page, &head))
+        value_text(&head, &next);
+    snprintf(cursor, size, "%.*s", (int)next.size, next.bytes);
+    uint32_t count = cursor_next(&page, &head) && value_is_array(&head) ? head.via.array.size : 0;
+    for (; count > 0; count--)
+        print_json(&page);
+}
+
+static enum exit_status run_scan(struct cli *cli)
+{
+    if (cli_option(cli, OPTION_JSON))
+        return call_and_print(cli, "scan");
+    char cursor[256];
+    for (;;) {
+        hitgrid_reply *reply = NULL;
+        enum exit_status status = call_once(cli, "scan", &reply);
+        if (status)
+            return status;
+        print_page(reply, cursor, sizeof cursor);
+        hitgrid_reply_free(reply);
+        if (*cursor && cli_option(cli, OPTION_LIMIT))
+            cli_warn("there is more: go on with --cursor %s", cursor);
+        if (!*cursor || cli_option(cli, OPTION_LIMIT) || ferror(stdout))
+            return EXIT_ANSWERED;
+        if (cli_option(cli, OPTION_CURSOR) != cursor)
+            cli->options[cli->option_count++] = (struct given_option){OPTION_CURSOR, cursor};
+    }
+}
+
+static const struct command commands[] = {
+    {"load", "SET FILE", "replace a set with the features of a GeoJSON file (- is standard input)",
+     "load counties counties.geojson --id GEOID", 2, 2,
+     .options = OPTION_BIT(OPTION_ID) | SET_OPTIONS, .run = load_run},
+    {"contains", "SET X Y", "the ids of the bodies that hold a point",
+     "contains counties -122.42 37.77", 3, 3, params_point, print_lines,
+     .options = FILTERS | OPTION_BIT(OPTION_LIMIT)},
+    {"closest", "SET X Y [RADIUS]", "the nearest body: its id, distance and closest point",
+     "closest counties -123.5 37.7 2 --exclude 06075", 3, 4, params_point, print_line,
+     .options = FILTERS | OPTION_BIT(OPTION_RADIUS)},
+    {"centroid", "SET ID", "a body's centroid", "centroid counties 06075", 2, 2, params_words,
+     .print = print_point},
+    {"contains_many", "SET [X Y]...", "contains, a line for each point; or X Y lines on input",
+     "contains_many counties -122.42 37.77 -74 40.72", 1, ANY_NUMBER, params_points, print_lines,
+     .options = FILTERS | OPTION_BIT(OPTION_LIMIT)},
+    {"closest_many", "SET [X Y]...", "closest, a line for each point; or X Y lines on input",
+     "closest_many counties --radius 2 < points.txt", 1, ANY_NUMBER, params_points, print_lines,
+     .options = FILTERS | OPTION_BIT(OPTION_RADIUS)},
+    {"create", "SET", "make an empty set", "create arena --keep memory", 1, 1, params_words,
+     print_line,
+     .options = SET_OPTIONS | OPTION_BIT(OPTION_CELL_SIZE) | OPTION_BIT(OPTION_EXIST_OK)},
+    {"drop", "SET", "remove a set", "drop arena", 1, 1, params_words, .print = print_line},
+    {"rename", "FROM TO", "rename a set, replacing any of that name", "rename next arena", 2, 2,
+     params_words, print_line, .options = OPTION_BIT(OPTION_KEEP)},
+    {"sets", "", "the names of all sets", "sets", 0, 0, params_words, .print = print_lines},
+    {"info", "SET", "a set's size and bounds", "info arena", 1, 1, params_words,
+     .print = print_fields},
+    {"put", "SET JSON...", "add or replace bodies (- is standard input)",
+     "put arena '{\"id\":7,\"shape\":{\"type\":\"Circle\",\"coordinates\":[3,4],\"radius\":2}}'", 2,
+     ANY_NUMBER, params_bodies, .print = print_line},
+    {"delete", "SET ID...", "remove bodies", "delete arena 7 8", 2, ANY_NUMBER, params_ids,
+     .print = print_line},
+    {"get", "SET ID", "one body, as JSON", "get arena 7", 2, 2, params_words, .print = print_json},
+    {"scan", "SET", "all bodies as JSON, a line each; with --limit or --json, one page",
+     "scan arena --limit 10", 1, 1, params_words,
+     .options = OPTION_BIT(OPTION_CURSOR) | OPTION_BIT(OPTION_LIMIT), .run = run_scan},
+    {"batch", "JSON", "several calls in one request (- is standard input)",
+     "batch '[[\"ping\",[]],[\"centroid\",[\"arena\",7]]]'", 1, 1, params_calls,
+     .print = print_json},
+    {"call", "METHOD [JSON]...", "any method, with one JSON value for each parameter",
+     "call contains arena '[3,4]' '{\"props\":true}'", 1, ANY_NUMBER, params_generic, print_json,
+     .run = run_call},
+    {"ping", "", "check that the server answers", "-s 127.0.0.1:7420 ping", 0, 0, params_words,
+     .print = print_line},
+    {"hello", "", "the server's version and limits", "hello", 0, 0, params_words,
+     .print = print_fields},
+    {"stats", "", "the server's counters", "--json stats", 0, 0, params_words,
+     .print = print_fields},
+};
+
+#define COMMAND_COUNT (sizeof commands / sizeof *commands)
+
+const struct command *command_named(const char *name)
+{
+    char spelling[32];
+    snprintf(spelling, sizeof spelling, "%s", name);
+    for (char *dash = spelling; (dash = strchr(dash, '-'));)
+        *dash = '_';
+    for (size_t i = 0; i < COMMAND_COUNT; i++) {
+        if (strcmp(commands[i].name, spelling) == 0)
+            return &commands[i];
+    }
+    return NULL;
+}
+
+enum exit_status command_run(struct cli *cli)
+{
+    const struct command *command = cli->command;
+    if (options_check(cli, command->name, command->options | COMMON_OPTIONS))
+        return EXIT_USAGE;
+    if (cli->word_count < command->least || cli->word_count > command->most)
+        return cli_misused("usage: hitgrid %s %s", command->name, command->usage);
+    return command->run ? command->run(cli) : call_and_print(cli, command->name);
+}
+
+void command_print_help(const struct command *command)
+{
+    if (command) {
+        printf("Usage: hitgrid %s %s\n  %s\n\nOptions:\n", command->name, command->usage,
+               command->summary);
+        options_print_help(command->options | OPTION_BIT(OPTION_SERVER) | OPTION_BIT(OPTION_JSON));
+        printf("\nExample:\n  hitgrid %s\n", command->example);
+        return;
+    }
+    puts("Usage: hitgrid [OPTION]... COMMAND [ARGUMENT]...\n\nCommands:");
+    for (size_t i = 0; i < COMMAND_COUNT; i++) {
+        int width = printf("  %s %s", commands[i].name, commands[i].usage);
+        printf("%*s%s\n", 30 - width, "", commands[i].summary);
+    }
+    puts("\nOptions:");
+    options_print_help(COMMON_OPTIONS);
+    puts("\nExamples:");
+    for (size_t i = 0; i < 4; i++)
+        printf("  hitgrid %s\n", commands[i].example);
+    puts("\n'hitgrid COMMAND --help' lists a command's own options.\n"
+         "Exit status: 0 answered (also with no hit), 1 failed, 2 wrong usage.");
+}

@@ -1,0 +1,27 @@
+/* Every command, and the help that is made from them. */
+#ifndef CLI_COMMANDS_H
+#define CLI_COMMANDS_H
+
+#include "params.h"
+#include "print.h"
+
+#define ANY_NUMBER SIZE_MAX
+
+struct command {
+    const char *name, *usage, *summary, *example;
+    size_t least, most; /* Words. */
+    params_packer *params;
+    printer *print;
+    unsigned options;                      /* A mask of OPTION_BIT, besides COMMON_OPTIONS. */
+    enum exit_status (*run)(struct cli *); /* NULL if it is one call of the method of its name. */
+};
+
+/* NULL if there is none. A dash may stand for an underscore. */
+const struct command *command_named(const char *name);
+
+enum exit_status command_run(struct cli *cli);
+
+/* With NULL, on the program as a whole. */
+void command_print_help(const struct command *command);
+
+#endif

@@ -1,0 +1,217 @@
+#include "options.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "json_read.h"
+
+/* Returns NULL, or what the value should have been. */
+typedef const char *value_packer(struct buffer *out, const char *value);
+
+static const char *as_true(struct buffer *out, const char *value)
+{
+    (void)value;
+    pack_bool(out, true);
+    return NULL;
+}
+
+static const char *as_text(struct buffer *out, const char *value)
+{
+    pack_string(out, value);
+    return NULL;
+}
+
+static const char *as_number(struct buffer *out, const char *value)
+{
+    double number = 0;
+    bool read = parse_number(text_of(value), &number);
+    pack_double(out, number);
+    return read ? NULL : "a number";
+}
+
+static const char *as_integer(struct buffer *out, const char *value)
+{
+    int base = strncmp(value, "0x", 2) == 0 ? 16 : 10;
+    char *end;
+    errno = 0;
+    if (*value == '-')
+        pack_int(out, strtoll(value, &end, base));
+    else
+        pack_uint(out, strtoull(value, &end, base));
+    return end > value && !*end && !errno ? NULL : "a 64-bit integer";
+}
+
+static bool pack_range(struct buffer *out, const char *value)
+{
+    const char *dots = strstr(value, "..");
+    if (!dots)
+        return false;
+    const struct text ends[2] = {{value, (size_t)(dots - value)}, text_of(dots + 2)};
+    double numbers[2] = {0};
+    for (size_t i = 0; i < 2; i++) {
+        if (ends[i].size > 0 ? !parse_number(ends[i], &numbers[i]) : ends[1 - i].size == 0)
+            return false;
+    }
+    pack_map(out, (size_t)(ends[0].size > 0) + (ends[1].size > 0));
+    for (size_t i = 0; i < 2; i++) {
+        if (ends[i].size > 0) {
+            pack_string(out, i == 0 ? "min" : "max");
+            pack_double(out, numbers[i]);
+        }
+    }
+    return true;
+}
+
+/* Packs a key and its value. */
+static const char *as_condition(struct buffer *out, const char *value)
+{
+    const char *equals = strchr(value, '=');
+    struct json_problem problem;
+    if (!equals)
+        return "KEY=VALUE or KEY=MIN..MAX";
+    pack_text(out, (struct text){value, (size_t)(equals - value)});
+    if (!pack_range(out, equals + 1) && !json_read(text_of(equals + 1), out, &problem))
+        pack_string(out, equals + 1);
+    return NULL;
+}
+
+static const struct {
+    const char *name, *argument, *help;
+    const char *key; /* In `opts`; NULL if the option is not sent. */
+    value_packer *pack;
+    void (*open_list)(struct buffer *, size_t); /* If it may be repeated. */
+} table[OPTION_COUNT] = {
+    [OPTION_SERVER] = {"server", "ADDRESS",
+                       "(or -s) HOST:PORT or a socket's path; else $HITGRID_SERVER"},
+    [OPTION_JSON] = {"json", NULL, "print the result as JSON, as the protocol has it"},
+    [OPTION_TIMEOUT] = {"timeout", "SECONDS", "how long to wait for each reply (120; 0: no limit)"},
+    [OPTION_HELP] = {"help", NULL, "print help, on a command if one is given"},
+    [OPTION_VERSION] = {"version", NULL, "print the version"},
+    [OPTION_ID] = {"id", "PROPERTY", "take ids from this property"},
+    [OPTION_SPACE] = {"space", "SPACE", "plane, the only one in this version", "space", as_text},
+    [OPTION_KEEP] = {"keep", "KEEP", "disk or memory (this version holds both in memory)", "keep",
+                     as_text},
+    [OPTION_CELL_SIZE] = {"cell-size", "SIZE", "a hint for the index", "cell_size", as_number},
+    [OPTION_EXIST_OK] = {"exist-ok", NULL, "no error if the set is there", "exist_ok", as_true},
+    [OPTION_CURSOR] = {"cursor", "CURSOR", "go on from an earlier page", "cursor", as_text},
+    [OPTION_RADIUS] = {"radius", "RADIUS", "look no farther than this"},
+    [OPTION_LIMIT] = {"limit", "N", "at most this many", "limit", as_integer},
+    [OPTION_MASK] = {"mask", "BITS", "only bodies that share a bit with this", "mask", as_integer},
+    [OPTION_EXCLUDE] = {"exclude", "ID", "not this body; may be repeated", "exclude", as_text,
+                        pack_array},
+    [OPTION_WHERE] = {"where", "KEY=VALUE", "match a property, or KEY=MIN..MAX; may be repeated",
+                      "where", as_condition, pack_map},
+    [OPTION_PROPS] = {"props", NULL, "also print each body's properties", "props", as_true},
+};
+
+static enum option option_named(struct text spelling)
+{
+    if (text_is(spelling, "-s") || text_is(spelling, "-h"))
+        return spelling.bytes[1] == 's' ? OPTION_SERVER : OPTION_HELP;
+    enum option option = strncmp(spelling.bytes, "--", 2) == 0 ? 0 : OPTION_COUNT;
+    while (option < OPTION_COUNT &&
+           !text_is((struct text){spelling.bytes + 2, spelling.size - 2}, table[option].name))
+        option++;
+    return option;
+}
+
+/* A dash before a digit or a point starts a negative number. */
+static bool is_option(const char *argument)
+{
+    double number;
+    return argument[0] == '-' && !strchr(".0123456789", argument[1]) &&
+           !parse_number(text_of(argument), &number);
+}
+
+enum exit_status options_parse(struct cli *cli, int argc, char **argv)
+{
+    bool only_words = false;
+    for (int i = 1; i < argc; i++) {
+        if (only_words || !is_option(argv[i])) {
+            cli->words[cli->word_count++] = argv[i];
+            continue;
+        }
+        only_words = strcmp(argv[i], "--") == 0;
+        if (only_words)
+            continue;
+        struct text spelling = {argv[i], strcspn(argv[i], "=")};
+        const char *value = argv[i][spelling.size] ? argv[i] + spelling.size + 1 : NULL;
+        enum option option = option_named(spelling);
+        if (option == OPTION_COUNT)
+            return cli_misused("unknown option %s", text_quote(spelling).text);
+        if (value && !table[option].argument)
+            return cli_misused("--%s takes no value", table[option].name);
+        if (!value)
+            value = table[option].argument ? argv[++i] : "";
+        if (!value)
+            return cli_misused("--%s needs %s", table[option].name, table[option].argument);
+        cli->options[cli->option_count++] = (struct given_option){option, value};
+    }
+    return EXIT_ANSWERED;
+}
+
+enum exit_status options_check(const struct cli *cli, const char *command, unsigned allowed)
+{
+    for (size_t i = 0; i < cli->option_count; i++) {
+        struct given_option given = cli->options[i];
+        if (!(allowed & OPTION_BIT(given.option)))
+            return cli_misused("%s has no option --%s", command, table[given.option].name);
+        if (given.option == OPTION_KEEP && strcmp(given.value, "disk") != 0 &&
+            strcmp(given.value, "memory") != 0)
+            return cli_misused("--keep takes disk or memory, not %s%s", quote(given.value).text,
+                               strcmp(given.value, "connection") == 0
+                                   ? ": the set would be gone when this command ends"
+                                   : "");
+        if (given.option == OPTION_SPACE && strcmp(given.value, "plane") != 0 &&
+            strcmp(given.value, "earth") != 0)
+            return cli_misused("--space takes plane or earth, not %s", quote(given.value).text);
+    }
+    return EXIT_ANSWERED;
+}
+
+void options_print_help(unsigned which)
+{
+    for (enum option option = 0; option < OPTION_COUNT; option++) {
+        if (which & OPTION_BIT(option)) {
+            const char *argument = table[option].argument;
+            int width = printf("  --%s %s", table[option].name, argument ? argument : "");
+            printf("%*s%s\n", 22 - width, "", table[option].help);
+        }
+    }
+}
+
+static enum exit_status pack_option(const struct cli *cli, enum option option, size_t count,
+                                    struct buffer *out)
+{
+    pack_string(out, table[option].key);
+    if (table[option].open_list)
+        table[option].open_list(out, count);
+    for (size_t i = 0; i < cli->option_count; i++) {
+        const char *value = cli->options[i].value;
+        if (cli->options[i].option != option || (--count > 0 && !table[option].open_list))
+            continue;
+        const char *wanted = table[option].pack(out, value);
+        if (wanted)
+            return cli_misused("--%s takes %s, not %s", table[option].name, wanted,
+                               quote(value).text);
+    }
+    return EXIT_ANSWERED;
+}
+
+enum exit_status options_pack(const struct cli *cli, struct buffer *out)
+{
+    size_t counts[OPTION_COUNT] = {0};
+    size_t keys = 0;
+    for (size_t i = 0; i < cli->option_count; i++) {
+        enum option option = cli->options[i].option;
+        keys += table[option].key && counts[option]++ == 0;
+    }
+    pack_map(out, keys);
+    enum exit_status status = EXIT_ANSWERED;
+    for (enum option option = 0; option < OPTION_COUNT && !status; option++) {
+        if (counts[option] > 0)
+            status = pack_option(cli, option, counts[option], out);
+    }
+    return status;
+}

@@ -1,0 +1,17 @@
+/* The options: parsing them, describing them, and turning them into a method's `opts`. */
+#ifndef CLI_OPTIONS_H
+#define CLI_OPTIONS_H
+
+#include "cli.h"
+
+/* Splits the arguments into cli->words, with the command first, and cli->options. */
+enum exit_status options_parse(struct cli *cli, int argc, char **argv);
+
+/* `allowed` and `which` are masks of OPTION_BIT. */
+enum exit_status options_check(const struct cli *cli, const char *command, unsigned allowed);
+void options_print_help(unsigned which);
+
+/* Packs the map of those given options that the server knows. */
+enum exit_status options_pack(const struct cli *cli, struct buffer *out);
+
+#endif

@@ -1,0 +1,18 @@
+/* Turns a command's words into its method's parameters. */
+#ifndef CLI_PARAMS_H
+#define CLI_PARAMS_H
+
+#include "cli.h"
+
+/* Each packs the whole array, or says what is wrong with the words. */
+typedef enum exit_status params_packer(const struct cli *cli, struct buffer *out);
+
+params_packer params_words;   /* Each word as a string. */
+params_packer params_ids;     /* SET ID... */
+params_packer params_point;   /* SET X Y [RADIUS] */
+params_packer params_points;  /* SET X Y..., or points on standard input */
+params_packer params_bodies;  /* SET JSON... */
+params_packer params_calls;   /* JSON */
+params_packer params_generic; /* METHOD JSON... */
+
+#endif

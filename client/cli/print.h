@@ -1,0 +1,22 @@
+/* Results on standard output: as JSON, or as lines for people and shell tools. */
+#ifndef CLI_PRINT_H
+#define CLI_PRINT_H
+
+#include "proto/cursor.h"
+
+/* Each prints the value at the cursor and steps over it. A value of another shape goes as JSON. */
+typedef void printer(struct cursor *value);
+
+printer print_json;   /* On one line. */
+printer print_line;   /* A scalar, or an array's elements between tabs. Nothing for nil. */
+printer print_lines;  /* An array, each element as print_line does it; nil is an empty line. */
+printer print_fields; /* A map, as `key: value` lines. */
+printer print_point;  /* `x y`, ready to be passed on as arguments. */
+
+/* The shortest spelling that reads back as the same double. */
+struct spelt_number {
+    char text[32];
+};
+struct spelt_number spell_number(double number);
+
+#endif

@@ -1,0 +1,144 @@
+/* A reply's envelope, and the results that are simple. */
+#include "decoder.h"
+#include "proto/pack.h"
+
+static bool decode_outcome(struct decoder *decoder, const char *forms, hitgrid_reply *reply);
+
+static bool decode_count(struct decoder *decoder, hitgrid_reply *reply)
+{
+    msgpack_object head;
+    uint64_t count = 0;
+    if (!cursor_next(&decoder->cursor, &head))
+        return false;
+    if (head.type == MSGPACK_OBJECT_BOOLEAN)
+        count = head.via.boolean;
+    else if (!value_whole(&head, &count))
+        return false;
+    reply->count = (size_t)count;
+    return true;
+}
+
+static bool decode_names(struct decoder *decoder, hitgrid_reply *reply)
+{
+    if (!decode_array(decoder, 0, &reply->count))
+        return false;
+    const char **names = decoder_alloc(decoder, reply->count, sizeof(char *));
+    reply->elements = names;
+    for (size_t i = 0; i < reply->count; i++) {
+        if (!names || !decode_string(decoder, &names[i]))
+            return false;
+    }
+    return true;
+}
+
+static bool decode_batch(struct decoder *decoder, const char *forms, hitgrid_reply *reply)
+{
+    if (!decode_array(decoder, 0, &reply->count) || reply->count != strlen(forms))
+        return false;
+    hitgrid_reply *items = decoder_alloc(decoder, reply->count, sizeof *items);
+    reply->elements = items;
+    for (size_t i = 0; i < reply->count; i++) {
+        size_t count;
+        if (!items || !decode_array(decoder, 2, &count))
+            return false;
+        items[i] = (hitgrid_reply){.request = reply->request};
+        if (!decode_outcome(decoder, &forms[i], &items[i]) || !decode_skip(decoder, count - 2))
+            return false;
+    }
+    return true;
+}
+
+static bool decode_result(struct decoder *decoder, const char *forms, hitgrid_reply *reply)
+{
+    switch (reply->form) {
+    case FORM_RAW:
+        return decode_skip(decoder, 1);
+    case FORM_COUNT:
+        return decode_count(decoder, reply);
+    case FORM_FIELDS:
+        return decode_fields(decoder, reply);
+    case FORM_NAMES:
+        return decode_names(decoder, reply);
+    case FORM_INFO:
+        return decode_info(decoder, reply);
+    case FORM_BODY:
+    case FORM_PAGE:
+        return decode_bodies(decoder, reply);
+    case FORM_POINT:
+        reply->count = 1;
+        reply->elements = decoder_alloc(decoder, 1, sizeof(hitgrid_point));
+        return reply->elements && decode_point(decoder, reply->elements);
+    case FORM_BATCH:
+        return decode_batch(decoder, forms + 1, reply);
+    default:
+        return decode_hits(decoder, reply);
+    }
+}
+
+static bool decode_error(struct decoder *decoder, hitgrid_reply *reply)
+{
+    size_t count;
+    struct text code;
+    if (!decode_array(decoder, 2, &count) || !decode_text(decoder, &code))
+        return false;
+    reply->status = HITGRID_STORAGE;
+    while (reply->status > HITGRID_SERVER_ERROR &&
+           !text_is(code, hitgrid_status_name(reply->status)))
+        reply->status--;
+    return decode_string(decoder, &reply->message) && decode_skip(decoder, count - 2);
+}
+
+/* The two values `error, result`. */
+static bool decode_outcome(struct decoder *decoder, const char *forms, hitgrid_reply *reply)
+{
+    if (!decode_nil(decoder))
+        return decode_error(decoder, reply) && decode_skip(decoder, 1);
+    const char *start = decoder->cursor.at;
+    reply->message = "";
+    reply->form = (enum form)forms[0];
+    bool read = decode_result(decoder, forms, reply);
+    reply->result = (hitgrid_bytes){start, (size_t)(decoder->cursor.at - start)};
+    return read;
+}
+
+/* So that most replies take one block. */
+static size_t zone_size(size_t bytes, size_t values, enum form form)
+{
+    size_t decoded = 0;
+    if (form != FORM_RAW)
+        decoded = bytes + values * sizeof(hitgrid_hit) / (form == FORM_MANY_HITS ? 4 : 1);
+    return sizeof(hitgrid_reply) + bytes + (decoded < (4U << 20) ? decoded : 4U << 20) + 64;
+}
+
+hitgrid_status reply_decode(struct text message, size_t values, const char *forms,
+                            hitgrid_reply **reply)
+{
+    struct decoder decoder = {.cursor = {message.bytes, message.bytes + message.size}};
+    size_t count;
+    uint64_t type;
+    uint64_t request;
+    if (!decode_array(&decoder, 3, &count) || !decode_whole(&decoder, &type))
+        return HITGRID_GARBLED;
+    if (type == MESSAGE_NOTIFICATION)
+        return HITGRID_AGAIN;
+    if (type != MESSAGE_REPLY || count != 4 || !decode_whole(&decoder, &request) ||
+        request > UINT32_MAX)
+        return HITGRID_GARBLED;
+
+    struct text rest = {decoder.cursor.at, (size_t)(decoder.cursor.end - decoder.cursor.at)};
+    decoder.zone = msgpack_zone_new(zone_size(rest.size, values, (enum form)forms[0]));
+    if (!decoder.zone)
+        return HITGRID_OUT_OF_MEMORY;
+    hitgrid_reply *decoded = decoder_alloc(&decoder, 1, sizeof *decoded);
+    const char *copy = decoder_copy(&decoder, rest);
+    if (decoded && copy) {
+        *decoded = (hitgrid_reply){.request = (uint32_t)request, .zone = decoder.zone};
+        decoder.cursor = (struct cursor){copy, copy + rest.size};
+        if (decode_outcome(&decoder, forms, decoded)) {
+            *reply = decoded;
+            return HITGRID_OK;
+        }
+    }
+    msgpack_zone_free(decoder.zone);
+    return decoder.out_of_memory ? HITGRID_OUT_OF_MEMORY : HITGRID_GARBLED;
+}

@@ -1,0 +1,61 @@
+/* The inside of a handle. */
+#ifndef LIB_HANDLE_H
+#define LIB_HANDLE_H
+
+#include "proto/frame.h"
+#include "proto/pack.h"
+#include "reply.h"
+
+struct hitgrid {
+    int fd;
+    int timeout;
+    bool blocking;
+    bool connecting;  /* Nothing has been sent yet, and the connection may still fail. */
+    int send_failure; /* An errno. Replies that came before it can still be read. */
+
+    struct buffer output;
+    size_t sent, sealed; /* Offsets: what is gone, and what is whole requests. */
+    struct buffer input;
+    size_t consumed;
+    struct frame frame;
+
+    /* For each request in flight, its enum form; for a batch, then its calls' and FORM_END. */
+    struct buffer forms;
+    size_t forms_done;
+    uint32_t last_request, last_answered;
+    size_t in_flight;
+
+    /* Replies that arrived while a blocking call waited for a later one. */
+    hitgrid_reply *first_held, *last_held;
+    size_t held_count;
+
+    bool in_batch;
+    size_t batch_count, batch_header;
+    size_t call_start;
+    const char *misuse; /* Why the request being written cannot be sent. */
+
+    char message[1024];
+};
+
+/* Both set the message and return the status. The second also closes the connection. */
+__attribute__((format(printf, 3, 4))) hitgrid_status
+handle_fail(hitgrid *client, hitgrid_status status, const char *format, ...);
+#define handle_break(client, ...) (handle_disconnect(client), handle_fail(client, __VA_ARGS__))
+
+/* Forgets the requests in flight. With any, it resets, so that the server abandons them too. */
+void handle_disconnect(hitgrid *client);
+
+/* Waits for the reply to the last request. */
+hitgrid_status handle_await(hitgrid *client, hitgrid_reply **reply);
+
+/* Polls until a deadline from deadline_in. False if that has passed. */
+int64_t deadline_in(int milliseconds);
+bool wait_for(int fd, short events, int64_t deadline);
+
+/* The server uses 0 when it could not read a request's number. */
+static inline uint32_t request_after(uint32_t request)
+{
+    return request == UINT32_MAX ? 1 : request + 1;
+}
+
+#endif

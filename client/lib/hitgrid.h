@@ -1,0 +1,345 @@
+/*
+ * libhitgrid: the C client of hitgridd. Link with -lhitgrid, and -lmsgpackc if static.
+ *
+ *     hitgrid *client = hitgrid_new();
+ *     hitgrid_reply *reply = NULL;
+ *     if (hitgrid_connect(client, "127.0.0.1:7420") == HITGRID_OK &&
+ *         hitgrid_contains(client, "zones", hitgrid_xy(3, 4), NULL, &reply) == HITGRID_OK)
+ *         use(hitgrid_reply_hit(reply, 0, 0));
+ *     else
+ *         report(hitgrid_message(client));
+ *     hitgrid_reply_free(reply);
+ *     hitgrid_free(client);
+ *
+ * A handle is for one thread at a time. Arguments are copied before a call returns. The library
+ * never prints, exits or raises SIGPIPE.
+ */
+#ifndef HITGRID_H
+#define HITGRID_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#if defined(__GNUC__)
+#pragma GCC visibility push(default)
+#endif
+
+typedef struct hitgrid hitgrid;
+typedef struct hitgrid_reply hitgrid_reply;
+
+/* ---- Status ---- */
+
+typedef enum hitgrid_status {
+    HITGRID_OK = 0,
+    HITGRID_AGAIN = 1,         /* Not an error: it would have had to wait. */
+    HITGRID_MISUSE = 2,        /* A wrong argument or order of calls. Nothing was sent. */
+    HITGRID_OUT_OF_MEMORY = 3, /* In this process. If a reply was lost, so is the connection. */
+
+    /* Transport errors. The connection is gone; a write in flight may or may not have happened. */
+    HITGRID_UNREACHABLE = 100,
+    HITGRID_DISCONNECTED = 101,
+    HITGRID_TIMED_OUT = 102,
+    HITGRID_GARBLED = 103,
+
+    /* The server's errors, as the protocol names them. The request changed nothing. */
+    HITGRID_SERVER_ERROR = 200, /* A code that is newer than this library. */
+    HITGRID_BAD_REQUEST = 201,
+    HITGRID_UNKNOWN_METHOD = 202,
+    HITGRID_BAD_GEOMETRY = 203,
+    HITGRID_NO_SUCH_SET = 204,
+    HITGRID_NO_SUCH_BODY = 205,
+    HITGRID_EXISTS = 206,
+    HITGRID_TOO_LARGE = 207,
+    HITGRID_UNSUPPORTED = 208,
+    HITGRID_DENIED = 209,
+    HITGRID_NO_MEMORY = 210,
+    HITGRID_STORAGE = 211
+} hitgrid_status;
+
+bool hitgrid_is_transport_error(hitgrid_status status);
+bool hitgrid_is_server_error(hitgrid_status status);
+
+/* Such as "no_such_set". Never NULL. */
+const char *hitgrid_status_name(hitgrid_status status);
+
+const char *hitgrid_version(void);
+
+/* ---- Values ---- */
+
+typedef struct hitgrid_point {
+    double x, y;
+} hitgrid_point;
+
+/* Encoded msgpack. A size of 0 means none. */
+typedef struct hitgrid_bytes {
+    const void *data;
+    size_t size;
+} hitgrid_bytes;
+
+/* Text if `text` is not NULL, else a number. Text in a reply also ends with a NUL. */
+typedef struct hitgrid_id {
+    const char *text;
+    size_t length;
+    uint64_t number;
+} hitgrid_id;
+
+typedef enum hitgrid_shape_type {
+    HITGRID_POINT,         /* One point. */
+    HITGRID_MULTI_POINT,   /* Points. */
+    HITGRID_LINE,          /* Two points or more. */
+    HITGRID_MULTI_LINE,    /* Parts, each a line. */
+    HITGRID_POLYGON,       /* Points, as its one ring; or parts, whose points are its rings. */
+    HITGRID_MULTI_POLYGON, /* Parts, each a polygon. */
+    HITGRID_COLLECTION,    /* Parts of any type. */
+    HITGRID_CIRCLE,        /* One point and a radius. */
+    HITGRID_CAPSULE,       /* Two points and a radius. */
+    HITGRID_BOX            /* Two points: min and max. */
+} hitgrid_shape_type;
+
+/* In a reply, a polygon always has its rings as parts. */
+typedef struct hitgrid_shape {
+    hitgrid_shape_type type;
+    const hitgrid_point *points;
+    size_t point_count;
+    double radius;
+    const struct hitgrid_shape *parts;
+    size_t part_count;
+} hitgrid_shape;
+
+/* Start from hitgrid_body_default. */
+typedef struct hitgrid_body {
+    hitgrid_id id;
+    const hitgrid_shape *shape; /* NULL for a point at the position. */
+    hitgrid_point position;
+    double angle; /* Radians, counter-clockwise. */
+    uint64_t mask;
+    hitgrid_bytes props; /* A map. */
+    uint64_t reserved[2];
+} hitgrid_body;
+
+typedef enum hitgrid_match {
+    HITGRID_MATCH_TEXT,  /* The property equals `text`. */
+    HITGRID_MATCH_RANGE, /* It is a number from `min` to `max`; an infinite end is open. */
+    HITGRID_MATCH_FLAG   /* It equals `flag`. */
+} hitgrid_match;
+
+typedef struct hitgrid_condition {
+    const char *key;
+    hitgrid_match match;
+    const char *text;
+    double min, max;
+    bool flag;
+} hitgrid_condition;
+
+/* In options, zero is always the default, as is a NULL pointer to them. Leave `reserved` zero. */
+typedef struct hitgrid_query_options {
+    uint64_t mask; /* Only bodies that share a bit with this. */
+    const hitgrid_id *exclude;
+    size_t exclude_count;
+    const hitgrid_condition *where; /* All must hold. */
+    size_t where_count;
+    size_t limit; /* On each point's list; not for `closest`. */
+    bool props;   /* Send each hit's props. */
+    uint64_t reserved[4];
+} hitgrid_query_options;
+
+typedef enum hitgrid_keep {
+    HITGRID_KEEP_DEFAULT,
+    HITGRID_KEEP_DISK,
+    HITGRID_KEEP_MEMORY,
+    HITGRID_KEEP_CONNECTION
+} hitgrid_keep;
+
+typedef enum hitgrid_space {
+    HITGRID_PLANE,
+    HITGRID_EARTH
+} hitgrid_space;
+
+typedef struct hitgrid_set_options {
+    hitgrid_space space;
+    hitgrid_keep keep;
+    double cell_size;
+    bool exist_ok;
+    uint64_t reserved[4];
+} hitgrid_set_options;
+
+hitgrid_point hitgrid_xy(double x, double y);
+hitgrid_id hitgrid_id_number(uint64_t number);
+hitgrid_id hitgrid_id_text(const char *text); /* Borrows the text. */
+hitgrid_body hitgrid_body_default(hitgrid_id id);
+
+/* ---- The connection ---- */
+
+/* A blocking handle with a timeout of 30 seconds, not yet connected. NULL if out of memory. */
+hitgrid *hitgrid_new(void);
+
+/* Closes the connection; what is not yet sent is lost. Replies stay valid. NULL is ignored. */
+void hitgrid_free(hitgrid *client);
+
+/*
+ * `address` is HOST:PORT, [IPV6]:PORT, or a socket's path; NULL is 127.0.0.1:7420. Call it again to
+ * reconnect, which forgets all requests in flight. In non-blocking mode a numeric address does not
+ * wait, and a failure shows in hitgrid_collect.
+ */
+hitgrid_status hitgrid_connect(hitgrid *client, const char *address);
+
+/* For connecting and for each blocking call. A negative time is no limit. */
+void hitgrid_set_timeout(hitgrid *client, int milliseconds);
+
+/* Why the last call on this handle failed. Valid until the next call. Never NULL. */
+const char *hitgrid_message(const hitgrid *client);
+
+/* ---- Methods ----
+ *
+ * Each waits for its reply and returns its status. On HITGRID_OK, *reply is the caller's to free;
+ * otherwise it is NULL. `reply` may itself be NULL if only the status matters. The comments name
+ * the functions that read each reply.
+ *
+ * In non-blocking mode and inside a batch they only queue the request, and *reply is NULL.
+ */
+
+hitgrid_status hitgrid_ping(hitgrid *client, hitgrid_reply **reply);
+
+/* hitgrid_reply_field */
+hitgrid_status hitgrid_hello(hitgrid *client, hitgrid_reply **reply);
+hitgrid_status hitgrid_stats(hitgrid *client, hitgrid_reply **reply);
+
+/* hitgrid_reply_count: 1 or 0 for whether it was done. */
+hitgrid_status hitgrid_create(hitgrid *client, const char *set, const hitgrid_set_options *options,
+                              hitgrid_reply **reply);
+hitgrid_status hitgrid_drop(hitgrid *client, const char *set, hitgrid_reply **reply);
+hitgrid_status hitgrid_rename(hitgrid *client, const char *from, const char *to, hitgrid_keep keep,
+                              hitgrid_reply **reply);
+
+/* hitgrid_reply_name */
+hitgrid_status hitgrid_sets(hitgrid *client, hitgrid_reply **reply);
+
+/* hitgrid_reply_info */
+hitgrid_status hitgrid_info(hitgrid *client, const char *set, hitgrid_reply **reply);
+
+/* hitgrid_reply_count: bodies given, and bodies that were there. */
+hitgrid_status hitgrid_put(hitgrid *client, const char *set, const hitgrid_body *bodies,
+                           size_t count, hitgrid_reply **reply);
+hitgrid_status hitgrid_delete(hitgrid *client, const char *set, const hitgrid_id *ids, size_t count,
+                              hitgrid_reply **reply);
+
+/* hitgrid_reply_body, and for a scan hitgrid_reply_cursor. A first page has a NULL cursor. */
+hitgrid_status hitgrid_get(hitgrid *client, const char *set, hitgrid_id id, hitgrid_reply **reply);
+hitgrid_status hitgrid_scan(hitgrid *client, const char *set, const char *cursor, size_t limit,
+                            hitgrid_reply **reply);
+
+/* hitgrid_reply_hit. An infinite radius is no limit. */
+hitgrid_status hitgrid_contains(hitgrid *client, const char *set, hitgrid_point point,
+                                const hitgrid_query_options *options, hitgrid_reply **reply);
+hitgrid_status hitgrid_contains_many(hitgrid *client, const char *set, const hitgrid_point *points,
+                                     size_t count, const hitgrid_query_options *options,
+                                     hitgrid_reply **reply);
+hitgrid_status hitgrid_closest(hitgrid *client, const char *set, hitgrid_point point, double radius,
+                               const hitgrid_query_options *options, hitgrid_reply **reply);
+hitgrid_status hitgrid_closest_many(hitgrid *client, const char *set, const hitgrid_point *points,
+                                    size_t count, double radius,
+                                    const hitgrid_query_options *options, hitgrid_reply **reply);
+
+/* hitgrid_reply_point */
+hitgrid_status hitgrid_centroid(hitgrid *client, const char *set, hitgrid_id id,
+                                hitgrid_reply **reply);
+
+/* Any method, with its parameters as one encoded array, or none. hitgrid_reply_bytes */
+hitgrid_status hitgrid_call(hitgrid *client, const char *method, hitgrid_bytes params,
+                            hitgrid_reply **reply);
+
+/* The methods called between these two go as one request. hitgrid_reply_item */
+hitgrid_status hitgrid_batch_begin(hitgrid *client);
+hitgrid_status hitgrid_batch_end(hitgrid *client, hitgrid_reply **reply);
+
+/* ---- Non-blocking mode ---- */
+
+/* May be switched at any time; replies to queued requests wait for hitgrid_collect. */
+void hitgrid_set_blocking(hitgrid *client, bool blocking);
+
+/* The number of the request last queued, as hitgrid_reply_request will give it. */
+uint32_t hitgrid_last_request(const hitgrid *client);
+
+/* Requests whose replies have not been collected. */
+size_t hitgrid_pending(const hitgrid *client);
+
+/* Sends what it can without waiting. HITGRID_AGAIN if some is left: poll for writing too. */
+hitgrid_status hitgrid_flush(hitgrid *client);
+
+/* For poll and the like; -1 when not connected. Collect until HITGRID_AGAIN before polling. */
+int hitgrid_fd(const hitgrid *client);
+
+/*
+ * Flushes, and takes the next reply, in the order of the requests. Waits up to `milliseconds`
+ * (0: not at all; negative: no limit), then returns HITGRID_AGAIN, as it does at once if nothing is
+ * pending. HITGRID_OK means that *reply is the caller's; it may hold a server error.
+ */
+hitgrid_status hitgrid_collect(hitgrid *client, int milliseconds, hitgrid_reply **reply);
+
+/* ---- Replies ----
+ *
+ * What these return lasts as long as the reply. Asked of the wrong kind of reply, of a NULL one or
+ * past the end, they give NULL or zero. The structs here may grow at their ends.
+ */
+
+typedef struct hitgrid_hit {
+    hitgrid_id id;
+    double distance;     /* From `closest` only. */
+    hitgrid_point point; /* Likewise: the body's closest point. */
+    hitgrid_bytes props; /* If they were asked for. */
+} hitgrid_hit;
+
+typedef struct hitgrid_set_info {
+    hitgrid_space space;
+    hitgrid_keep keep;
+    uint64_t count, vertices, bytes;
+    hitgrid_point min, max; /* Zero in an empty set. */
+    double cell_size;
+} hitgrid_set_info;
+
+typedef struct hitgrid_field {
+    const char *name; /* Nested names are joined: "limits.items". */
+    const char *text; /* NULL for a number. */
+    uint64_t number;
+} hitgrid_field;
+
+void hitgrid_reply_free(hitgrid_reply *reply);
+
+uint32_t hitgrid_reply_request(const hitgrid_reply *reply);
+hitgrid_status hitgrid_reply_status(const hitgrid_reply *reply);
+const char *hitgrid_reply_message(const hitgrid_reply *reply); /* Empty if there was no error. */
+
+/* The result of any method, still encoded. */
+hitgrid_bytes hitgrid_reply_bytes(const hitgrid_reply *reply);
+
+/* A write's result, or how many points, names, bodies, fields or items the reply holds. */
+size_t hitgrid_reply_count(const hitgrid_reply *reply);
+
+/* Hit `index` of query point `point`, which is 0 unless there were many. */
+const hitgrid_hit *hitgrid_reply_hit(const hitgrid_reply *reply, size_t point, size_t index);
+
+const hitgrid_point *hitgrid_reply_point(const hitgrid_reply *reply);
+const hitgrid_set_info *hitgrid_reply_info(const hitgrid_reply *reply);
+const char *hitgrid_reply_name(const hitgrid_reply *reply, size_t index);
+const hitgrid_body *hitgrid_reply_body(const hitgrid_reply *reply, size_t index);
+const char *hitgrid_reply_cursor(const hitgrid_reply *reply); /* NULL after the last page. */
+const hitgrid_field *hitgrid_reply_field(const hitgrid_reply *reply, const char *name);
+const hitgrid_field *hitgrid_reply_field_at(const hitgrid_reply *reply, size_t index);
+
+/* The reply to one call of a batch, with a status of its own. It is freed with the batch's. */
+const hitgrid_reply *hitgrid_reply_item(const hitgrid_reply *reply, size_t index);
+
+#if defined(__GNUC__)
+#pragma GCC visibility pop
+#endif
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

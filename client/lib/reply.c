@@ -1,0 +1,94 @@
+#include "reply.h"
+
+void hitgrid_reply_free(hitgrid_reply *reply)
+{
+    if (reply && reply->zone)
+        msgpack_zone_free(reply->zone);
+}
+
+uint32_t hitgrid_reply_request(const hitgrid_reply *reply)
+{
+    return reply ? reply->request : 0;
+}
+
+hitgrid_status hitgrid_reply_status(const hitgrid_reply *reply)
+{
+    return reply ? reply->status : HITGRID_MISUSE;
+}
+
+const char *hitgrid_reply_message(const hitgrid_reply *reply)
+{
+    return reply ? reply->message : "";
+}
+
+hitgrid_bytes hitgrid_reply_bytes(const hitgrid_reply *reply)
+{
+    return reply ? reply->result : (hitgrid_bytes){0};
+}
+
+size_t hitgrid_reply_count(const hitgrid_reply *reply)
+{
+    return reply ? reply->count : 0;
+}
+
+const hitgrid_hit *hitgrid_reply_hit(const hitgrid_reply *reply, size_t point, size_t index)
+{
+    if (!reply || !reply->ends || point >= reply->count)
+        return NULL;
+    size_t start = point > 0 ? reply->ends[point - 1] : 0;
+    const hitgrid_hit *hits = reply->elements;
+    return index < reply->ends[point] - start ? &hits[start + index] : NULL;
+}
+
+static const void *element(const hitgrid_reply *reply, enum form form, size_t index, size_t size)
+{
+    bool there = reply && reply->form == form && index < reply->count;
+    return there ? (const char *)reply->elements + index * size : NULL;
+}
+
+const hitgrid_point *hitgrid_reply_point(const hitgrid_reply *reply)
+{
+    return element(reply, FORM_POINT, 0, 0);
+}
+
+const hitgrid_set_info *hitgrid_reply_info(const hitgrid_reply *reply)
+{
+    return element(reply, FORM_INFO, 0, 0);
+}
+
+const char *hitgrid_reply_name(const hitgrid_reply *reply, size_t index)
+{
+    const char *const *name = element(reply, FORM_NAMES, index, sizeof(char *));
+    return name ? *name : NULL;
+}
+
+const hitgrid_body *hitgrid_reply_body(const hitgrid_reply *reply, size_t index)
+{
+    enum form form = reply && reply->form == FORM_PAGE ? FORM_PAGE : FORM_BODY;
+    return element(reply, form, index, sizeof(hitgrid_body));
+}
+
+const char *hitgrid_reply_cursor(const hitgrid_reply *reply)
+{
+    return reply ? reply->cursor : NULL;
+}
+
+const hitgrid_field *hitgrid_reply_field_at(const hitgrid_reply *reply, size_t index)
+{
+    return element(reply, FORM_FIELDS, index, sizeof(hitgrid_field));
+}
+
+const hitgrid_field *hitgrid_reply_field(const hitgrid_reply *reply, const char *name)
+{
+    const hitgrid_field *field = NULL;
+    for (size_t i = 0; name && (field = hitgrid_reply_field_at(reply, i)); i++) {
+        if (strcmp(field->name, name) == 0)
+            break;
+    }
+    return field;
+}
+
+const hitgrid_reply *hitgrid_reply_item(const hitgrid_reply *reply, size_t index)
+{
+    return element(reply, FORM_BATCH, index, sizeof(hitgrid_reply));
+}

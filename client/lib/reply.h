@@ -1,0 +1,55 @@
+/* The inside of a reply. It is decoded whole on arrival, so that reading it cannot fail. */
+#ifndef LIB_REPLY_H
+#define LIB_REPLY_H
+
+#include <msgpack.h>
+
+#include "hitgrid.h"
+#include "proto/text.h"
+
+/* What a request's result should look like. */
+enum form {
+    FORM_END,
+    FORM_RAW,
+    FORM_COUNT,
+    FORM_FIELDS,
+    FORM_NAMES,
+    FORM_INFO,
+    FORM_BODY,
+    FORM_PAGE,
+    FORM_POINT,
+    FORM_IDS,
+    FORM_MANY_IDS,
+    FORM_HIT,
+    FORM_MANY_HITS,
+    FORM_BATCH
+};
+
+struct hitgrid_reply {
+    uint32_t request;
+    hitgrid_status status;
+    const char *message;
+    hitgrid_bytes result;
+    enum form form;
+    size_t count;
+    void *elements;       /* Hits, names, bodies, fields, items, an info or a point. */
+    const uint32_t *ends; /* Where each query point's hits end. */
+    const char *cursor;
+    hitgrid_reply *next;
+    msgpack_zone *zone; /* Owns all that is pointed to. NULL in a batch's item. */
+};
+
+/*
+ * Decodes a framed message of `values` values. `forms` is the request's form, and for a batch its
+ * calls' up to FORM_END. HITGRID_AGAIN for a notification; else OK, GARBLED or OUT_OF_MEMORY.
+ */
+hitgrid_status reply_decode(struct text message, size_t values, const char *forms,
+                            hitgrid_reply **reply);
+
+static inline const char *keep_name(hitgrid_keep keep)
+{
+    static const char *const names[] = {"", "disk", "memory", "connection"};
+    return names[keep];
+}
+
+#endif

@@ -1,0 +1,142 @@
+#include "request.h"
+
+#include "proto/cursor.h"
+
+bool request_require(hitgrid *client, bool condition, const char *why)
+{
+    if (!condition && !client->misuse)
+        client->misuse = why;
+    return condition;
+}
+
+size_t request_array(hitgrid *client, const void *elements, size_t count)
+{
+    if (!request_require(client, elements || count == 0, "an array is NULL") ||
+        !request_require(client, count <= UINT32_MAX, "an array is too long to send"))
+        return 0;
+    pack_array(&client->output, count);
+    return count;
+}
+
+void request_string(hitgrid *client, const char *string)
+{
+    if (request_require(client, string != NULL, "a name or text is NULL"))
+        pack_string(&client->output, string);
+}
+
+void request_id(hitgrid *client, hitgrid_id id)
+{
+    if (id.text)
+        pack_text(&client->output, (struct text){id.text, id.length});
+    else
+        pack_uint(&client->output, id.number);
+}
+
+void request_ids(hitgrid *client, const hitgrid_id *ids, size_t count)
+{
+    count = request_array(client, ids, count);
+    for (size_t i = 0; i < count; i++)
+        request_id(client, ids[i]);
+}
+
+void request_encoded(hitgrid *client, hitgrid_bytes bytes, msgpack_object_type type)
+{
+    if (!request_require(client, bytes.data != NULL, "encoded bytes are NULL"))
+        return;
+    struct cursor cursor = {bytes.data, (const char *)bytes.data + bytes.size};
+    msgpack_object head;
+    bool whole = cursor_next(&cursor, &head) && head.type == type &&
+                 cursor_skip(&cursor, head_children(&head)) && cursor.at == cursor.end;
+    if (request_require(client, whole,
+                        type == MSGPACK_OBJECT_MAP ? "props must be one encoded map"
+                                                   : "params must be one encoded array"))
+        buffer_append(&client->output, bytes.data, bytes.size);
+}
+
+bool request_begin(hitgrid *client, const char *method)
+{
+    if (!client)
+        return false;
+    struct buffer *out = &client->output;
+    client->misuse = NULL;
+    client->call_start = out->size;
+    if (client->in_batch) {
+        pack_array(out, 2);
+    } else {
+        pack_array(out, 4);
+        pack_uint(out, MESSAGE_REQUEST);
+        pack_uint(out, request_after(client->last_request));
+    }
+    request_string(client, method);
+    return true;
+}
+
+/* Keeps what was written, with its form, or takes it back. */
+static hitgrid_status commit(hitgrid *client, enum form form)
+{
+    const char code = (char)form;
+    /* The spare byte is for the end of a batch, which then cannot fail. */
+    bool stored = !client->output.failure && buffer_reserve(&client->forms, 2);
+    if (stored && !client->misuse && client->fd >= 0) {
+        buffer_append(&client->forms, &code, 1);
+        return HITGRID_OK;
+    }
+    buffer_rewind(&client->output, client->call_start);
+    buffer_rewind(&client->forms, client->forms.size);
+    if (client->misuse)
+        return handle_fail(client, HITGRID_MISUSE, "%s", client->misuse);
+    return stored ? handle_fail(client, HITGRID_DISCONNECTED, "not connected")
+                  : handle_fail(client, HITGRID_OUT_OF_MEMORY, "no memory for a request");
+}
+
+static hitgrid_status seal(hitgrid *client, hitgrid_reply **reply)
+{
+    client->sealed = client->output.size;
+    client->last_request = request_after(client->last_request);
+    client->in_flight++;
+    return client->blocking ? handle_await(client, reply) : HITGRID_OK;
+}
+
+hitgrid_status request_end(hitgrid *client, enum form form, hitgrid_reply **reply)
+{
+    if (reply)
+        *reply = NULL;
+    hitgrid_status status = client ? commit(client, form) : HITGRID_MISUSE;
+    if (status != HITGRID_OK)
+        return status;
+    client->batch_count += client->in_batch;
+    return client->in_batch ? HITGRID_OK : seal(client, reply);
+}
+
+hitgrid_status hitgrid_batch_begin(hitgrid *client)
+{
+    if (!request_begin(client, "batch"))
+        return HITGRID_MISUSE;
+    request_require(client, !client->in_batch, "a batch is already open");
+    pack_array(&client->output, 1);
+    size_t header = pack_array_open(&client->output);
+    hitgrid_status status = commit(client, FORM_BATCH);
+    if (status == HITGRID_OK) {
+        client->in_batch = true;
+        client->batch_count = 0;
+        client->batch_header = header;
+    }
+    return status;
+}
+
+hitgrid_status hitgrid_batch_end(hitgrid *client, hitgrid_reply **reply)
+{
+    const char end = FORM_END;
+    if (reply)
+        *reply = NULL;
+    if (!client)
+        return HITGRID_MISUSE;
+    if (client->fd < 0)
+        return handle_fail(client, HITGRID_DISCONNECTED, "not connected");
+    if (!client->in_batch)
+        return handle_fail(client, HITGRID_MISUSE, "no batch is open");
+    client->in_batch = false;
+    pack_array_close(&client->output, client->batch_header, client->batch_count);
+    buffer_append(&client->forms, &end, 1);
+    return seal(client, reply);
+}

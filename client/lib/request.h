@@ -1,0 +1,28 @@
+/* Writes requests. A wrong argument is noted as it is met, and request_end takes the request back.
+ */
+#ifndef LIB_REQUEST_H
+#define LIB_REQUEST_H
+
+#include "handle.h"
+
+/* Writes up to the params. False if the handle is NULL. */
+bool request_begin(hitgrid *client, const char *method);
+
+/* Sends or queues the request, as the mode has it. The handle may be NULL. */
+hitgrid_status request_end(hitgrid *client, enum form form, hitgrid_reply **reply);
+
+/* Notes `why` unless the condition holds, and returns the condition. */
+bool request_require(hitgrid *client, bool condition, const char *why);
+
+/* The header of an array that the caller has. Returns how many elements to write. */
+size_t request_array(hitgrid *client, const void *elements, size_t count);
+
+void request_string(hitgrid *client, const char *string);
+void request_id(hitgrid *client, hitgrid_id id);
+void request_ids(hitgrid *client, const hitgrid_id *ids, size_t count);
+void request_body(hitgrid *client, const hitgrid_body *body);
+
+/* One whole encoded value of the given type. */
+void request_encoded(hitgrid *client, hitgrid_bytes bytes, msgpack_object_type type);
+
+#endif

@@ -1,0 +1,200 @@
+/* Moves requests out and replies in. */
+#include <errno.h>
+#include <poll.h>
+#include <sys/socket.h>
+
+#include "handle.h"
+
+#define READ_SIZE ((size_t)64 << 10)
+
+/* As much as any server can be set to send. */
+static const struct frame_limits reply_limits = {((size_t)1 << 31) + 4096, FRAME_MAX_DEPTH,
+                                                 (size_t)1 << 31};
+
+static hitgrid_status lost(hitgrid *client, int failure)
+{
+    if (client->connecting)
+        return handle_fail(client, HITGRID_UNREACHABLE, "cannot connect: %s", strerror(failure));
+    if (failure == 0)
+        return handle_fail(client, HITGRID_DISCONNECTED, "the server closed the connection");
+    return handle_fail(client, HITGRID_DISCONNECTED, "the connection was lost: %s",
+                       strerror(failure));
+}
+
+static bool has_unsent(const hitgrid *client)
+{
+    return client->sent < client->sealed && !client->send_failure;
+}
+
+static void send_some(hitgrid *client)
+{
+    while (has_unsent(client)) {
+        ssize_t count = send(client->fd, client->output.data + client->sent,
+                             client->sealed - client->sent, MSG_NOSIGNAL);
+        if (count >= 0) {
+            client->sent += (size_t)count;
+            client->connecting = false;
+        } else if (errno == EAGAIN) {
+            break;
+        } else if (errno != EINTR) {
+            client->send_failure = errno;
+        }
+    }
+    /* An open batch remembers offsets. Moving only what is shorter than the gap keeps this linear.
+     */
+    if (!client->in_batch && client->sent >= client->output.size - client->sent) {
+        buffer_consume(&client->output, client->sent);
+        client->sealed -= client->sent;
+        client->sent = 0;
+    }
+}
+
+hitgrid_status hitgrid_flush(hitgrid *client)
+{
+    if (!client)
+        return HITGRID_MISUSE;
+    if (client->fd < 0)
+        return handle_fail(client, HITGRID_DISCONNECTED, "not connected");
+    send_some(client);
+    if (client->send_failure)
+        return lost(client, client->send_failure);
+    return has_unsent(client) ? HITGRID_AGAIN : HITGRID_OK;
+}
+
+static hitgrid_status receive_some(hitgrid *client)
+{
+    struct buffer *input = &client->input;
+    buffer_consume(input, client->consumed);
+    client->consumed = 0;
+    if (!buffer_reserve(input, READ_SIZE))
+        return handle_break(client, HITGRID_OUT_OF_MEMORY, "no memory for a reply");
+    ssize_t count = recv(client->fd, input->data + input->size, input->capacity - input->size, 0);
+    if (count > 0) {
+        input->size += (size_t)count;
+        return HITGRID_OK;
+    }
+    if (count < 0 && (errno == EAGAIN || errno == EINTR))
+        return HITGRID_AGAIN;
+    hitgrid_status status = lost(client, count < 0 ? errno : client->send_failure);
+    handle_disconnect(client);
+    return status;
+}
+
+static void note_answered(hitgrid *client, size_t forms)
+{
+    client->last_answered = request_after(client->last_answered);
+    client->in_flight--;
+    client->forms_done += forms;
+    if (!client->in_batch && client->forms_done >= client->forms.size - client->forms_done) {
+        buffer_consume(&client->forms, client->forms_done);
+        client->forms_done = 0;
+    }
+}
+
+/* HITGRID_AGAIN for a message that is no reply. */
+static hitgrid_status take_message(hitgrid *client, struct text message, size_t values,
+                                   hitgrid_reply **reply)
+{
+    static const char unasked = FORM_RAW;
+    const char *forms = client->in_flight ? client->forms.data + client->forms_done : &unasked;
+    hitgrid_status status = reply_decode(message, values, forms, reply);
+    if (status == HITGRID_AGAIN)
+        return status;
+    if (status != HITGRID_OK)
+        return handle_break(client, status, "%s",
+                            status == HITGRID_GARBLED ? "the server's reply makes no sense"
+                                                      : "no memory for a reply");
+    uint32_t expected = request_after(client->last_answered);
+    bool last_word = (*reply)->request == 0 && (*reply)->status != HITGRID_OK;
+    if (client->in_flight && ((*reply)->request == expected || last_word)) {
+        (*reply)->request = expected;
+        note_answered(client, *forms == FORM_BATCH ? strlen(forms) + 1 : 1);
+        return HITGRID_OK;
+    }
+    status = last_word ? handle_break(client, HITGRID_DISCONNECTED, "%s", (*reply)->message)
+                       : handle_break(client, HITGRID_GARBLED,
+                                      "the server answered a request that was not due");
+    hitgrid_reply_free(*reply);
+    *reply = NULL;
+    return status;
+}
+
+static hitgrid_status take_buffered(hitgrid *client, hitgrid_reply **reply)
+{
+    hitgrid_status status = HITGRID_AGAIN;
+    while (status == HITGRID_AGAIN && client->consumed < client->input.size) {
+        const char *bytes = client->input.data + client->consumed;
+        enum frame_result result =
+            frame_scan(&client->frame, bytes, client->input.size - client->consumed, &reply_limits);
+        if (result == FRAME_PARTIAL)
+            break;
+        if (result != FRAME_COMPLETE)
+            return handle_break(client, HITGRID_GARBLED,
+                                "the server's bytes are not msgpack-RPC; is it hitgridd?");
+        struct text message = {bytes, (size_t)client->frame.size};
+        size_t values = (size_t)client->frame.values;
+        client->consumed += message.size;
+        frame_reset(&client->frame);
+        status = take_message(client, message, values, reply);
+    }
+    return status;
+}
+
+/* Reads while it writes, so that it cannot deadlock with a server that waits to be read. */
+static hitgrid_status next_reply(hitgrid *client, int64_t deadline, hitgrid_reply **reply)
+{
+    if (client->fd < 0)
+        return handle_fail(client, HITGRID_DISCONNECTED, "not connected");
+    for (;;) {
+        send_some(client);
+        hitgrid_status status = take_buffered(client, reply);
+        if (status != HITGRID_AGAIN)
+            return status;
+        short events = has_unsent(client) ? POLLIN | POLLOUT : POLLIN;
+        bool in_time = client->in_flight > 0 && wait_for(client->fd, events, deadline);
+        status = receive_some(client);
+        if (status != HITGRID_OK && status != HITGRID_AGAIN)
+            return status;
+        /* Out of time there is still one read, but a peer that never stops cannot hold us here. */
+        if (!in_time)
+            return take_buffered(client, reply);
+    }
+}
+
+hitgrid_status hitgrid_collect(hitgrid *client, int milliseconds, hitgrid_reply **reply)
+{
+    if (reply)
+        *reply = NULL;
+    if (!client || !reply)
+        return client ? handle_fail(client, HITGRID_MISUSE, "reply is NULL") : HITGRID_MISUSE;
+    if (!client->first_held)
+        return next_reply(client, deadline_in(milliseconds), reply);
+    *reply = client->first_held;
+    client->first_held = (*reply)->next;
+    client->held_count--;
+    return HITGRID_OK;
+}
+
+hitgrid_status handle_await(hitgrid *client, hitgrid_reply **reply)
+{
+    int64_t deadline = deadline_in(client->timeout);
+    hitgrid_reply *next = NULL;
+    hitgrid_status status;
+    while ((status = next_reply(client, deadline, &next)) == HITGRID_OK && client->in_flight > 0) {
+        *(client->first_held ? &client->last_held->next : &client->first_held) = next;
+        client->last_held = next;
+        client->held_count++;
+    }
+    if (status == HITGRID_AGAIN)
+        return handle_break(client, HITGRID_TIMED_OUT, "no reply within %d ms", client->timeout);
+    if (status != HITGRID_OK)
+        return status;
+    status = next->status;
+    if (status != HITGRID_OK)
+        handle_fail(client, status, "%s", next->message);
+    if (status == HITGRID_OK && reply)
+        *reply = next;
+    else
+        hitgrid_reply_free(next);
+    return status;
+}

@@ -136,4 +136,11 @@ static inline double box_distance(struct box box, struct point point)
     return point_distance(box_clamp(box, point), point);
 }
 
+/* How far the point is inside the box. If outside: negative, and no larger than the distance. */
+static inline double box_depth(struct box box, struct point point)
+{
+    return lesser(lesser(point.x - box.min.x, box.max.x - point.x),
+                  lesser(point.y - box.min.y, box.max.y - point.y));
+}
+
 #endif

@@ -6,8 +6,11 @@
 
 #define TOP_CELLS_PER_EDGE 2.0
 #define FINE_CELLS_PER_EDGE 2.0
+#define SPARE_CELLS 0x1p21 /* Shared out among the edges of a small set, for still finer grids. */
+#define MOST_SPARE_CELLS_PER_EDGE 30.0
 #define MOST_CELLS 0x1p22
 #define CROWDED_EDGES 12 /* A cell with more gets a finer grid. */
+#define SHARED_EDGES 6   /* A record this short serves all the crossed cells of its region. */
 #define COPIED_EDGES 64  /* The most that a record takes from one polygon. */
 #define MAX_DEPTH 8
 #define SMALLEST_CELL 0x1p-300
@@ -18,6 +21,7 @@ struct builder {
     size_t word_count, word_capacity;
     size_t record_bytes, record_capacity;
     struct patch_stack stack;
+    double cells_per_edge; /* In a finer grid. */
     struct budget *budget;
     bool failed;
 };
@@ -27,6 +31,7 @@ struct region {
     struct grid grid;
     unsigned depth;
     size_t column, row, columns, rows;
+    uint32_t shared; /* WORD_EMPTY, or a record that is right for all of these cells. */
 };
 
 static void fill(struct builder *builder, const struct region *region, const struct patch *patch,
@@ -88,13 +93,16 @@ static struct edge_run *write_piece(struct builder *builder, struct piece piece,
     return run;
 }
 
-static uint32_t leaf_word(struct builder *builder, const struct patch *patch)
+static uint32_t leaf_word(struct builder *builder, const struct region *region,
+                          const struct patch *patch)
 {
     if (patch->piece_count == 0)
         return WORD_EMPTY;
     const struct piece *pieces = builder->stack.pieces + patch->first_piece;
     if (record_cost(patch) == 0)
         return word_of(WORD_INSIDE, builder->stack.polygons[pieces->polygon].item);
+    if (region->shared)
+        return region->shared;
     size_t start = builder->record_bytes / RECORD_UNIT;
     if (start >= WORD_VALUE_LIMIT ||
         !mem_reserve(&builder->raster->records, &builder->record_capacity,
@@ -158,10 +166,11 @@ static size_t span_cells(double low, double high, double end, double size, int64
     return (size_t)((int64_t)last - *first + 1);
 }
 
-static uint32_t grid_word(struct builder *builder, const struct patch *outer, struct box content,
-                          double size, unsigned depth, double allowance)
+static uint32_t grid_word(struct builder *builder, const struct region *parent,
+                          const struct patch *outer, double size, double allowance)
 {
-    struct region region = {.grid = {.inverse = 1 / size}, .depth = depth};
+    struct region region = {{.inverse = 1 / size}, parent->depth + 1, .shared = parent->shared};
+    struct box content = patch_content(&builder->stack, outer);
     struct grid *grid = &region.grid;
     region.columns =
         span_cells(content.min.x, content.max.x, outer->box.max.x, size, &grid->first_column);
@@ -194,20 +203,19 @@ static uint32_t grid_word(struct builder *builder, const struct patch *outer, st
 static uint32_t cell_word(struct builder *builder, const struct region *region,
                           const struct patch *patch, double allowance)
 {
-    double spare = allowance - (double)record_cost(patch);
-    double cells = lesser(FINE_CELLS_PER_EDGE * (double)patch->edge_count, MOST_CELLS);
-    cells = lesser(cells, spare / (4 * sizeof(uint32_t)));
-    if (patch->edge_count <= CROWDED_EDGES || region->depth == MAX_DEPTH || cells < 16)
-        return leaf_word(builder, patch);
-    struct box content = patch_content(&builder->stack, patch);
-    double size = cell_size_for(content, cells);
+    double spare = allowance - (region->shared ? 0 : (double)record_cost(patch));
+    double cells = lesser(builder->cells_per_edge * (double)patch->edge_count, MOST_CELLS);
+    cells = lesser(cells, spare / (2 * sizeof(uint32_t)));
+    bool worthwhile = patch->edge_count > CROWDED_EDGES || (region->depth == 1 && cells >= 64);
+    if (!worthwhile || region->depth == MAX_DEPTH || cells < 16)
+        return leaf_word(builder, region, patch);
+    double size = cell_size_for(patch_content(&builder->stack, patch), cells);
     if (size * region->grid.inverse >= 1)
-        return leaf_word(builder, patch);
-    return grid_word(builder, patch, content, size, region->depth + 1, allowance);
+        return leaf_word(builder, region, patch);
+    return grid_word(builder, region, patch, size, allowance);
 }
 
-/* Fills the region's two halves, each with its share of the allowance. False if that is too little.
- */
+/* Fills the two halves, each with its share of the allowance. False if that is too little. */
 static bool fill_halves(struct builder *builder, const struct region *region,
                         const struct patch *patch, double allowance)
 {
@@ -222,12 +230,16 @@ static bool fill_halves(struct builder *builder, const struct region *region,
         halves[1].row += halves[0].rows;
     }
     struct patch patches[2];
+    if (!region->shared && patch->edge_count <= SHARED_EDGES && patch->piece_count <= SHARED_EDGES) {
+        allowance -= (double)record_cost(patch);
+        halves[0].shared = halves[1].shared = leaf_word(builder, region, patch);
+    }
     if (!narrow(builder, patch, &halves[0], &patches[0]) ||
         !narrow(builder, patch, &halves[1], &patches[1]))
         return true;
     double first_cost = (double)record_cost(&patches[0]);
     double cost = first_cost + (double)record_cost(&patches[1]);
-    if (cost > allowance)
+    if (cost > allowance && !halves[0].shared)
         return false;
     double before = bytes_used(builder);
     fill(builder, &halves[0], &patches[0], cost > 0 ? allowance * (first_cost / cost) : 0);
@@ -249,7 +261,7 @@ static void fill(struct builder *builder, const struct region *region, const str
     if (region->columns == 1 && region->rows == 1)
         paint(builder, region, cell_word(builder, region, patch, allowance));
     else if (patch->edge_count == 0 || !fill_halves(builder, region, patch, allowance))
-        paint(builder, region, leaf_word(builder, patch));
+        paint(builder, region, leaf_word(builder, region, patch));
     builder->stack.piece_count = pieces;
     builder->stack.edge_count = edges;
 }
@@ -273,7 +285,9 @@ static void build_top(struct builder *builder, const struct patch *plane, double
     double size = cell_size_for(content, cells);
     if (cell_hint > 0)
         size = clamp(power_of_two_above(cell_hint), cell_size_for(content, 2 * cells), 16 * size);
-    grid_word(builder, plane, content, size, 0, allowance);
+    builder->cells_per_edge =
+        FINE_CELLS_PER_EDGE + lesser(SPARE_CELLS / (double)plane->edge_count, MOST_SPARE_CELLS_PER_EDGE);
+    grid_word(builder, &(struct region){0}, plane, size, allowance);
 }
 
 struct raster *raster_build(const struct raster_source *sources, size_t count, double cell_hint,

@@ -97,10 +97,13 @@ static void search_tile(const struct tile *tile, struct search *search)
 {
     uint64_t cells = search->marked_only ? tile->marked : tile->occupied;
     unsigned home = tile_cell_at(tile, search->centre);
-    if (cells & cell_bit(home) && cell_gap(tile, home, search->centre) <= reach_of(search))
+    double depth = box_depth(tile_cell_box(tile, home), search->centre);
+    if (cells & cell_bit(home) && -depth - tile->cells[home].reach <= reach_of(search))
         search_cell(&tile->cells[home], search);
 
     double reach = reach_of(search);
+    if (depth > reach + tile->reach)
+        return;
     cells &= ~cell_bit(home) & window(tile, search->centre, reach + tile->reach);
     struct shortlist list;
     list.count = list.taken = 0;

@@ -1,0 +1,132 @@
+/* hitgrid over TCP, through the public library. */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "bench.h"
+
+#define SET "bench"
+#define SPARE "spare"
+#define BATCH 10000
+#define IN_FLIGHT 2
+
+static void check(hitgrid *client, hitgrid_status status)
+{
+    if (status != HITGRID_OK)
+        bench_fail("hitgrid", hitgrid_message(client));
+}
+
+static hitgrid_shape ring_shape(const GEOSGeometry *ring, hitgrid_point origin)
+{
+    size_t count = (size_t)GEOSGetNumCoordinates(ring);
+    hitgrid_point *points = bench_alloc(count, sizeof *points);
+    GEOSCoordSeq_copyToBuffer(GEOSGeom_getCoordSeq(ring), &points->x, 0, 0);
+    for (size_t i = 0; i < count; i++)
+        points[i] = hitgrid_xy(points[i].x - origin.x, points[i].y - origin.y);
+    return (hitgrid_shape){.type = HITGRID_LINE, .points = points, .point_count = count};
+}
+
+static hitgrid_shape shape_of(const GEOSGeometry *geometry, hitgrid_point origin)
+{
+    bool single = GEOSGeomTypeId(geometry) == GEOS_POLYGON;
+    int count = single ? 1 + GEOSGetNumInteriorRings(geometry) : GEOSGetNumGeometries(geometry);
+    hitgrid_shape *parts = bench_alloc((size_t)count, sizeof *parts);
+    for (int i = 0; i < count; i++) {
+        if (!single)
+            parts[i] = shape_of(GEOSGetGeometryN(geometry, i), origin);
+        else
+            parts[i] = ring_shape(
+                i ? GEOSGetInteriorRingN(geometry, i - 1) : GEOSGetExteriorRing(geometry), origin);
+    }
+    return (hitgrid_shape){single ? HITGRID_POLYGON : HITGRID_MULTI_POLYGON, .parts = parts,
+                           .part_count = (size_t)count};
+}
+
+static void shape_release(const hitgrid_shape *shape)
+{
+    for (size_t i = 0; i < shape->part_count; i++)
+        shape_release(&shape->parts[i]);
+    free((void *)shape->parts);
+    free((void *)shape->points);
+}
+
+/* A body has its shape about its position, as a game would send it. Zones have no position. */
+static void put_thing(hitgrid *client, const struct workload *workload, size_t index)
+{
+    const struct thing *thing = &workload->things[index];
+    const hitgrid_point origin = {0, 0};
+    char text[24];
+    snprintf(text, sizeof text, "%05zu", index);
+    hitgrid_body body =
+        hitgrid_body_default(workload->text_ids ? hitgrid_id_text(text) : hitgrid_id_number(index));
+    hitgrid_shape shape = {HITGRID_CIRCLE, &origin, 1, .radius = thing->radius};
+    if (thing->geometry)
+        shape = shape_of(thing->geometry, thing->centre);
+    body.shape = thing->geometry || thing->radius > 0 ? &shape : NULL;
+    body.position = thing->centre;
+    check(client, hitgrid_put(client, SPARE, &body, 1, NULL));
+    if (thing->geometry)
+        shape_release(&shape);
+}
+
+static hitgrid_reply *collect(hitgrid *client)
+{
+    hitgrid_reply *reply;
+    check(client, hitgrid_collect(client, -1, &reply));
+    if (hitgrid_reply_status(reply) != HITGRID_OK)
+        bench_fail("hitgrid", hitgrid_reply_message(reply));
+    return reply;
+}
+
+uint64_t remote_prepare(hitgrid *client, const struct workload *workload)
+{
+    const hitgrid_set_options options = {.keep = HITGRID_KEEP_MEMORY};
+    hitgrid_set_blocking(client, false);
+    check(client, hitgrid_create(client, SPARE, &options, NULL));
+    for (size_t i = 0; i < workload->thing_count; i++)
+        put_thing(client, workload, i);
+    check(client, hitgrid_rename(client, SPARE, SET, HITGRID_KEEP_MEMORY, NULL));
+    while (hitgrid_pending(client) > 0)
+        hitgrid_reply_free(collect(client));
+    check(client, hitgrid_info(client, SET, NULL));
+    hitgrid_reply *reply = collect(client);
+    uint64_t bytes = hitgrid_reply_info(reply)->bytes;
+    hitgrid_reply_free(reply);
+    return bytes;
+}
+
+static void count_hits(const hitgrid_reply *reply, struct tally *tally)
+{
+    size_t points = hitgrid_reply_count(reply);
+    for (size_t point = 0; point < points; point++) {
+        const hitgrid_hit *hit;
+        for (size_t i = 0; (hit = hitgrid_reply_hit(reply, point, i)); i++) {
+            uint64_t id = hit->id.number;
+            for (size_t k = 0; k < hit->id.length; k++)
+                id = 10 * id + (uint64_t)(hit->id.text[k] - '0');
+            tally->hits++;
+            tally->id_sum += id;
+        }
+    }
+}
+
+struct tally remote_run(hitgrid *client, const struct workload *workload)
+{
+    struct tally tally = {0};
+    size_t sent = 0;
+    while (sent < workload->point_count || hitgrid_pending(client) > 0) {
+        while (sent < workload->point_count && hitgrid_pending(client) < IN_FLIGHT) {
+            const hitgrid_point *points = workload->points + sent;
+            size_t left = workload->point_count - sent;
+            size_t count = left < BATCH ? left : BATCH;
+            check(client, workload->closest
+                              ? hitgrid_closest_many(client, SET, points, count, workload->radius,
+                                                     NULL, NULL)
+                              : hitgrid_contains_many(client, SET, points, count, NULL, NULL));
+            sent += count;
+        }
+        hitgrid_reply *reply = collect(client);
+        count_hits(reply, &tally);
+        hitgrid_reply_free(reply);
+    }
+    return tally;
+}

@@ -1,0 +1,179 @@
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "bench.h"
+#include "tests/support/random.h"
+
+#define SEED 20261225
+#define MANY_POINTS 1000000
+#define FEWER_POINTS 200000
+
+static char *read_file(const char *folder, const char *name)
+{
+    char path[4096];
+    snprintf(path, sizeof path, "%s/%s", folder, name);
+    FILE *file = fopen(path, "rb");
+    char *text = NULL;
+    size_t size = 0;
+    if (!file || getdelim(&text, &size, '\0', file) < 0)
+        bench_fail(path, "cannot be read");
+    fclose(file);
+    return text;
+}
+
+static void read_zones(struct workload *workload, const char *folder, const char *name)
+{
+    char *text = read_file(folder, name);
+    GEOSGeoJSONReader *reader = GEOSGeoJSONReader_create();
+    GEOSGeometry *all = GEOSGeoJSONReader_readGeometry(reader, text);
+    if (!all)
+        bench_fail(name, "GEOS cannot read it");
+    workload->text_ids = true;
+    workload->thing_count = (size_t)GEOSGetNumGeometries(all);
+    workload->things = bench_alloc(workload->thing_count, sizeof *workload->things);
+    for (size_t i = 0; i < workload->thing_count; i++)
+        workload->things[i].geometry = GEOSGeom_clone(GEOSGetGeometryN(all, (int)i));
+    GEOSGeom_destroy(all);
+    GEOSGeoJSONReader_destroy(reader);
+    free(text);
+}
+
+/* Rows end in lon, lat, population. Shuffled, as the file is in order of place. */
+static hitgrid_point *read_cities(const char *folder, size_t *count)
+{
+    struct random random = {SEED};
+    char *text = read_file(folder, "cities.csv");
+    hitgrid_point *cities = bench_alloc(strlen(text) / 8, sizeof *cities);
+    char *rest = text;
+    strsep(&rest, "\n");
+    *count = 0;
+    for (char *line; (line = strsep(&rest, "\n")) && *line; ++*count) {
+        double fields[3];
+        for (int i = 0; i < 3; i++) {
+            char *comma = strrchr(line, ',');
+            if (!comma)
+                bench_fail("cities.csv", "a row is too short");
+            fields[i] = strtod(comma + 1, NULL);
+            *comma = '\0';
+        }
+        size_t other = random_below(&random, *count + 1);
+        cities[*count] = cities[other];
+        cities[other] = hitgrid_xy(fields[2], fields[1]);
+    }
+    free(text);
+    if (*count == 0)
+        bench_fail("cities.csv", "it has no rows");
+    return cities;
+}
+
+static void scatter(struct workload *workload, size_t count, hitgrid_point min, hitgrid_point max)
+{
+    struct random random = {SEED + 1};
+    workload->point_count = count;
+    workload->points = bench_alloc(count, sizeof *workload->points);
+    for (size_t i = 0; i < count; i++) {
+        workload->points[i].x = random_between(&random, min.x, max.x);
+        workload->points[i].y = random_between(&random, min.y, max.y);
+    }
+}
+
+static void scatter_near(struct workload *workload, const hitgrid_point *places, size_t count,
+                         double spread)
+{
+    struct random random = {SEED + 2};
+    scatter(workload, FEWER_POINTS, hitgrid_xy(-spread, -spread), hitgrid_xy(spread, spread));
+    for (size_t i = 0; i < workload->point_count; i++) {
+        hitgrid_point place = places[random_below(&random, count)];
+        workload->points[i].x += place.x;
+        workload->points[i].y += place.y;
+    }
+}
+
+void workload_counties(struct workload *workload, const char *data)
+{
+    read_zones(workload, data, "us-counties.geojson");
+    scatter(workload, MANY_POINTS, hitgrid_xy(-125, 24), hitgrid_xy(-66, 50));
+}
+
+void workload_countries(struct workload *workload, const char *data)
+{
+    read_zones(workload, data, "world-countries.geojson");
+    workload->points = read_cities(data, &workload->point_count);
+}
+
+void workload_borders(struct workload *workload, const char *data)
+{
+    read_zones(workload, data, "world-countries.geojson");
+    size_t capacity = 0;
+    for (size_t i = 0; i < workload->thing_count; i++)
+        capacity += (size_t)GEOSGetNumCoordinates(workload->things[i].geometry);
+    hitgrid_point *vertices = bench_alloc(capacity, sizeof *vertices);
+    size_t count = 0;
+    for (size_t i = 0; i < workload->thing_count; i++) {
+        GEOSGeometry *unique = GEOSGeom_extractUniquePoints(workload->things[i].geometry);
+        for (int k = 0; k < GEOSGetNumGeometries(unique); k++, count++) {
+            GEOSGeomGetX(GEOSGetGeometryN(unique, k), &vertices[count].x);
+            GEOSGeomGetY(GEOSGetGeometryN(unique, k), &vertices[count].y);
+        }
+        GEOSGeom_destroy(unique);
+    }
+    if (count == 0)
+        bench_fail("world-countries.geojson", "it has no vertices");
+    scatter_near(workload, vertices, count, 0.001);
+    free(vertices);
+}
+
+static GEOSGeometry *convex_polygon(const struct thing *thing, struct random *random)
+{
+    unsigned corners = 3 + (unsigned)random_below(random, 6);
+    double turn = random_between(random, 0, 2 * M_PI);
+    hitgrid_point ring[9];
+    for (unsigned k = 0; k < corners; k++) {
+        double angle = turn + 2 * M_PI * (k + random_between(random, -0.2, 0.2)) / corners;
+        ring[k] = hitgrid_xy(thing->centre.x + thing->radius * cos(angle),
+                             thing->centre.y + thing->radius * sin(angle));
+    }
+    ring[corners] = ring[0];
+    GEOSCoordSequence *sequence = GEOSCoordSeq_copyFromBuffer(&ring[0].x, corners + 1, 0, 0);
+    return GEOSGeom_createPolygon(GEOSGeom_createLinearRing(sequence), NULL, 0);
+}
+
+void workload_arena(struct workload *workload, const char *data)
+{
+    const double side = 10000;
+    struct random random = {SEED};
+    (void)data;
+    *workload = (struct workload){.closest = true, .radius = 50, .thing_count = 100000};
+    workload->things = bench_alloc(workload->thing_count, sizeof *workload->things);
+    for (size_t i = 0; i < workload->thing_count; i++) {
+        struct thing *thing = &workload->things[i];
+        thing->centre.x = random_between(&random, 0, side);
+        thing->centre.y = random_between(&random, 0, side);
+        thing->radius = random_between(&random, 1, 5);
+        thing->geometry = i % 2 ? convex_polygon(thing, &random) : NULL;
+    }
+    scatter(workload, FEWER_POINTS, hitgrid_xy(0, 0), hitgrid_xy(side, side));
+}
+
+void workload_towers(struct workload *workload, const char *data)
+{
+    *workload = (struct workload){.closest = true, .radius = INFINITY};
+    hitgrid_point *cities = read_cities(data, &workload->thing_count);
+    workload->things = bench_alloc(workload->thing_count, sizeof *workload->things);
+    for (size_t i = 0; i < workload->thing_count; i++)
+        workload->things[i].centre = cities[i];
+    scatter_near(workload, cities, workload->thing_count, 0.05);
+    free(cities);
+}
+
+void workload_free(struct workload *workload)
+{
+    for (size_t i = 0; i < workload->thing_count; i++) {
+        if (workload->things[i].geometry)
+            GEOSGeom_destroy(workload->things[i].geometry);
+    }
+    free(workload->things);
+    free(workload->points);
+}

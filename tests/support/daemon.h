@@ -1,0 +1,19 @@
+/* Runs the real server on a free loopback port. */
+#ifndef SUPPORT_DAEMON_H
+#define SUPPORT_DAEMON_H
+
+#include <stdbool.h>
+#include <sys/types.h>
+
+struct daemon {
+    pid_t pid;
+    char address[64];
+};
+
+/* With one worker. It inherits the caller's choice of cores, and dies with the caller. */
+bool daemon_start(struct daemon *daemon, const char *program);
+
+/* True if SIGTERM made it exit with status 0. */
+bool daemon_stop(struct daemon *daemon);
+
+#endif

@@ -1,0 +1,69 @@
+# Tests, linters and benchmarks. Included by the top Makefile.
+
+SUPPORT = $(call objects,tests/support/*.c)
+UNIT_TESTS = $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
+LIBRARY_TESTS = $(patsubst %.c,$(BUILD)/%,$(wildcard tests/e2e/test_*.c))
+UNIT_HELPERS = $(filter-out $(call objects,tests/unit/test_*.c),$(call objects,tests/unit/*.c))
+TEST_PROGRAMS = $(UNIT_TESTS) $(LIBRARY_TESTS) $(BUILD)/tests/e2e/from_cxx $(EXAMPLES)
+
+.PHONY: test test-programs lint lint-all lint-format lint-warnings lint-python bench
+
+test:
+	@PYTHON='$(PYTHON)' $(PACKAGES) install build test $(if $(SANITIZE),sanitize)
+	@$(MAKE) $(SUBMAKE_FLAGS) all test-programs
+	@set -e; for program in $(UNIT_TESTS) $(LIBRARY_TESTS); do \
+		echo "== $$program"; HITGRIDD=$(BUILD)/hitgridd $$program; done
+	@HITGRID_BUILD=$(BUILD) HITGRID_SHARED=$(SHARED) HITGRID_SANITIZE=$(SANITIZE) \
+		$(PYTHON) -B -m pytest -q -rs -p no:cacheprovider tests/e2e $(PYTEST_FLAGS)
+
+test-programs: $(TEST_PROGRAMS)
+
+$(BUILD)/tests/unit/%: $(BUILD)/obj/tests/unit/%.o $(UNIT_HELPERS) $(SERVER) $(PROTO)
+	@mkdir -p $(@D)
+	@$(LINK) $^ $(SERVER_LIBRARIES) $(call libraries,cmocka) -o $@
+
+$(BUILD)/tests/e2e/%: $(BUILD)/obj/tests/e2e/%.o $(SUPPORT) $(BUILD)/libhitgrid.a
+	@mkdir -p $(@D)
+	@$(LINK) $^ $(CLIENT_LIBRARIES) $(call libraries,cmocka) -lm -o $@
+
+# Against the shared library, with nothing on the include path but the public header.
+$(BUILD)/tests/e2e/from_cxx: tests/e2e/from_cxx.cpp $(BUILD)/libhitgrid.so
+	@mkdir -p $(@D)
+	@$(CXX) -std=c++11 -pedantic -Wall -Wextra $(if $(WERROR),-Werror) $(SANITIZE_$(SANITIZE)) \
+		-Iclient/lib $< -L$(BUILD) -lhitgrid -Wl,-rpath,'$$ORIGIN/../..' -o $@
+
+$(BUILD)/tests/bench/bench: $(call objects,tests/bench/*.c) $(SUPPORT) $(BUILD)/libhitgrid.a
+	@mkdir -p $(@D)
+	@$(LINK) $^ $(CLIENT_LIBRARIES) -lgeos_c -lm -o $@
+
+bench:
+	@$(PACKAGES) install build bench
+	@$(MAKE) $(SUBMAKE_FLAGS) all $(BUILD)/tests/bench/bench
+	@$(BUILD)/tests/bench/bench $(BUILD)/hitgridd '$(DATA)' $(WORKLOADS)
+
+sources = $(shell find proto server client tests -name '$(1)' | sort)
+TIDY_STAMPS = $(patsubst %.c,build/lint/%.tidy,$(call sources,*.c))
+
+lint:
+	@PYTHON='$(PYTHON)' $(PACKAGES) install build test lint bench
+	@$(MAKE) $(SUBMAKE_FLAGS) lint-all
+
+lint-all: lint-format lint-python lint-warnings $(TIDY_STAMPS)
+
+lint-format:
+	clang-format --dry-run --Werror $$(find proto server client tests -name '*.[ch]' -o -name '*.cpp')
+
+# Tests need no annotations; the modules that they are built on do.
+lint-python:
+	$(PYTHON) -m flake8 --max-line-length 100 client tests
+	$(PYTHON) -m mypy --strict --ignore-missing-imports --cache-dir build/lint/mypy \
+		$(foreach file,$(call sources,*.py),$(if $(filter test_% conftest.py,$(notdir $(file))),,$(file)))
+
+lint-warnings:
+	@$(MAKE) --no-print-directory BUILD=build/lint WERROR=1 \
+		$(patsubst %.c,build/lint/obj/%.o,$(call sources,*.c)) build/lint/tests/e2e/from_cxx
+
+build/lint/%.tidy: %.c .clang-tidy $(call sources,*.h)
+	@mkdir -p $(@D)
+	@echo "  tidy $<"
+	@clang-tidy --quiet $< -- $(LANGUAGE) >$@ 2>&1 || { cat $@; exit 1; }

@@ -88,7 +88,8 @@ struct geos_peer *geos_prepare(const struct workload *workload)
     qsort(peer->parts, peer->part_count, sizeof *peer->parts, compare_places);
     for (size_t i = 0; i < peer->part_count; i++) {
         struct part *part = &peer->parts[i];
-        GEOSSTRtree_insert(peer->tree, part->envelope ? part->envelope : part->thing.geometry, part);
+        GEOSSTRtree_insert(peer->tree, part->envelope ? part->envelope : part->thing.geometry,
+                           part);
     }
     peer->probes = bench_alloc(workload->point_count, sizeof *peer->probes);
     for (size_t i = 0; i < workload->point_count; i++) {

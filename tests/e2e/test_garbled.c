@@ -1,0 +1,160 @@
+/* libhitgrid against a mock server that says whatever the test likes. */
+#include <hitgrid.h>
+#include <netinet/in.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "tests/support/check.h"
+#include "tests/support/random.h"
+
+#define BYTES(literal) ((hitgrid_bytes){literal, sizeof literal - 1})
+#define RESULT(literal) BYTES("\x94\1\1\xc0" literal)
+
+typedef hitgrid_status asker(hitgrid *client, hitgrid_reply **reply);
+
+static int listener;
+static char address[32];
+static char message[1024];
+
+static int start_mock(void **state)
+{
+    struct sockaddr_in bound = {.sin_family = AF_INET, .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
+    socklen_t size = sizeof bound;
+    (void)state;
+    listener = socket(AF_INET, SOCK_STREAM, 0);
+    int failed = bind(listener, (struct sockaddr *)&bound, size) || listen(listener, 8) ||
+                 getsockname(listener, (struct sockaddr *)&bound, &size);
+    snprintf(address, sizeof address, "127.0.0.1:%d", ntohs(bound.sin_port));
+    return failed;
+}
+
+/* The answer is on its way, followed by the end of the stream, before the question is asked. */
+static hitgrid_status exchange(asker *ask, hitgrid_bytes answer, hitgrid_reply **reply)
+{
+    hitgrid *client = hitgrid_new();
+    assert_int_equal(hitgrid_connect(client, address), HITGRID_OK);
+    int peer = accept(listener, NULL, NULL);
+    assert_int_equal(write(peer, answer.data, answer.size), answer.size);
+    shutdown(peer, SHUT_WR);
+    hitgrid_status status = ask(client, reply);
+    snprintf(message, sizeof message, "%s", hitgrid_message(client));
+    assert_int_equal(hitgrid_fd(client) < 0, hitgrid_is_transport_error(status));
+    close(peer);
+    hitgrid_free(client);
+    return status;
+}
+
+static hitgrid_status ask_closest(hitgrid *client, hitgrid_reply **reply)
+{
+    return hitgrid_closest(client, "s", hitgrid_xy(0, 0), 1, NULL, reply);
+}
+
+static hitgrid_status ask_everything(hitgrid *client, hitgrid_reply **reply)
+{
+    const hitgrid_point points[2] = {0};
+    hitgrid_batch_begin(client);
+    hitgrid_hello(client, NULL);
+    hitgrid_sets(client, NULL);
+    hitgrid_info(client, "s", NULL);
+    hitgrid_scan(client, "s", NULL, 0, NULL);
+    hitgrid_contains_many(client, "s", points, 2, NULL, NULL);
+    hitgrid_closest_many(client, "s", points, 2, 1, NULL, NULL);
+    hitgrid_centroid(client, "s", hitgrid_id_number(1), NULL);
+    hitgrid_drop(client, "s", NULL);
+    hitgrid_ping(client, NULL);
+    return hitgrid_batch_end(client, reply);
+}
+
+/* Octal escapes, as a hexadecimal one would swallow the letters after it. */
+static const char everything[] =
+    "\224\1\1\300\231"
+    "\222\300\202\246server\241h\246limits\201\245items\5"
+    "\222\300\222\241a\241b"
+    "\222\300\203\244keep\244disk\245count\2\246bounds\222\222\0\0\222\1\1"
+    "\222\300\222\241c\221\203\242id\1\245props\200\245shape\202\244type\262GeometryCollection"
+    "\252geometries\221\202\253coordinates\221\221\222\1\2\244type\247Polygon"
+    "\222\300\222\222\1\241x\221\222\2\200"
+    "\222\300\222\300\225\1\2\3\4\200"
+    "\222\300\222\1\2"
+    "\222\300\303"
+    "\222\222\246exists\241m\300";
+
+TEST(replies_that_make_no_sense_are_transport_errors)
+{
+    const hitgrid_bytes garbled[] = {
+        BYTES("HTTP/1.1 400 Bad Request\r\n"),
+        BYTES("\x94\1\2\xc0\xc0"),
+        BYTES("\x94\0\1\xc0\xc0"),
+        BYTES("\x93\1\1\xc0"),
+        BYTES("\x94\1\1\5\xc0"),
+        BYTES("\x90"),
+        RESULT("\xc1"),
+        RESULT("\xdd\xff\xff\xff\xff"),
+        RESULT("\x93\1\2\3"),
+        RESULT("\x94\1\xa1x\3\4"),
+    };
+    for (size_t i = 0; i < COUNT_OF(garbled); i++)
+        assert_int_equal(exchange(ask_closest, garbled[i], NULL), HITGRID_GARBLED);
+}
+
+TEST(a_reply_cut_at_any_byte_is_a_lost_connection)
+{
+    for (size_t size = 0; size < sizeof everything - 1; size++)
+        assert_int_equal(exchange(ask_everything, (hitgrid_bytes){everything, size}, NULL),
+                         HITGRID_DISCONNECTED);
+    assert_int_equal(exchange(ask_everything, BYTES(everything), NULL), HITGRID_OK);
+}
+
+TEST(damaged_replies_never_crash_or_leak)
+{
+    struct random random = {1};
+    size_t survived = 0;
+    size_t refused = 0;
+    for (int round = 0; round < 3000; round++) {
+        char damaged[sizeof everything - 1];
+        memcpy(damaged, everything, sizeof damaged);
+        for (size_t hits = 1 + random_below(&random, 2); hits > 0; hits--)
+            damaged[random_below(&random, sizeof damaged)] = (char)random_bits(&random);
+        hitgrid_reply *reply;
+        hitgrid_status status =
+            exchange(ask_everything, (hitgrid_bytes){damaged, sizeof damaged}, &reply);
+        assert_int_equal(hitgrid_reply_count(reply), status == HITGRID_OK ? 9 : 0);
+        survived += status == HITGRID_OK;
+        refused += hitgrid_is_transport_error(status);
+        hitgrid_reply_free(reply);
+    }
+    assert_true(survived > 100 && refused > 100);
+}
+
+TEST(what_a_later_server_adds_is_passed_over)
+{
+    hitgrid_reply *reply;
+    const hitgrid_bytes answer = BYTES("\x93\2\xa3new\x90"
+                                       "\x94\1\1\xc0\x96\7\2\3\4\xc0\x91\1");
+    assert_int_equal(exchange(ask_closest, answer, &reply), HITGRID_OK);
+    assert_near(hitgrid_reply_hit(reply, 0, 0)->point.y, 4, 0);
+    assert_int_equal(hitgrid_reply_hit(reply, 0, 0)->props.size, 0);
+    hitgrid_reply_free(reply);
+    assert_int_equal(exchange(ask_closest, BYTES("\x94\1\1\x92\xa3new\xa3why\xc0"), NULL),
+                     HITGRID_SERVER_ERROR);
+    assert_string_equal(message, "why");
+}
+
+TEST(an_error_with_no_msgid_goes_to_the_waiting_call)
+{
+    assert_int_equal(exchange(ask_closest, BYTES("\x94\1\0\x92\xa9too_large\xa2no\xc0"), NULL),
+                     HITGRID_TOO_LARGE);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(replies_that_make_no_sense_are_transport_errors),
+        cmocka_unit_test(a_reply_cut_at_any_byte_is_a_lost_connection),
+        cmocka_unit_test(damaged_replies_never_crash_or_leak),
+        cmocka_unit_test(what_a_later_server_adds_is_passed_over),
+        cmocka_unit_test(an_error_with_no_msgid_goes_to_the_waiting_call),
+    };
+    return cmocka_run_group_tests(tests, start_mock, NULL);
+}

@@ -1,0 +1,141 @@
+#include "base/mem.h"
+#include "base/ring.h"
+#include "engine/gate.h"
+#include "engine/pool.h"
+#include "tests/support/check.h"
+
+static bool take(struct ticket *ticket, struct gate *gate, bool write)
+{
+    ticket_claim(ticket, gate, write);
+    return ticket_take(ticket);
+}
+
+/* Releases the ticket, and checks who gets in, up to a NULL. */
+static void assert_admits(struct ticket *ticket, struct ticket *const *expected)
+{
+    struct list admitted = {0};
+    ticket_release(ticket, &admitted);
+    for (; *expected; expected++)
+        assert_ptr_equal(list_pop(&admitted), &(*expected)->link);
+    assert_null(admitted.first);
+}
+
+#define ASSERT_ADMITS(releasing, ...)                                                              \
+    assert_admits(releasing, (struct ticket *[]){__VA_ARGS__, NULL})
+
+TEST(readers_share_a_gate_but_do_not_overtake_a_writer)
+{
+    struct gate gate = {0};
+    struct ticket tickets[5] = {0};
+    assert_true(take(&tickets[0], &gate, false));
+    assert_true(take(&tickets[1], &gate, false));
+    assert_false(take(&tickets[2], &gate, true));
+    assert_false(take(&tickets[3], &gate, false));
+    assert_false(take(&tickets[4], &gate, false));
+    ASSERT_ADMITS(&tickets[0], NULL);
+    ASSERT_ADMITS(&tickets[1], &tickets[2]);
+    ASSERT_ADMITS(&tickets[2], &tickets[3], &tickets[4]);
+    ASSERT_ADMITS(&tickets[3], NULL);
+    ASSERT_ADMITS(&tickets[4], NULL);
+    assert_true(gate_is_idle(&gate));
+}
+
+TEST(tickets_for_two_gates_in_opposite_orders_do_not_deadlock)
+{
+    struct gate a = {0};
+    struct gate b = {0};
+    struct ticket tickets[3] = {0};
+    assert_true(take(&tickets[0], &a, false));
+    ticket_claim(&tickets[1], &a, true);
+    assert_false(take(&tickets[1], &b, true));
+    assert_false(b.writer);
+    ticket_claim(&tickets[2], &b, true);
+    assert_false(take(&tickets[2], &a, true));
+    ASSERT_ADMITS(&tickets[0], &tickets[1]);
+    ASSERT_ADMITS(&tickets[1], &tickets[2]);
+    ASSERT_ADMITS(&tickets[2], NULL);
+    assert_true(gate_is_idle(&a) && gate_is_idle(&b));
+}
+
+TEST(a_reader_behind_a_two_gate_reader_gets_in_with_it)
+{
+    struct gate a = {0};
+    struct gate b = {0};
+    struct ticket tickets[3] = {0};
+    assert_true(take(&tickets[0], &a, true));
+    ticket_claim(&tickets[1], &a, false);
+    assert_false(take(&tickets[1], &b, false));
+    assert_false(take(&tickets[2], &b, false));
+    ASSERT_ADMITS(&tickets[0], &tickets[1], &tickets[2]);
+}
+
+TEST(two_claims_on_one_gate_do_not_block_each_other)
+{
+    struct gate gate = {0};
+    struct ticket ticket = {0};
+    ticket_claim(&ticket, &gate, false);
+    assert_true(take(&ticket, &gate, true));
+    assert_true(gate.writer);
+}
+
+struct relay {
+    struct job job;
+    struct pool *pool;
+    unsigned runs, laps;
+};
+
+static void run_lap(struct job *job)
+{
+    CONTAINER_OF(job, struct relay, job)->runs++;
+}
+
+static void next_lap(struct job *job)
+{
+    struct relay *relay = CONTAINER_OF(job, struct relay, job);
+    if (relay->runs < relay->laps)
+        pool_submit(relay->pool, job);
+}
+
+/* A lost wake-up would leave the loop waiting for good. */
+static void run_relays(size_t count, unsigned laps)
+{
+    uv_loop_t loop;
+    assert_int_equal(uv_loop_init(&loop), 0);
+    struct pool *pool = present(pool_start(&loop, 3, false));
+    struct relay *relays = present(calloc(count, sizeof *relays));
+    for (size_t i = 0; i < count; i++) {
+        relays[i] = (struct relay){{.run = run_lap, .done = next_lap}, pool, 0, laps};
+        pool_submit(pool, &relays[i].job);
+    }
+    uv_run(&loop, UV_RUN_DEFAULT);
+    for (size_t i = 0; i < count; i++)
+        assert_int_equal(relays[i].runs, laps);
+    pool_stop(pool);
+    uv_run(&loop, UV_RUN_DEFAULT);
+    assert_int_equal(uv_loop_close(&loop), 0);
+    free(relays);
+    assert_int_equal(mem_in_use(), 0);
+}
+
+TEST(no_wake_up_is_lost)
+{
+    run_relays(2, 10000);
+}
+
+TEST(more_jobs_than_the_ring_holds_all_run)
+{
+    run_relays(10 * (size_t)RING_CAPACITY, 3);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(readers_share_a_gate_but_do_not_overtake_a_writer),
+        cmocka_unit_test(tickets_for_two_gates_in_opposite_orders_do_not_deadlock),
+        cmocka_unit_test(a_reader_behind_a_two_gate_reader_gets_in_with_it),
+        cmocka_unit_test(two_claims_on_one_gate_do_not_block_each_other),
+        cmocka_unit_test(no_wake_up_is_lost),
+        cmocka_unit_test(more_jobs_than_the_ring_holds_all_run),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

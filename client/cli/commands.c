@@ -53,7 +53,8 @@ static void print_page(const hitgrid_reply *reply, char *cursor, size_t size)
     struct cursor page = result_of(reply);
     msgpack_object head;
     struct text next = {"", 0};
-    if (cursor_next(&page, &head) && cursor_next(&page, &head))
+    cursor_next(&page, &head); /* Into [cursor, bodies]. */
+    if (cursor_next(&page, &head))
         value_text(&head, &next);
     snprintf(cursor, size, "%.*s", (int)next.size, next.bytes);
     uint32_t count = cursor_next(&page, &head) && value_is_array(&head) ? head.via.array.size : 0;

@@ -34,37 +34,43 @@ static void write_escaped(struct text text, bool quoted)
     }
 }
 
-static void write_json(struct cursor *cursor)
+static void write_json_scalar(const msgpack_object *value)
 {
-    msgpack_object head = {0};
     struct text text;
-    cursor_next(cursor, &head);
-    if (value_is_array(&head) || value_is_map(&head)) {
-        bool map = value_is_map(&head);
-        putchar(map ? '{' : '[');
-        for (uint64_t i = 0; i < head_children(&head); i++) {
-            if (i > 0)
-                putchar(map && i % 2 ? ':' : ',');
-            write_json(cursor);
-        }
-        putchar(map ? '}' : ']');
-    } else if (value_text(&head, &text)) {
+    if (value_text(value, &text)) {
         putchar('"');
         write_escaped(text, true);
         putchar('"');
-    } else if (head.type == MSGPACK_OBJECT_POSITIVE_INTEGER) {
-        printf("%" PRIu64, head.via.u64);
-    } else if (head.type == MSGPACK_OBJECT_NEGATIVE_INTEGER) {
-        printf("%" PRId64, head.via.i64);
-    } else if (value_is_float(&head) && isfinite(head.via.f64)) {
-        struct spelt_number spelt = spell_number(head.via.f64);
+    } else if (value->type == MSGPACK_OBJECT_POSITIVE_INTEGER) {
+        printf("%" PRIu64, value->via.u64);
+    } else if (value->type == MSGPACK_OBJECT_NEGATIVE_INTEGER) {
+        printf("%" PRId64, value->via.i64);
+    } else if (value_is_float(value) && isfinite(value->via.f64)) {
+        struct spelt_number spelt = spell_number(value->via.f64);
         printf("%s%s", spelt.text, strpbrk(spelt.text, ".e") ? "" : ".0");
+    } else if (value->type == MSGPACK_OBJECT_BOOLEAN) {
+        fputs(value->via.boolean ? "true" : "false", stdout);
     } else {
-        fputs(head.type != MSGPACK_OBJECT_BOOLEAN ? "null"
-              : head.via.boolean                  ? "true"
-                                                  : "false",
-              stdout);
+        fputs("null", stdout);
     }
+}
+
+static void write_json(struct cursor *cursor)
+{
+    msgpack_object head = {0};
+    cursor_next(cursor, &head);
+    bool map = value_is_map(&head);
+    if (!map && !value_is_array(&head)) {
+        write_json_scalar(&head);
+        return;
+    }
+    putchar(map ? '{' : '[');
+    for (uint64_t i = 0; i < head_children(&head); i++) {
+        if (i > 0)
+            putchar(map && i % 2 ? ':' : ',');
+        write_json(cursor);
+    }
+    putchar(map ? '}' : ']');
 }
 
 /* Nested arrays are flattened, and maps go as JSON. */

@@ -179,15 +179,17 @@ hitgrid_status handle_await(hitgrid *client, hitgrid_reply **reply)
 {
     int64_t deadline = deadline_in(client->timeout);
     hitgrid_reply *next = NULL;
-    hitgrid_status status;
-    while ((status = next_reply(client, deadline, &next)) == HITGRID_OK && client->in_flight > 0) {
+    hitgrid_status status = next_reply(client, deadline, &next);
+    while (next && client->in_flight > 0) {
         *(client->first_held ? &client->last_held->next : &client->first_held) = next;
         client->last_held = next;
         client->held_count++;
+        next = NULL;
+        status = next_reply(client, deadline, &next);
     }
     if (status == HITGRID_AGAIN)
         return handle_break(client, HITGRID_TIMED_OUT, "no reply within %d ms", client->timeout);
-    if (status != HITGRID_OK)
+    if (!next)
         return status;
     status = next->status;
     if (status != HITGRID_OK)

@@ -230,7 +230,8 @@ static bool fill_halves(struct builder *builder, const struct region *region,
         halves[1].row += halves[0].rows;
     }
     struct patch patches[2];
-    if (!region->shared && patch->edge_count <= SHARED_EDGES && patch->piece_count <= SHARED_EDGES) {
+    if (!region->shared && patch->edge_count <= SHARED_EDGES &&
+        patch->piece_count <= SHARED_EDGES) {
         allowance -= (double)record_cost(patch);
         halves[0].shared = halves[1].shared = leaf_word(builder, region, patch);
     }
@@ -285,8 +286,8 @@ static void build_top(struct builder *builder, const struct patch *plane, double
     double size = cell_size_for(content, cells);
     if (cell_hint > 0)
         size = clamp(power_of_two_above(cell_hint), cell_size_for(content, 2 * cells), 16 * size);
-    builder->cells_per_edge =
-        FINE_CELLS_PER_EDGE + lesser(SPARE_CELLS / (double)plane->edge_count, MOST_SPARE_CELLS_PER_EDGE);
+    builder->cells_per_edge = FINE_CELLS_PER_EDGE + lesser(SPARE_CELLS / (double)plane->edge_count,
+                                                           MOST_SPARE_CELLS_PER_EDGE);
     grid_word(builder, &(struct region){0}, plane, size, allowance);
 }
 
@@ -294,10 +295,11 @@ struct raster *raster_build(const struct raster_source *sources, size_t count, d
                             struct budget *budget)
 {
     struct raster *raster = mem_zeroed(1, sizeof *raster);
+    if (!raster)
+        return NULL;
     struct builder builder = {.raster = raster, .budget = budget};
     struct patch plane;
-    builder.failed =
-        !raster || count == 0 || !patch_of_plane(&builder.stack, sources, count, &plane);
+    builder.failed = count == 0 || !patch_of_plane(&builder.stack, sources, count, &plane);
     if (!builder.failed)
         build_top(&builder, &plane, cell_hint);
     patch_stack_free(&builder.stack);

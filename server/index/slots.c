@@ -143,8 +143,9 @@ static void split_cell(struct slots *slots, struct tile *tile, unsigned cell)
 {
     struct slot moving[SPLIT_AT];
     size_t count = 0;
-    for (uint32_t i = tile->cells[cell].bucket->count; count < SPLIT_AT;) {
-        if (is_small(&tile->cells[cell].bucket->slots[--i], tile))
+    struct bucket *const *bucket = &tile->cells[cell].bucket; /* Moves as it shrinks. */
+    for (uint32_t i = (*bucket)->count; *bucket && count < SPLIT_AT;) {
+        if (is_small(&(*bucket)->slots[--i], tile))
             moving[count++] = take_slot(slots, tile, cell, i);
     }
     /* An old tile one step finer would have taken these slots, so there is room above it. */

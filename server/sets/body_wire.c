@@ -61,7 +61,11 @@ static struct body *read_fields(struct body_reader *reader, const msgpack_object
         return NULL;
     }
     struct body *body = body_new(&id, (struct text){reader->props.data, reader->props.size});
-    bool read = body ? read_placement(body, fields, error) : error_no_memory(error);
+    if (!body) {
+        error_no_memory(error);
+        return NULL;
+    }
+    bool read = read_placement(body, fields, error);
     if (read && fields[FIELD_SHAPE]) {
         body->shape = shape_read(fields[FIELD_SHAPE], reader->limits->of[LIMIT_VERTICES],
                                  &reader->sketch, error);

@@ -91,7 +91,7 @@ BAD_CALLS = [
     (["contains_many", "s", b"123"], "bad_request", "16 bytes"),
     (["contains_many", "s", "points"], "bad_request", "array or a bin"),
     (["contains_many", "s", [0, 0]], "bad_request", "point 0"),
-    (["closest_many", "s", packed([[0, 0]] * 15000 + [[NAN, 0]]), 1], "bad_geometry", "point 15000"),
+    (["closest_many", "s", packed([[0, 0]] * 15000 + [[NAN, 0]])], "bad_geometry", "point 15000"),
     (["centroid", "s", "gone"], "no_such_body", '"gone"'),
     (["get", "s", 8], "no_such_body", "no body 8"),
     (["delete", "s", [1, None]], "bad_request", "element 1"),
@@ -158,7 +158,8 @@ def test_requests_damaged_at_random_are_answered_or_refused(ask):
     calls = [
         ["put", ["s", [{"id": 1, "shape": {"type": "GeometryCollection", "geometries": parts},
                         "position": [0, 0], "angle": 0, "props": {"a": [1, {"b": 2}], "c": 1}}]]],
-        ["contains_many", ["s", [[0, 0], [1, 1]], options]], ["closest", ["s", [9, 9], 20, options]],
+        ["contains_many", ["s", [[0, 0], [1, 1]], options]],
+        ["closest", ["s", [9, 9], 20, options]],
         ["create", ["t", {"keep": "memory", "cell_size": 1}]], ["scan", ["s", {"limit": 2}]],
         ["batch", [[["info", ["s"]], ["centroid", ["s", 1]], ["delete", ["s", [0]]]]]]]
     chance = random.Random(1)

@@ -52,7 +52,8 @@ def test_many_points_come_from_arguments_or_standard_input(cli):
 def test_sets_and_bodies_are_managed(cli):
     assert cli("create", "t", "--keep", "memory", "--cell-size", 2) == "true\n"
     assert cli("create", "t", "--keep", "memory", "--exist-ok") == "false\n"
-    assert cli("put", "t", '{"id":1}', "-", stdin='[{"id":2,"position":[3,4]},{"id":"-x"}]') == "3\n"
+    more = '[{"id":2,"position":[3,4]},{"id":"-x"}]'
+    assert cli("put", "t", '{"id":1}', "-", stdin=more) == "3\n"
     assert json.loads(cli("get", "t", 2))["position"] == [3, 4]
     assert cli("delete", "t", 1, 9, "--", "-x") == "2\n"
     assert cli("rename", "t", "u") == "true\n"

@@ -8,7 +8,7 @@
 #include "tests/support/check.h"
 #include "tests/support/random.h"
 
-#define BYTES(literal) ((hitgrid_bytes){literal, sizeof literal - 1})
+#define BYTES(literal) ((hitgrid_bytes){literal, sizeof(literal) - 1})
 #define RESULT(literal) BYTES("\x94\1\1\xc0" literal)
 
 typedef hitgrid_status asker(hitgrid *client, hitgrid_reply **reply);

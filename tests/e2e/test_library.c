@@ -9,7 +9,7 @@
 #include "tests/support/daemon.h"
 
 #define OK(call) assert_string_equal(hitgrid_status_name(call), "ok")
-#define BYTES(literal) ((hitgrid_bytes){literal, sizeof literal - 1})
+#define BYTES(literal) ((hitgrid_bytes){literal, sizeof(literal) - 1})
 
 static struct daemon server;
 static hitgrid *client;

@@ -106,5 +106,6 @@ def test_the_countries_keep_all_255_and_the_raster_agrees_with_the_slots(server,
 
 def test_real_geojson_samples_load_whole(server):
     for name, count in ("milwaukee.geojson", 190), ("ne-six.geojsons", 6):
-        loaded = json.loads(server.cli("--json", "load", "x", SHARED / "data/samples" / name).stdout)
+        path = SHARED / "data/samples" / name
+        loaded = json.loads(server.cli("--json", "load", "x", path).stdout)
         assert (loaded["loaded"], loaded["skipped"]) == (count, 0)

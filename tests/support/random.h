@@ -19,7 +19,7 @@ static inline uint64_t random_bits(struct random *random)
 
 static inline size_t random_below(struct random *random, size_t bound)
 {
-    return (size_t)(random_bits(random) % bound);
+    return bound ? (size_t)(random_bits(random) % bound) : 0;
 }
 
 static inline double random_between(struct random *random, double low, double high)

@@ -5,7 +5,7 @@
 #include "tests/support/check.h"
 #include "tests/support/random.h"
 
-#define BYTES(literal) ((struct text){literal, sizeof literal - 1})
+#define BYTES(literal) ((struct text){literal, sizeof(literal) - 1})
 
 static const struct frame_limits roomy = {1 << 20, 32, 1 << 16};
 
@@ -24,7 +24,7 @@ static bool unpack(msgpack_unpacked *unpacked, struct text bytes, size_t *size)
 
 static void assert_cursor_reads(struct cursor *cursor, const msgpack_object *expected)
 {
-    msgpack_object head;
+    msgpack_object head = {0};
     assert_true(cursor_next(cursor, &head));
     assert_int_equal(head.type, expected->type);
     assert_int_equal(head_children(&head), head_children(expected));

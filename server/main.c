@@ -6,6 +6,7 @@
 
 #include "base/hash.h"
 #include "base/log.h"
+#include "base/mem.h"
 #include "net/listener.h"
 #include "options.h"
 
@@ -127,6 +128,7 @@ int main(int argc, char **argv)
         return EXIT_FAILURE;
     }
     hash_set_seed(seed);
+    mem_tune();
     signal(SIGPIPE, SIG_IGN);
     fit_connections_to_files(&options.limits);
 

@@ -11,6 +11,17 @@
 static atomic_size_t in_use;
 static atomic_long until_failure = -1;
 
+void mem_tune(void)
+{
+#ifdef __GLIBC__
+    /* Left to itself this threshold rises to 32 MiB, and growing a buffer below it is a copy. */
+    mallopt(M_MMAP_THRESHOLD, 2 << 20);
+    mallopt(M_TRIM_THRESHOLD, 8 << 20);
+    /* Fast bins leave the merging of a million freed bodies to whoever allocates next. */
+    mallopt(M_MXFAST, 0);
+#endif
+}
+
 static bool must_fail(void)
 {
     return atomic_load_explicit(&until_failure, memory_order_relaxed) >= 0 &&

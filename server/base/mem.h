@@ -5,6 +5,9 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+/* Once, at the start: steers the C library away from work that would stall the loop. */
+void mem_tune(void);
+
 /* These return NULL on failure; mem_resize then leaves the block as it was. */
 void *mem_alloc(size_t size);
 void *mem_zeroed(size_t count, size_t size);

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "geojson.h"
-#include "naming.h"
+#include "spool.h"
 
 #define CHUNK_BODIES 2000
 #define CHUNK_BYTES ((size_t)1 << 20)
@@ -19,6 +19,7 @@
 struct queued {
     size_t end; /* Of its bytes. */
     size_t number, line;
+    struct taken_id *id;
 };
 
 struct loader {
@@ -27,6 +28,7 @@ struct loader {
     char spare[64];
     size_t most_bodies, most_values, most_depth;
     struct naming naming;
+    struct spool repeats;
     struct buffer bodies, body, params;
     struct queued queue[CHUNK_BODIES];
     size_t queued, queued_values;
@@ -56,6 +58,7 @@ static enum exit_status put_range(struct loader *loader, size_t first, size_t en
         return cli_check(loader->cli, status);
     }
     if (end - first == 1) {
+        naming_give_back(&loader->naming, loader->queue[first].id);
         skip(loader, loader->queue[first].number, loader->queue[first].line,
              hitgrid_message(loader->cli->client));
         return EXIT_ANSWERED;
@@ -94,24 +97,18 @@ static bool fits(const struct loader *loader, size_t bytes, size_t values)
            values + ENVELOPE_VALUES <= loader->most_values;
 }
 
-static enum exit_status take_feature(struct feature_sink *sink, const struct feature *feature)
+static enum exit_status enqueue(struct loader *loader, const struct feature *feature,
+                                struct taken_id *wanted, struct chosen_id *id)
 {
-    struct loader *loader = (struct loader *)sink;
-    const char *problem = feature->problem;
     size_t values = feature->values + ENVELOPE_VALUES;
-    struct chosen_id id;
-    if (!problem && feature->depth + ENVELOPE_DEPTH > loader->most_depth)
-        problem = "it is nested too deeply";
-    if (!problem) {
-        if (!naming_choose(&loader->naming, feature, &id))
-            return cli_fail("out of memory");
-        loader->body.size = 0;
-        pack_body(&loader->body, feature, &id);
-        if (!fits(loader, loader->body.size, values))
-            problem = "it is too large for one message";
-    }
-    if (problem) {
-        skip(loader, feature->number, feature->line, problem);
+    struct taken_id *record = naming_take(&loader->naming, wanted, feature, id);
+    if (!record)
+        return cli_fail("out of memory");
+    loader->body.size = 0;
+    pack_body(&loader->body, feature, id);
+    if (!fits(loader, loader->body.size, values)) {
+        naming_give_back(&loader->naming, record);
+        skip(loader, feature->number, feature->line, "it is too large for one message");
         return EXIT_ANSWERED;
     }
     size_t bytes = loader->bodies.size + loader->body.size;
@@ -121,10 +118,48 @@ static enum exit_status take_feature(struct feature_sink *sink, const struct fea
         return EXIT_FAILED;
     buffer_append(&loader->bodies, loader->body.data, loader->body.size);
     loader->queue[loader->queued++] =
-        (struct queued){loader->bodies.size, feature->number, feature->line};
+        (struct queued){loader->bodies.size, feature->number, feature->line, record};
     loader->queued_values += values;
     return loader->body.failure || loader->bodies.failure ? cli_fail("out of memory")
                                                           : EXIT_ANSWERED;
+}
+
+static enum exit_status take_feature(struct feature_sink *sink, const struct feature *feature)
+{
+    struct loader *loader = (struct loader *)sink;
+    struct chosen_id id = {0};
+    if (feature->problem || feature->depth + ENVELOPE_DEPTH > loader->most_depth) {
+        skip(loader, feature->number, feature->line,
+             feature->problem ? feature->problem : "it is nested too deeply");
+        return EXIT_ANSWERED;
+    }
+    naming_propose(&loader->naming, feature, &id);
+    struct taken_id *wanted = naming_record(&loader->naming, &id);
+    if (!wanted)
+        return cli_fail("out of memory");
+    return naming_holder(wanted) ? spool_add(&loader->repeats, feature, &id)
+                                 : enqueue(loader, feature, wanted, &id);
+}
+
+/* These come last, so that no suffix takes an id that a later feature has of its own. */
+static enum exit_status put_repeats(struct loader *loader)
+{
+    enum exit_status status = put_queued(loader);
+    while (!status && loader->repeats.count > 0) {
+        struct feature feature;
+        struct chosen_id id;
+        if (spool_take(&loader->repeats, &feature, &id))
+            return EXIT_FAILED;
+        struct taken_id *wanted = naming_record(&loader->naming, &id);
+        if (!wanted)
+            return cli_fail("out of memory");
+        /* An id that was given back may be so again, and the next feature must know. */
+        bool inherits = !naming_holder(wanted);
+        status = enqueue(loader, &feature, wanted, &id);
+        if (!status && inherits)
+            status = put_queued(loader);
+    }
+    return status ? status : put_queued(loader);
 }
 
 static size_t limit_in(const hitgrid_reply *hello, const char *name, size_t most)
@@ -202,7 +237,7 @@ static enum exit_status load(struct loader *loader, FILE *file, const char *name
     if (learn_limits(loader) || choose_keep(cli, &keep) || create_spare(loader))
         return EXIT_FAILED;
     status = geojson_read(file, name, &loader->sink);
-    status = status ? status : put_queued(loader);
+    status = status ? status : put_repeats(loader);
     if (!status && loader->loaded == 0)
         status = cli_fail("%s has no feature that can be loaded", name);
     /* The set may have come or gone while the file was read. */
@@ -231,6 +266,7 @@ enum exit_status load_run(struct cli *cli)
     if (!piped)
         fclose(file);
     naming_free(&loader.naming);
+    spool_free(&loader.repeats);
     buffer_free(&loader.bodies);
     buffer_free(&loader.body);
     buffer_free(&loader.params);

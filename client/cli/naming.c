@@ -12,6 +12,8 @@
 struct taken_id {
     struct text text;
     size_t last_suffix;
+    size_t holder; /* A feature's number, or 0. */
+    bool numbered, renamed;
     char bytes[];
 };
 
@@ -20,20 +22,23 @@ static int compare_taken(const void *a, const void *b)
     return text_compare(((const struct taken_id *)a)->text, ((const struct taken_id *)b)->text);
 }
 
-/* Returns the id's record, and whether it is new; NULL if out of memory. */
-static struct taken_id *take(struct naming *naming, const struct chosen_id *id, bool *is_new)
+struct taken_id *naming_record(struct naming *naming, const struct chosen_id *id)
 {
     struct taken_id *fresh = malloc(sizeof *fresh + id->size);
     if (!fresh)
         return NULL;
-    *fresh = (struct taken_id){{fresh->bytes, id->size}, 1};
+    *fresh = (struct taken_id){{fresh->bytes, id->size}, .last_suffix = 1};
     memcpy(fresh->bytes, id->bytes, id->size);
     struct taken_id *const *found = tsearch(fresh, &naming->taken, compare_taken);
     struct taken_id *record = found ? *found : NULL;
-    *is_new = record == fresh;
-    if (!*is_new)
+    if (record != fresh)
         free(fresh);
     return record;
+}
+
+size_t naming_holder(const struct taken_id *record)
+{
+    return record->holder;
 }
 
 /* False if the value is missing, or cannot be an id, which it then says. */
@@ -79,29 +84,42 @@ static void add_suffix(struct text base, size_t number, struct chosen_id *id)
     id->is_number = false;
 }
 
-bool naming_choose(struct naming *naming, const struct feature *feature, struct chosen_id *id)
+void naming_propose(struct naming *naming, const struct feature *feature, struct chosen_id *id)
 {
     bool by_property =
         naming->property && spell(encoded_member(feature->props, naming->property), feature, id);
     naming->lacking_property += naming->property && !by_property;
-    if (!by_property && !spell(feature->id, feature, id)) {
+    id->is_row = !by_property && !spell(feature->id, feature, id);
+    if (id->is_row)
         add_suffix(text_of("row"), feature->number, id);
-        naming->numbered++;
+}
+
+struct taken_id *naming_take(struct naming *naming, struct taken_id *wanted,
+                             const struct feature *feature, struct chosen_id *id)
+{
+    struct taken_id *record = wanted;
+    while (record && record->holder) {
+        add_suffix(wanted->text, ++wanted->last_suffix, id);
+        record = naming_record(naming, id);
     }
-    bool is_new;
-    struct taken_id *first = take(naming, id, &is_new);
-    if (!first || is_new)
-        return first != NULL;
-    while (!is_new) {
-        add_suffix(first->text, ++first->last_suffix, id);
-        if (!take(naming, id, &is_new))
-            return false;
-    }
-    naming->renamed++;
-    cli_warn("feature %zu (line %zu): id %s is repeated, so this one is %s", feature->number,
-             feature->line, text_quote(first->text).text,
-             text_quote((struct text){id->bytes, id->size}).text);
-    return true;
+    if (!record)
+        return NULL;
+    record->holder = feature->number;
+    record->numbered = id->is_row;
+    record->renamed = record != wanted;
+    naming->numbered += record->numbered;
+    naming->renamed += record->renamed;
+    if (record->renamed)
+        cli_warn("feature %zu (line %zu): id %s is repeated, so this one is %s", feature->number,
+                 feature->line, text_quote(wanted->text).text, text_quote(record->text).text);
+    return record;
+}
+
+void naming_give_back(struct naming *naming, struct taken_id *record)
+{
+    record->holder = 0;
+    naming->numbered -= record->numbered;
+    naming->renamed -= record->renamed;
 }
 
 void naming_free(struct naming *naming)

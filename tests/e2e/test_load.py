@@ -62,10 +62,18 @@ def test_no_feature_replaces_another(load, ask):
     long = "é" * 127
     given = [7, "7", 7.0, "7-2", None, "row-5", "", -3, 1.5, [1], "x" * 256, long, long]
     done = load(collection(*[feature(i, id=name) for i, name in enumerate(given)]))
-    assert ids(ask) == [7, "7-2", "7-3", "7-2-2", "row-5", "row-5-2", "row-7", "-3", "1.5",
-                        "row-10", "row-11", long, long[:126] + "-2"]
-    assert 'feature 2 (line 1): id "7" is repeated, so this one is "7-2"' in done.stderr
-    assert "4 with no id named row-N; 5 with a repeated id renamed" in done.stdout
+    assert ask("contains_many", "s", [[i + 0.5, 0.5] for i in range(len(given))]) == [
+        [name] for name in (7, "7-3", "7-4", "7-2", "row-5", "row-5-2", "row-7", "-3", "1.5",
+                            "row-10", "row-11", long, long[:126] + "-2")]
+    assert 'feature 2 (line 1): id "7" is repeated, so this one is "7-3"' in done.stderr
+    assert "4 with no id named row-N; 4 with a repeated id renamed" in done.stdout
+
+
+def test_a_feature_that_is_refused_leaves_its_id_to_the_next(load, ask):
+    thin = polygon([[0, 0], [1, 1]])
+    done = load(collection(feature(0, id="a", geometry=thin), feature(1, id="a", geometry=thin),
+                           feature(2, geometry=thin), feature(3, id="a")))
+    assert ids(ask) == ["a"] and done.stdout == 'loaded 1 body into "s", skipped 3\n'
 
 
 def test_ids_come_from_the_property_then_the_feature_then_the_row(load, ask):

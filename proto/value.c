@@ -44,8 +44,9 @@ const char *value_kind(const msgpack_object *value)
 size_t value_weight(const msgpack_object *value, size_t most)
 {
     size_t weight = 1;
-    if (value->type == MSGPACK_OBJECT_STR) {
-        weight += value->via.str.size / 16;
+    struct text text;
+    if (value_text(value, &text)) {
+        weight += text.size / 16;
     } else if (value->type == MSGPACK_OBJECT_ARRAY) {
         for (uint32_t i = 0; i < value->via.array.size && weight <= most; i++)
             weight += value_weight(&value->via.array.ptr[i], most - weight);

@@ -12,6 +12,7 @@
 
 #define SWEEP_MS 1000
 #define GRACE_MS 3000 /* How long a stop waits for running requests and slow readers. */
+#define GRACE_CHECK_MS 5
 #define SPARE_FILES 96
 #define EXIT_USAGE 2
 
@@ -22,6 +23,7 @@ struct daemon {
     struct list listeners;
     uv_signal_t signals[2];
     uv_timer_t timer;
+    uint64_t grace_ends;
 };
 
 /* libuv drops clients silently once descriptors run out, so the limit must come first. */
@@ -47,9 +49,13 @@ static void sweep(uv_timer_t *timer)
     connections_sweep(&CONTAINER_OF(timer, struct daemon, timer)->connections);
 }
 
-static void end_grace(uv_timer_t *timer)
+static void check_grace(uv_timer_t *timer)
 {
-    connections_abort(&CONTAINER_OF(timer, struct daemon, timer)->connections);
+    struct daemon *daemon = CONTAINER_OF(timer, struct daemon, timer);
+    if (uv_now(timer->loop) < daemon->grace_ends)
+        connections_finish(&daemon->connections);
+    else
+        connections_abort(&daemon->connections);
 }
 
 static void stop(uv_signal_t *signal, int number)
@@ -60,7 +66,8 @@ static void stop(uv_signal_t *signal, int number)
     listeners_close(&daemon->listeners);
     engine_stop(&daemon->engine);
     connections_finish(&daemon->connections);
-    uv_timer_start(&daemon->timer, end_grace, again ? 0 : GRACE_MS, 0);
+    daemon->grace_ends = uv_now(&daemon->loop) + (again ? 0 : GRACE_MS);
+    uv_timer_start(&daemon->timer, check_grace, GRACE_CHECK_MS, GRACE_CHECK_MS);
 }
 
 /* Neither signals nor the timer keep the loop running: it ends with the last connection. */

@@ -46,7 +46,10 @@ typedef enum hitgrid_status {
     HITGRID_TIMED_OUT = 102,
     HITGRID_GARBLED = 103,
 
-    /* The server's errors, as the protocol names them. The request changed nothing. */
+    /*
+     * The server's errors, as the protocol names them. The request changed nothing, but for a batch
+     * whose reply outgrew the limit: its message says how many of its calls ran.
+     */
     HITGRID_SERVER_ERROR = 200, /* A code that is newer than this library. */
     HITGRID_BAD_REQUEST = 201,
     HITGRID_UNKNOWN_METHOD = 202,
@@ -178,7 +181,8 @@ hitgrid_body hitgrid_body_default(hitgrid_id id);
 /* A blocking handle with a timeout of 30 seconds, not yet connected. NULL if out of memory. */
 hitgrid *hitgrid_new(void);
 
-/* Closes the connection; what is not yet sent is lost. Replies stay valid. NULL is ignored. */
+/* Closes the connection. Requests still pending may not run. Replies stay valid. NULL is ignored.
+ */
 void hitgrid_free(hitgrid *client);
 
 /*

@@ -7,6 +7,9 @@
 
 #define READ_SIZE ((size_t)64 << 10)
 
+/* What has arrived is read even when time is up, but a peer that never stops cannot hold us. */
+#define LATE_READS 256
+
 /* As much as any server can be set to send. */
 static const struct frame_limits reply_limits = {((size_t)1 << 31) + 4096, FRAME_MAX_DEPTH,
                                                  (size_t)1 << 31};
@@ -145,19 +148,17 @@ static hitgrid_status next_reply(hitgrid *client, int64_t deadline, hitgrid_repl
 {
     if (client->fd < 0)
         return handle_fail(client, HITGRID_DISCONNECTED, "not connected");
-    for (;;) {
+    for (unsigned late_reads = 0;;) {
         send_some(client);
         hitgrid_status status = take_buffered(client, reply);
-        if (status != HITGRID_AGAIN)
+        if (status != HITGRID_AGAIN || late_reads == LATE_READS)
             return status;
         short events = has_unsent(client) ? POLLIN | POLLOUT : POLLIN;
         bool in_time = client->in_flight > 0 && wait_for(client->fd, events, deadline);
         status = receive_some(client);
-        if (status != HITGRID_OK && status != HITGRID_AGAIN)
+        if (status != HITGRID_OK && (status != HITGRID_AGAIN || !in_time))
             return status;
-        /* Out of time there is still one read, but a peer that never stops cannot hold us here. */
-        if (!in_time)
-            return take_buffered(client, reply);
+        late_reads += !in_time;
     }
 }
 

@@ -16,11 +16,21 @@ enum step call_offload(const struct call *call)
     return call->request_values > BACKGROUND_VALUES ? STEP_BACKGROUND : STEP_WORKER;
 }
 
+static size_t params_weight(const struct call *call)
+{
+    size_t weight = 1;
+    for (size_t i = 0; call_param(call, i); i++) {
+        if (!(call->method->streamed & PARAM(i)))
+            weight += value_weight(call_param(call, i), INLINE_VALUES);
+    }
+    return weight;
+}
+
 static enum step begin_method(struct task *task)
 {
     struct call *call = call_of(task);
-    if (!task->on_worker && !call->method->reads_lazily) {
-        size_t weight = value_weight(call->params, INLINE_VALUES);
+    if (!task->on_worker) {
+        size_t weight = params_weight(call);
         task->budget.spent += weight > INLINE_VALUES ? INLINE_VALUES : VALUE_COST * weight;
         if (weight > INLINE_VALUES)
             return call_offload(call);

@@ -1,6 +1,7 @@
 #include "methods/session.h"
 
 #include "proto/cursor.h"
+#include "sets/fields.h"
 
 #define SMALL_ZONE 2048
 #define SMALL_VALUES 64
@@ -60,12 +61,45 @@ static enum step dispatch(struct session *session)
     return STEP_DONE;
 }
 
+/* Of the parameters that are arrays. 0 if the message is no request. */
+static size_t longest_list(struct text bytes)
+{
+    struct cursor cursor = {bytes.bytes, bytes.bytes + bytes.size};
+    msgpack_object head;
+    size_t longest = 0;
+    if (!cursor_next(&cursor, &head) || head_children(&head) != 4 || !cursor_next(&cursor, &head) ||
+        !is_number(&head, MESSAGE_REQUEST, &(uint64_t){0}) || !cursor_skip(&cursor, 2) ||
+        !cursor_next(&cursor, &head) || !value_is_array(&head))
+        return 0;
+    for (uint32_t left = head.via.array.size; left > 0 && cursor_next(&cursor, &head); left--) {
+        if (value_is_array(&head) && head.via.array.size > longest)
+            longest = head.via.array.size;
+        if (left > 1)
+            cursor_skip(&cursor, head_children(&head));
+    }
+    return longest;
+}
+
+/* A decoded list takes 24 bytes a value, so one that is too long is refused before that. */
+static bool refuse_long_list(struct session *session)
+{
+    struct call *call = &session->call;
+    size_t most = call_limit(call, LIMIT_ITEMS);
+    size_t longest = call->request_values > most ? longest_list(session->message) : 0;
+    if (longest <= most || longest <= INLINE_VALUES)
+        return false;
+    open_reply(call, legible_msgid(session->message));
+    return !list_size_check(longest, "items", most, call_error(call));
+}
+
 static enum step decode(struct task *task)
 {
     struct session *session = CONTAINER_OF(task, struct session, call.writer.task);
     struct call *call = &session->call;
     if (call->request_values > INLINE_VALUES && !task->on_worker)
         return call_offload(call);
+    if (refuse_long_list(session))
+        return STEP_DONE;
     if (call->request_values > SMALL_VALUES) {
         size_t needed = call->request_values * sizeof(msgpack_object) + SMALL_ZONE;
         call->zone = msgpack_zone_new(needed < LARGEST_CHUNK ? needed : LARGEST_CHUNK);

@@ -4,13 +4,15 @@
 
 #include "methods/call.h"
 
+#define PARAM(index) (1U << (index))
+
 struct method {
     struct text name;
     const char *signature;
     unsigned char least;          /* Parameters that must be given. */
     unsigned char before_options; /* Parameters before `opts`. */
     bool has_options;
-    bool reads_lazily; /* Its first step is short however large the parameters are. */
+    unsigned streamed; /* Parameters that its first step does not read through, as PARAM bits. */
     method_function *begin;
 };
 

@@ -1,5 +1,9 @@
 #include "net/connection.h"
 
+#include <linux/sockios.h>
+#include <poll.h>
+#include <sys/ioctl.h>
+
 #include "base/mem.h"
 #include "methods/session.h"
 #include "net/output.h"
@@ -15,8 +19,7 @@ enum phase {
     PHASE_SERVING,
     PHASE_FINISHING, /* The server is stopping. */
     PHASE_REFUSING,  /* An error that ends the connection is on its way out. */
-    PHASE_LINGERING, /* Input is thrown away: closing on top of it would reset, and lose that error.
-                      */
+    PHASE_LINGERING, /* Input is thrown away: closing on it would reset, and cut the last reply. */
     PHASE_CLOSING,
     PHASE_CLOSED, /* The socket is gone, and the session may still be busy. */
     PHASE_ENDING
@@ -200,12 +203,27 @@ static void shut_down(uv_shutdown_t *request, int status)
         close_now(CONTAINER_OF(request, struct connection, shutdown));
 }
 
+static int descriptor(const struct connection *connection)
+{
+    uv_os_fd_t fd = -1;
+    uv_fileno(&connection->socket.handle, &fd);
+    return fd;
+}
+
+static bool is_delivered(const struct connection *connection)
+{
+    int queued = 0;
+    return ioctl(descriptor(connection), SIOCOUTQ, &queued) != 0 || queued == 0;
+}
+
 /* With nothing running and nothing unsent: closes the connection, if it is time to. */
 static void wind_down(struct connection *connection)
 {
-    if (connection->phase == PHASE_FINISHING || connection->input_ended) {
+    bool finishing = connection->phase == PHASE_FINISHING;
+    if (connection->input_ended ||
+        (finishing && (connection->refused || is_delivered(connection)))) {
         close_now(connection);
-    } else if (connection->phase == PHASE_REFUSING) {
+    } else if (finishing || connection->phase == PHASE_REFUSING) {
         connection->phase = PHASE_LINGERING;
         connection->idle_sweeps = 0;
         if (uv_shutdown(&connection->shutdown, &connection->socket.stream, shut_down))
@@ -294,10 +312,20 @@ void connections_accept(struct connections *connections, uv_stream_t *listener)
     pump(connection);
 }
 
+/* libuv tells of a reset only while it reads. A notification has no reply to wait for. */
+static bool is_abandoned(const struct connection *connection)
+{
+    if (connection->reading || !session_is_busy(&connection->session))
+        return false;
+    struct pollfd state = {.fd = descriptor(connection)};
+    return poll(&state, 1, 0) > 0 && (state.revents & POLLERR || !connection->session.notification);
+}
+
 static void sweep(struct connection *connection)
 {
     connection->idle_sweeps++;
-    if (connection->phase == PHASE_LINGERING && connection->idle_sweeps > LINGER_SWEEPS)
+    if ((connection->phase == PHASE_LINGERING && connection->idle_sweeps > LINGER_SWEEPS) ||
+        is_abandoned(connection))
         close_now(connection);
     if (connection->phase != PHASE_SERVING || connection->idle_sweeps < 2 ||
         session_is_busy(&connection->session) || unread(connection) > 0 ||
@@ -312,7 +340,10 @@ static void sweep(struct connection *connection)
 
 static void finish(struct connection *connection)
 {
-    connection->phase = PHASE_FINISHING;
+    if (connection->phase < PHASE_LINGERING)
+        connection->phase = PHASE_FINISHING;
+    else if (is_delivered(connection))
+        close_now(connection);
     pump(connection);
 }
 

@@ -20,10 +20,10 @@ struct connections {
 /* Takes the connection that waits on the listener. */
 void connections_accept(struct connections *connections, uv_stream_t *listener);
 
-/* About once a second: closes those that linger too long, and trims the buffers of idle ones. */
+/* About once a second: closes those that linger or were reset, and trims idle ones' buffers. */
 void connections_sweep(struct connections *connections);
 
-/* Each closes once the request that it is running has been answered. */
+/* Each closes once its running request has been answered. Call it again until all have. */
 void connections_finish(struct connections *connections);
 
 /* Each closes now, and its request is cancelled. */

@@ -5,8 +5,9 @@
 #include "base/list.h"
 #include "base/mem.h"
 
-/* A block ends early once it has found this many bodies. */
+/* A block ends early once it has found this many bodies, or done this much work. */
 #define LONG_ANSWERS 4096
+#define LONG_WORK 200000
 
 struct probe {
     struct search search;
@@ -84,7 +85,8 @@ size_t query_contains(const struct query *query, const struct point *points, siz
     found->count = 0;
     found->out_of_memory = false;
     size_t done = 0;
-    for (; done < count && found->count < LONG_ANSWERS; done++) {
+    uint64_t enough = query->budget->spent + LONG_WORK;
+    for (; done < count && found->count < LONG_ANSWERS && query->budget->spent < enough; done++) {
         size_t start = found->count;
         probe.search.centre = points[done];
         keep_zones(&probe, words[done]);
@@ -167,7 +169,8 @@ size_t query_closest(const struct query *query, const struct point *points, size
     locate(query->set, points, count, words);
     query->found->out_of_memory = false;
     size_t done = 0;
-    for (; done < count; done++) {
+    uint64_t enough = query->budget->spent + LONG_WORK;
+    for (; done < count && query->budget->spent < enough; done++) {
         size_t left = count - done;
         if (done % SLOTS_FORESIGHT == 0 && left > 1)
             foresee(query->set, points + done, left < SLOTS_FORESIGHT ? left : SLOTS_FORESIGHT);

@@ -112,6 +112,10 @@ class Server:
         pages = Path(f"/proc/{self.process.pid}/statm").read_text().split()[1]
         return int(pages) * os.sysconf("SC_PAGESIZE")
 
+    def peak_bytes(self) -> int:
+        status = Path(f"/proc/{self.process.pid}/status").read_text()
+        return 1024 * int(status.split("VmHWM:")[1].split()[0])
+
     def stop(self) -> None:
         """A sanitizer's report, of a leak too, shows in the exit status."""
         self.process.send_signal(signal.SIGTERM)

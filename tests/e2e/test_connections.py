@@ -190,6 +190,34 @@ def test_a_long_query_stalls_no_one_else_and_stops_on_a_reset(start):
     eventually(lambda: ask("stats")["connections"] == 1)
 
 
+@pytest.mark.parametrize("path", [False, True], ids=["tcp", "unix"])
+def test_a_query_stops_when_a_client_with_more_in_flight_goes(start, tmp_path, path):
+    server = start(listen=[str(tmp_path / "h.sock") if path else "127.0.0.1:0"])
+    ask = server.connect()
+    ask("create", "s")
+    slow = start_long_query(server, ask)
+    slow.socket.settimeout(0.3)
+    with pytest.raises(socket.timeout):
+        slow.send(*[[0, 2, "contains_many", ["s", bytes(16 << 20)]]] * 3)
+    slow.reset()
+    assert ask("drop", "s") is True
+    eventually(lambda: ask("stats")["connections"] == 1)
+
+
+def test_a_stop_does_not_cut_the_reply_of_a_client_that_goes_on_sending(server, ask):
+    ask("put", "s", [{"id": 1, "props": {"k": "x" * 1000000}}])
+    idle = server.connect()
+    idle("ping")
+    ask.send([0, 1, "get", ["s", 1]])
+    ask.socket.recv(1, socket.MSG_PEEK)
+    server.process.send_signal(signal.SIGTERM)
+    assert idle.receive() is None
+    ask.send([0, 2, "ping", []])
+    assert len(ask.result()["props"]["k"]) == 1000000
+    ask.socket.close()
+    assert server.process.wait(60) == 0
+
+
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT])
 def test_a_stop_closes_idle_clients_and_exits_cleanly(server, ask, number):
     server.process.send_signal(number)

@@ -3,6 +3,7 @@
 #include <netinet/in.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "tests/support/check.h"
@@ -147,6 +148,26 @@ TEST(an_error_with_no_msgid_goes_to_the_waiting_call)
                      HITGRID_TOO_LARGE);
 }
 
+TEST(collecting_without_waiting_takes_all_that_has_arrived)
+{
+    static char answer[100000] = "\x94\1\1\xc0\xdb\x00\x01\x86\x97";
+    const int room = 1 << 20;
+    hitgrid_reply *reply;
+    hitgrid *client = hitgrid_new();
+    assert_int_equal(hitgrid_connect(client, address), HITGRID_OK);
+    setsockopt(hitgrid_fd(client), SOL_SOCKET, SO_RCVBUF, &room, sizeof room);
+    hitgrid_set_blocking(client, false);
+    hitgrid_ping(client, NULL);
+    int peer = accept(listener, NULL, NULL);
+    assert_int_equal(write(peer, answer, sizeof answer), sizeof answer);
+    for (int arrived = 0; arrived < (int)sizeof answer;)
+        assert_int_equal(ioctl(hitgrid_fd(client), FIONREAD, &arrived), 0);
+    assert_int_equal(hitgrid_collect(client, 0, &reply), HITGRID_OK);
+    hitgrid_reply_free(reply);
+    hitgrid_free(client);
+    close(peer);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -155,6 +176,7 @@ int main(void)
         cmocka_unit_test(damaged_replies_never_crash_or_leak),
         cmocka_unit_test(what_a_later_server_adds_is_passed_over),
         cmocka_unit_test(an_error_with_no_msgid_goes_to_the_waiting_call),
+        cmocka_unit_test(collecting_without_waiting_takes_all_that_has_arrived),
     };
     return cmocka_run_group_tests(tests, start_mock, NULL);
 }

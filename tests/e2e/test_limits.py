@@ -3,7 +3,7 @@
 import msgpack
 import pytest
 
-from harness import eventually, packed, polygon
+from harness import SANITIZED, eventually, packed, polygon
 
 
 @pytest.fixture
@@ -90,6 +90,13 @@ def test_items(limited):
                  lambda n: ["batch", [["ping", []]] * n]):
         peer(*make(3))
         assert peer.refusal(*make(4))[0] == "too_large"
+
+
+@pytest.mark.skipif(SANITIZED, reason="skipped: sanitizers hold on to freed memory")
+def test_a_list_past_the_limit_is_refused_before_it_is_decoded(server, ask):
+    ask.socket.sendall(b"\x94\x00\x01\xa6delete\x92\xa1s\xdd\x00\xe0\x00\x00" + bytes(0xe00000))
+    assert ask.receive()[2][0] == "too_large" and ask("ping") == "pong"
+    assert server.peak_bytes() < 100 << 20
 
 
 def test_the_default_limit_on_points(ask):

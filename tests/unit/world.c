@@ -119,7 +119,7 @@ size_t assert_index_matches_scan(const struct set *set, uint64_t mask, const str
         struct hit hits[QUERY_BLOCK];
         size_t ends[QUERY_BLOCK];
         size_t block = count < QUERY_BLOCK ? count : QUERY_BLOCK;
-        assert_int_equal(query_closest(&query, points, block, radius, hits), block);
+        block = query_closest(&query, points, block, radius, hits);
         block = query_contains(&query, points, block, ends);
         assert_true(block > 0);
         for (size_t i = 0, start = 0; i < block; start = ends[i++]) {

@@ -7,10 +7,12 @@ const struct limit_entry limit_table[LIMIT_COUNT] = {
     /* msgpack-c cannot decode past 32 levels. */
     [LIMIT_MESSAGE_DEPTH] = {"message_depth", "levels of nesting in a message", 32, 4, 32},
     [LIMIT_MESSAGE_VALUES] = {"message_values", "values in a message", 16000000, 16, 1024 * MIB},
-    [LIMIT_ITEMS] = {"items", "points, bodies, ids or calls in a request", MIB, 1, 256 * MIB},
+    [LIMIT_ITEMS] = {"items", "points, bodies and so on in a list", MIB, 1, 256 * MIB},
     [LIMIT_VERTICES] = {"vertices", "vertices in a body", 2000000, 1, 256 * MIB},
     [LIMIT_PROPS_BYTES] = {"props_bytes", "bytes in a body's props", MIB, 1, 1024 * MIB},
-    [LIMIT_REPLY_BYTES] = {"reply_bytes", "bytes in a reply", 256 * MIB, 1024, 2048 * MIB},
+    [LIMIT_REPLY_BYTES] = {"reply_bytes", "bytes in a reply, or unsent", 256 * MIB, 1024,
+                           2048 * MIB},
+    [LIMIT_WATCH_PAIRS] = {"watch_pairs", "pairs in a watch", MIB, 1, 256 * MIB},
     [LIMIT_CONNECTIONS] = {"connections", "open connections", 10000, 1, MIB},
 };
 

@@ -67,7 +67,7 @@ const char *value_kind(const msgpack_object *value);
 /* Roughly the work of reading the value, in values. Stops counting once it is past `most`. */
 size_t value_weight(const msgpack_object *value, size_t most);
 
-/* Packed points are little-endian on every machine. This turns a word either way. */
+/* Packed points and moves are little-endian on every machine. This turns a word either way. */
 static inline uint64_t value_little_endian(uint64_t word)
 {
 #if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
@@ -75,6 +75,21 @@ static inline uint64_t value_little_endian(uint64_t word)
 #else
     return word;
 #endif
+}
+
+static inline uint64_t packed_word(const char *bytes)
+{
+    uint64_t word;
+    memcpy(&word, bytes, sizeof word);
+    return value_little_endian(word);
+}
+
+static inline double packed_double(const char *bytes)
+{
+    uint64_t word = packed_word(bytes);
+    double number;
+    memcpy(&number, &word, sizeof number);
+    return number;
 }
 
 #endif

@@ -4,6 +4,7 @@
 
 #include <hitgrid.h>
 
+#include "proto/cursor.h"
 #include "proto/pack.h"
 
 enum exit_status {
@@ -30,10 +31,15 @@ enum option {
     OPTION_EXCLUDE,
     OPTION_WHERE,
     OPTION_PROPS,
+    OPTION_COVER,
+    OPTION_COVER_MASK,
+    OPTION_CIRCLE,
+    OPTION_RANGE,
+    OPTION_MARGIN,
     OPTION_COUNT
 };
 
-#define OPTION_BIT(option) (1U << (option))
+#define OPTION_BIT(option) (UINT64_C(1) << (option))
 #define COMMON_OPTIONS (OPTION_BIT(OPTION_ID) - 1)
 
 struct given_option {
@@ -68,6 +74,13 @@ enum exit_status cli_check(const struct cli *cli, hitgrid_status status);
 /* hitgrid_call, with the parameters in a buffer. */
 hitgrid_status cli_call(const struct cli *cli, const char *method, const struct buffer *params,
                         hitgrid_reply **reply);
+
+/* A reply's result, to be printed. */
+static inline struct cursor result_of(const hitgrid_reply *reply)
+{
+    hitgrid_bytes result = hitgrid_reply_bytes(reply);
+    return (struct cursor){result.data, (const char *)result.data + result.size};
+}
 
 /* All of the text must be the number. */
 bool parse_number(struct text text, double *number);

@@ -6,16 +6,10 @@
 #include "options.h"
 #include "proto/value.h"
 
-#define FILTERS                                                                                    \
-    (OPTION_BIT(OPTION_MASK) | OPTION_BIT(OPTION_EXCLUDE) | OPTION_BIT(OPTION_WHERE) |             \
-     OPTION_BIT(OPTION_PROPS))
+#define CHOOSERS (OPTION_BIT(OPTION_MASK) | OPTION_BIT(OPTION_EXCLUDE) | OPTION_BIT(OPTION_WHERE))
+#define FILTERS (CHOOSERS | OPTION_BIT(OPTION_PROPS))
+#define LIST_FILTERS (FILTERS | OPTION_BIT(OPTION_LIMIT))
 #define SET_OPTIONS (OPTION_BIT(OPTION_SPACE) | OPTION_BIT(OPTION_KEEP))
-
-static struct cursor result_of(const hitgrid_reply *reply)
-{
-    hitgrid_bytes result = hitgrid_reply_bytes(reply);
-    return (struct cursor){result.data, (const char *)result.data + result.size};
-}
 
 /* The words are checked before the server is troubled. */
 static enum exit_status call_once(struct cli *cli, const char *method, hitgrid_reply **reply)
@@ -83,24 +77,76 @@ static enum exit_status run_scan(struct cli *cli)
     }
 }
 
+/* Prints the list that is element `place` of the result, or with --json, all of the result. */
+static void print_watched(const struct cli *cli, const hitgrid_reply *reply, uint64_t place,
+                          const char *prefix)
+{
+    struct cursor result = result_of(reply);
+    msgpack_object head;
+    if (cli_option(cli, OPTION_JSON))
+        print_json(&result);
+    else if (cursor_next(&result, &head) && cursor_skip(&result, place))
+        print_prefixed(&result, prefix);
+    fflush(stdout);
+}
+
+static enum exit_status run_watch(struct cli *cli)
+{
+    hitgrid_reply *reply = NULL;
+    enum exit_status status = call_once(cli, "watch", &reply);
+    for (bool first = true; !status && !ferror(stdout); first = false) {
+        print_watched(cli, reply, first ? 1 : 2, first ? "in\t" : "");
+        hitgrid_reply_free(reply);
+        reply = NULL;
+        if (!ferror(stdout))
+            status = cli_check(cli, hitgrid_next_events(cli->client, -1, &reply));
+    }
+    return status;
+}
+
 static const struct command commands[] = {
     {"load", "SET FILE", "replace a set with the features of a GeoJSON file (- is standard input)",
      "load counties counties.geojson --id GEOID", 2, 2,
      .options = OPTION_BIT(OPTION_ID) | SET_OPTIONS, .run = load_run},
     {"contains", "SET X Y", "the ids of the bodies that hold a point",
-     "contains counties -122.42 37.77", 3, 3, params_point, print_lines,
-     .options = FILTERS | OPTION_BIT(OPTION_LIMIT)},
+     "contains counties -122.42 37.77", 3, 3, params_point, print_lines, .options = LIST_FILTERS},
     {"closest", "SET X Y [RADIUS]", "the nearest body: its id, distance and closest point",
      "closest counties -123.5 37.7 2 --exclude 06075", 3, 4, params_point, print_line,
      .options = FILTERS | OPTION_BIT(OPTION_RADIUS)},
     {"centroid", "SET ID", "a body's centroid", "centroid counties 06075", 2, 2, params_words,
      .print = print_point},
+    {"within", "SET X Y [RADIUS]", "all bodies that near, or with --limit, the nearest few",
+     "within arena 3 4 50 --mask 2", 3, 4, params_point, print_lines,
+     .options = LIST_FILTERS | OPTION_BIT(OPTION_RADIUS)},
+    {"overlaps", "SET SHAPE", "the ids that touch a shape: JSON, X Y RADIUS, or X0 Y0 X1 Y1",
+     "overlaps arena 0 0 10 10", 2, 5, params_shape, print_lines, .options = LIST_FILTERS},
+    {"raycast", "SET X0 Y0 X1 Y1", "the first body on a segment: id, distance, point and normal",
+     "raycast arena 0 0 30 40 --exclude 7", 5, 5, params_ray, print_line, .options = FILTERS},
+    {"blast", "SET X Y RADIUS", "within, with each body's share that no cover shields",
+     "blast arena 3 4 10 --cover arena --cover walls", 4, 4, params_point, print_lines,
+     .options = LIST_FILTERS | OPTION_BIT(OPTION_RADIUS) | OPTION_BIT(OPTION_COVER) |
+                OPTION_BIT(OPTION_COVER_MASK)},
+    {"collisions", "SET", "all pairs of bodies that touch", "collisions arena --circle mean", 1, 1,
+     params_words, print_lines, .options = LIST_FILTERS | OPTION_BIT(OPTION_CIRCLE)},
+    {"measure", "SET ID", "a body's area, perimeter, bounds and radii", "measure arena 7", 2, 2,
+     params_words, .print = print_fields},
+    {"watch", "ZONES MOVERS", "the pairs that are in, then each enter and exit until stopped",
+     "watch zones players --margin 2", 2, 2, params_words,
+     .options = CHOOSERS | OPTION_BIT(OPTION_RANGE) | OPTION_BIT(OPTION_MARGIN), .run = run_watch},
     {"contains_many", "SET [X Y]...", "contains, a line for each point; or X Y lines on input",
      "contains_many counties -122.42 37.77 -74 40.72", 1, ANY_NUMBER, params_points, print_lines,
-     .options = FILTERS | OPTION_BIT(OPTION_LIMIT)},
+     .options = LIST_FILTERS},
     {"closest_many", "SET [X Y]...", "closest, a line for each point; or X Y lines on input",
      "closest_many counties --radius 2 < points.txt", 1, ANY_NUMBER, params_points, print_lines,
      .options = FILTERS | OPTION_BIT(OPTION_RADIUS)},
+    {"within_many", "SET [X Y]...", "within, each hit after its point's index",
+     "within_many arena --radius 50 3 4 30 40", 1, ANY_NUMBER, params_points, print_groups,
+     .options = LIST_FILTERS | OPTION_BIT(OPTION_RADIUS)},
+    {"overlaps_many", "SET JSON...", "overlaps, a line for each shape (- is standard input)",
+     "overlaps_many arena - < shapes.json", 2, ANY_NUMBER, params_shapes, print_lines,
+     .options = LIST_FILTERS},
+    {"raycast_many", "SET [RAY]...", "raycast, a line for each X0 Y0 X1 Y1; or such lines on input",
+     "raycast_many arena < rays.txt", 1, ANY_NUMBER, params_rays, print_lines, .options = FILTERS},
     {"create", "SET", "make an empty set", "create arena --keep memory", 1, 1, params_words,
      print_line,
      .options = SET_OPTIONS | OPTION_BIT(OPTION_CELL_SIZE) | OPTION_BIT(OPTION_EXIST_OK)},
@@ -113,6 +159,8 @@ static const struct command commands[] = {
     {"put", "SET JSON...", "add or replace bodies (- is standard input)",
      "put arena '{\"id\":7,\"shape\":{\"type\":\"Circle\",\"coordinates\":[3,4],\"radius\":2}}'", 2,
      ANY_NUMBER, params_bodies, .print = print_line},
+    {"move", "SET [ID X Y [ANGLE]]", "move a body, or one for each such line on input",
+     "move arena 7 3.5 4 1.57", 1, 5, params_moves, .print = print_line},
     {"delete", "SET ID...", "remove bodies", "delete arena 7 8", 2, ANY_NUMBER, params_ids,
      .print = print_line},
     {"get", "SET ID", "one body, as JSON", "get arena 7", 2, 2, params_words, .print = print_json},

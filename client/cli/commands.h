@@ -12,7 +12,7 @@ struct command {
     size_t least, most; /* Words. */
     params_packer *params;
     printer *print;
-    unsigned options;                      /* A mask of OPTION_BIT, besides COMMON_OPTIONS. */
+    uint64_t options;                      /* A mask of OPTION_BIT, besides COMMON_OPTIONS. */
     enum exit_status (*run)(struct cli *); /* NULL if it is one call of the method of its name. */
 };
 

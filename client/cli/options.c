@@ -30,6 +30,12 @@ static const char *as_number(struct buffer *out, const char *value)
     return read ? NULL : "a number";
 }
 
+static const char *as_number_or_text(struct buffer *out, const char *value)
+{
+    double number;
+    return (parse_number(text_of(value), &number) ? as_number : as_text)(out, value);
+}
+
 static const char *as_integer(struct buffer *out, const char *value)
 {
     int base = strncmp(value, "0x", 2) == 0 ? 16 : 10;
@@ -103,6 +109,16 @@ static const struct {
     [OPTION_WHERE] = {"where", "KEY=VALUE", "match a property, or KEY=MIN..MAX; may be repeated",
                       "where", as_condition, pack_map},
     [OPTION_PROPS] = {"props", NULL, "also print each body's properties", "props", as_true},
+    [OPTION_COVER] = {"cover", "SET", "take cover from this set, not SET; may be repeated", "cover",
+                      as_text, pack_array},
+    [OPTION_COVER_MASK] = {"cover-mask", "BITS", "only bodies that share a bit with this are cover",
+                           "cover_mask", as_integer},
+    [OPTION_CIRCLE] = {"circle", "RADIUS",
+                       "as circles: inner, min, mean, max, or 0 to 1 from mean to max", "circle",
+                       as_number_or_text},
+    [OPTION_RANGE] = {"range", "DISTANCE", "a pair is in from this distance", "range", as_number},
+    [OPTION_MARGIN] = {"margin", "DISTANCE", "and stays in until this much farther", "margin",
+                       as_number},
 };
 
 static enum option option_named(struct text spelling)
@@ -151,7 +167,7 @@ enum exit_status options_parse(struct cli *cli, int argc, char **argv)
     return EXIT_ANSWERED;
 }
 
-enum exit_status options_check(const struct cli *cli, const char *command, unsigned allowed)
+enum exit_status options_check(const struct cli *cli, const char *command, uint64_t allowed)
 {
     for (size_t i = 0; i < cli->option_count; i++) {
         struct given_option given = cli->options[i];
@@ -170,7 +186,7 @@ enum exit_status options_check(const struct cli *cli, const char *command, unsig
     return EXIT_ANSWERED;
 }
 
-void options_print_help(unsigned which)
+void options_print_help(uint64_t which)
 {
     for (enum option option = 0; option < OPTION_COUNT; option++) {
         if (which & OPTION_BIT(option)) {

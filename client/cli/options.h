@@ -8,8 +8,8 @@
 enum exit_status options_parse(struct cli *cli, int argc, char **argv);
 
 /* `allowed` and `which` are masks of OPTION_BIT. */
-enum exit_status options_check(const struct cli *cli, const char *command, unsigned allowed);
-void options_print_help(unsigned which);
+enum exit_status options_check(const struct cli *cli, const char *command, uint64_t allowed);
+void options_print_help(uint64_t which);
 
 /* Packs the map of those given options that the server knows. */
 enum exit_status options_pack(const struct cli *cli, struct buffer *out);

@@ -11,8 +11,16 @@ params_packer params_words;   /* Each word as a string. */
 params_packer params_ids;     /* SET ID... */
 params_packer params_point;   /* SET X Y [RADIUS] */
 params_packer params_points;  /* SET X Y..., or points on standard input */
+params_packer params_ray;     /* SET X0 Y0 X1 Y1 */
+params_packer params_rays;    /* Any number of those, or rays on standard input */
+params_packer params_moves;   /* SET ID X Y [ANGLE], or moves on standard input */
+params_packer params_shape;   /* SET JSON, or a figure */
+params_packer params_shapes;  /* SET JSON... */
 params_packer params_bodies;  /* SET JSON... */
 params_packer params_calls;   /* JSON */
 params_packer params_generic; /* METHOD JSON... */
+
+/* Packs one shape: a circle from SET X Y RADIUS, or a box from SET X0 Y0 X1 Y1. */
+enum exit_status params_pack_figure(const struct cli *cli, struct buffer *out);
 
 #endif

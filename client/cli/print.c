@@ -128,7 +128,7 @@ void print_point(struct cursor *value)
     putchar('\n');
 }
 
-void print_lines(struct cursor *value)
+void print_prefixed(struct cursor *value, const char *prefix)
 {
     msgpack_object head;
     if (!enter(value, MSGPACK_OBJECT_ARRAY, &head)) {
@@ -136,8 +136,25 @@ void print_lines(struct cursor *value)
         return;
     }
     for (uint32_t i = 0; i < head.via.array.size; i++) {
+        fputs(prefix, stdout);
         write_plain(value, '\t');
         putchar('\n');
+    }
+}
+
+void print_lines(struct cursor *value)
+{
+    print_prefixed(value, "");
+}
+
+void print_groups(struct cursor *value)
+{
+    msgpack_object head;
+    uint32_t count = enter(value, MSGPACK_OBJECT_ARRAY, &head) ? head.via.array.size : 0;
+    for (uint32_t i = 0; i < count; i++) {
+        char prefix[16];
+        snprintf(prefix, sizeof prefix, "%" PRIu32 "\t", i);
+        print_prefixed(value, prefix);
     }
 }
 

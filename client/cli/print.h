@@ -10,8 +10,12 @@ typedef void printer(struct cursor *value);
 printer print_json;   /* On one line. */
 printer print_line;   /* A scalar, or an array's elements between tabs. Nothing for nil. */
 printer print_lines;  /* An array, each element as print_line does it; nil is an empty line. */
+printer print_groups; /* An array of arrays: as print_lines, each line after its array's index. */
 printer print_fields; /* A map, as `key: value` lines. */
 printer print_point;  /* `x y`, ready to be passed on as arguments. */
+
+/* Each element of an array as print_line does it, after the prefix. */
+void print_prefixed(struct cursor *value, const char *prefix);
 
 /* The shortest spelling that reads back as the same double. */
 struct spelt_number {

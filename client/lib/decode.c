@@ -2,6 +2,8 @@
 #include "decoder.h"
 #include "proto/pack.h"
 
+#define LARGEST_ZONE ((size_t)16 << 20)
+
 static bool decode_outcome(struct decoder *decoder, const char *forms, hitgrid_reply *reply);
 
 static bool decode_count(struct decoder *decoder, hitgrid_reply *reply)
@@ -70,6 +72,10 @@ static bool decode_result(struct decoder *decoder, const char *forms, hitgrid_re
         return reply->elements && decode_point(decoder, reply->elements);
     case FORM_BATCH:
         return decode_batch(decoder, forms + 1, reply);
+    case FORM_MEASURES:
+        return decode_measures(decoder, reply);
+    case FORM_WATCH:
+        return decode_watch(decoder, reply);
     default:
         return decode_hits(decoder, reply);
     }
@@ -101,40 +107,69 @@ static bool decode_outcome(struct decoder *decoder, const char *forms, hitgrid_r
     return read;
 }
 
+/* What comes after the envelope. */
+static bool decode_content(struct decoder *decoder, const char *forms, hitgrid_reply *reply)
+{
+    size_t count;
+    reply->message = "";
+    if (reply->form == FORM_FAILURE)
+        return decode_array(decoder, 3, &count) && decode_skip(decoder, 2) &&
+               decode_string(decoder, &reply->message);
+    if (reply->form != FORM_EVENTS)
+        return decode_outcome(decoder, forms, reply);
+    reply->result =
+        (hitgrid_bytes){decoder->cursor.at, (size_t)(decoder->cursor.end - decoder->cursor.at)};
+    return decode_events(decoder, reply);
+}
+
+static hitgrid_status decode_envelope(struct decoder *decoder, hitgrid_reply *reply)
+{
+    size_t count;
+    uint64_t type;
+    uint64_t request;
+    struct text method = {0};
+    if (!decode_array(decoder, 3, &count) || !decode_whole(decoder, &type))
+        return HITGRID_GARBLED;
+    if (type == MESSAGE_NOTIFICATION) {
+        decode_text(decoder, &method);
+        reply->form = text_is(method, "watch") ? FORM_EVENTS : FORM_FAILURE;
+        return text_is(method, "watch") || text_is(method, "error") ? HITGRID_OK : HITGRID_AGAIN;
+    }
+    if (type != MESSAGE_REPLY || count != 4 || !decode_whole(decoder, &request) ||
+        request > UINT32_MAX)
+        return HITGRID_GARBLED;
+    reply->request = (uint32_t)request;
+    return HITGRID_OK;
+}
+
 /* So that most replies take one block. */
 static size_t zone_size(size_t bytes, size_t values, enum form form)
 {
     size_t decoded = 0;
     if (form != FORM_RAW)
-        decoded = bytes + values * sizeof(hitgrid_hit) / (form == FORM_MANY_HITS ? 4 : 1);
-    return sizeof(hitgrid_reply) + bytes + (decoded < (4U << 20) ? decoded : 4U << 20) + 64;
+        decoded = bytes + values * sizeof(hitgrid_hit) / (form % FORM_MANY == FORM_IDS ? 1 : 4);
+    return sizeof(hitgrid_reply) + bytes + (decoded < LARGEST_ZONE ? decoded : LARGEST_ZONE) + 64;
 }
 
 hitgrid_status reply_decode(struct text message, size_t values, const char *forms,
                             hitgrid_reply **reply)
 {
-    struct decoder decoder = {.cursor = {message.bytes, message.bytes + message.size}};
-    size_t count;
-    uint64_t type;
-    uint64_t request;
-    if (!decode_array(&decoder, 3, &count) || !decode_whole(&decoder, &type))
-        return HITGRID_GARBLED;
-    if (type == MESSAGE_NOTIFICATION)
-        return HITGRID_AGAIN;
-    if (type != MESSAGE_REPLY || count != 4 || !decode_whole(&decoder, &request) ||
-        request > UINT32_MAX)
-        return HITGRID_GARBLED;
-
+    struct decoder decoder = {{message.bytes, message.bytes + message.size}, .values = values};
+    hitgrid_reply envelope = {0};
+    hitgrid_status status = decode_envelope(&decoder, &envelope);
+    if (status != HITGRID_OK)
+        return status;
     struct text rest = {decoder.cursor.at, (size_t)(decoder.cursor.end - decoder.cursor.at)};
-    decoder.zone = msgpack_zone_new(zone_size(rest.size, values, (enum form)forms[0]));
+    enum form form = envelope.form ? envelope.form : (enum form)forms[0];
+    envelope.zone = decoder.zone = msgpack_zone_new(zone_size(rest.size, values, form));
     if (!decoder.zone)
         return HITGRID_OUT_OF_MEMORY;
     hitgrid_reply *decoded = decoder_alloc(&decoder, 1, sizeof *decoded);
     const char *copy = decoder_copy(&decoder, rest);
     if (decoded && copy) {
-        *decoded = (hitgrid_reply){.request = (uint32_t)request, .zone = decoder.zone};
+        *decoded = envelope;
         decoder.cursor = (struct cursor){copy, copy + rest.size};
-        if (decode_outcome(&decoder, forms, decoded)) {
+        if (decode_content(&decoder, forms, decoded)) {
             *reply = decoded;
             return HITGRID_OK;
         }

@@ -87,6 +87,8 @@ static bool decode_body_field(struct decoder *decoder, struct text key, hitgrid_
         return decode_point(decoder, &body->position);
     if (text_is(key, "angle"))
         return decode_double(decoder, &body->angle);
+    if (text_is(key, "ttl"))
+        return decode_double(decoder, &body->ttl);
     if (text_is(key, "mask"))
         return decode_whole(decoder, &body->mask);
     if (text_is(key, "props"))

@@ -1,4 +1,4 @@
-/* The results of contains and closest. */
+/* The results of queries and watches. */
 #include "decoder.h"
 
 struct hit_list {
@@ -49,37 +49,87 @@ static bool decode_ids(struct decoder *decoder, struct hit_list *list)
     return true;
 }
 
-static bool decode_nearest(struct decoder *decoder, struct hit_list *list)
+static inline bool decode_hit(struct decoder *decoder, enum form form, hitgrid_hit *hit)
 {
+    size_t known = form == FORM_RAY ? 6 : form == FORM_BLAST ? 5 : 4;
     size_t count;
-    if (decode_nil(decoder))
-        return true;
-    if (!decode_array(decoder, 4, &count) || !make_room(decoder, list, 1))
+    *hit = (hitgrid_hit){0};
+    return decode_array(decoder, known, &count) && decode_id(decoder, &hit->id) &&
+           decode_double(decoder, &hit->distance) && decode_double(decoder, &hit->point.x) &&
+           decode_double(decoder, &hit->point.y) &&
+           (form != FORM_RAY ||
+            (decode_double(decoder, &hit->normal.x) && decode_double(decoder, &hit->normal.y))) &&
+           (form != FORM_BLAST || decode_double(decoder, &hit->exposure)) &&
+           decode_row_end(decoder, count - known, hit);
+}
+
+static bool decode_row(struct decoder *decoder, enum form form, struct hit_list *list)
+{
+    size_t count = 1;
+    if (form == FORM_IDS)
+        return decode_ids(decoder, list);
+    if (form == FORM_HIT || form == FORM_RAY)
+        count = !decode_nil(decoder);
+    else if (!decode_array(decoder, 0, &count))
         return false;
-    hitgrid_hit *hit = &list->hits[list->count++];
-    hit->props = (hitgrid_bytes){0};
-    return decode_id(decoder, &hit->id) && decode_double(decoder, &hit->distance) &&
-           decode_double(decoder, &hit->point.x) && decode_double(decoder, &hit->point.y) &&
-           decode_row_end(decoder, count - 4, hit);
+    bool read = make_room(decoder, list, count);
+    for (; read && count > 0; count--)
+        read = decode_hit(decoder, form, &list->hits[list->count++]);
+    return read;
 }
 
 bool decode_hits(struct decoder *decoder, hitgrid_reply *reply)
 {
-    bool many = reply->form == FORM_MANY_IDS || reply->form == FORM_MANY_HITS;
-    bool ids = reply->form == FORM_IDS || reply->form == FORM_MANY_IDS;
+    bool many = reply->form & FORM_MANY;
+    enum form form = (enum form)(reply->form % FORM_MANY);
     struct hit_list list = {0};
     reply->count = 1;
     if (many && !decode_array(decoder, 0, &reply->count))
         return false;
+    /* In a batch the count of values says too much about one call. */
+    size_t expected = many ? reply->count + reply->count / 8 : 0;
+    if (reply->zone && form == FORM_HITS)
+        expected = decoder->values / 5;
     uint32_t *ends = decoder_alloc(decoder, reply->count, sizeof *ends);
-    if (!ends || !make_room(decoder, &list, many ? reply->count + reply->count / 8 : 0))
+    if (!ends || !make_room(decoder, &list, expected))
         return false;
     for (size_t i = 0; i < reply->count; i++) {
-        if (!(ids ? decode_ids(decoder, &list) : decode_nearest(decoder, &list)))
+        if (!decode_row(decoder, form, &list))
             return false;
         ends[i] = (uint32_t)list.count;
     }
     reply->elements = list.hits;
     reply->ends = ends;
     return true;
+}
+
+bool decode_watch(struct decoder *decoder, hitgrid_reply *reply)
+{
+    size_t count;
+    reply->form = FORM_MANY | FORM_IDS;
+    return decode_array(decoder, 2, &count) && decode_whole(decoder, &reply->watch) &&
+           decode_hits(decoder, reply) && decode_skip(decoder, count - 2);
+}
+
+/* A kind of event that is newer than this library is passed over. */
+bool decode_events(struct decoder *decoder, hitgrid_reply *reply)
+{
+    size_t count;
+    if (!decode_array(decoder, 3, &count) || !decode_whole(decoder, &reply->watch) ||
+        !decode_whole(decoder, &reply->sequence) || !decode_array(decoder, 0, &count))
+        return false;
+    hitgrid_event *events = decoder_alloc(decoder, count, sizeof *events);
+    reply->elements = events;
+    for (; events && count > 0; count--) {
+        hitgrid_event *event = &events[reply->count];
+        struct text kind;
+        size_t size;
+        if (!decode_array(decoder, 3, &size) || !decode_text(decoder, &kind) ||
+            !decode_id(decoder, &event->zone) || !decode_id(decoder, &event->mover) ||
+            !decode_skip(decoder, size - 3))
+            return false;
+        event->entered = text_is(kind, "enter");
+        reply->count += event->entered || text_is(kind, "exit");
+    }
+    return events != NULL;
 }

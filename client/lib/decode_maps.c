@@ -1,4 +1,4 @@
-/* The results of hello, stats and info. */
+/* The results of hello, stats, info and measure. */
 #include <stdio.h>
 
 #include "decoder.h"
@@ -48,10 +48,16 @@ bool decode_fields(struct decoder *decoder, hitgrid_reply *reply)
     return reply->elements && flatten(decoder, "", reply->elements, &reply->count);
 }
 
+static bool decode_bounds(struct decoder *decoder, hitgrid_point *min, hitgrid_point *max)
+{
+    size_t count;
+    return decode_nil(decoder) || (decode_array(decoder, 2, &count) && decode_point(decoder, min) &&
+                                   decode_point(decoder, max) && decode_skip(decoder, count - 2));
+}
+
 static bool decode_info_field(struct decoder *decoder, struct text key, hitgrid_set_info *info)
 {
     struct text word = {0};
-    size_t count;
     if (text_is(key, "count"))
         return decode_whole(decoder, &info->count);
     if (text_is(key, "vertices"))
@@ -61,9 +67,7 @@ static bool decode_info_field(struct decoder *decoder, struct text key, hitgrid_
     if (text_is(key, "cell_size"))
         return decode_double(decoder, &info->cell_size);
     if (text_is(key, "bounds"))
-        return decode_nil(decoder) ||
-               (decode_array(decoder, 2, &count) && decode_point(decoder, &info->min) &&
-                decode_point(decoder, &info->max) && decode_skip(decoder, count - 2));
+        return decode_bounds(decoder, &info->min, &info->max);
     if (!text_is(key, "space") && !text_is(key, "keep"))
         return decode_skip(decoder, 1);
     bool read = decode_text(decoder, &word);
@@ -88,4 +92,44 @@ bool decode_info(struct decoder *decoder, hitgrid_reply *reply)
     for (struct text key; read && count > 0; count--)
         read = decode_text(decoder, &key) && decode_info_field(decoder, key, info);
     return read;
+}
+
+static bool decode_measure_map(struct decoder *decoder, hitgrid_measures *measures, bool radii);
+
+static bool decode_measure(struct decoder *decoder, struct text key, hitgrid_measures *measures,
+                           bool radii)
+{
+    const char *const keys[] = {"area", "perimeter", "inner", "min", "mean", "max"};
+    double *const places[] = {&measures->area,         &measures->perimeter,
+                              &measures->inner_radius, &measures->min_radius,
+                              &measures->mean_radius,  &measures->max_radius};
+    for (size_t i = radii ? 2 : 0; i < (radii ? 6 : 2); i++) {
+        if (text_is(key, keys[i]))
+            return decode_double(decoder, places[i]);
+    }
+    if (!radii && text_is(key, "centroid"))
+        return decode_point(decoder, &measures->centroid);
+    if (!radii && text_is(key, "bounds"))
+        return decode_bounds(decoder, &measures->min, &measures->max);
+    return !radii && text_is(key, "radius") ? decode_measure_map(decoder, measures, true)
+                                            : decode_skip(decoder, 1);
+}
+
+static bool decode_measure_map(struct decoder *decoder, hitgrid_measures *measures, bool radii)
+{
+    size_t count;
+    bool read = decode_map(decoder, &count);
+    for (struct text key; read && count > 0; count--)
+        read = decode_text(decoder, &key) && decode_measure(decoder, key, measures, radii);
+    return read;
+}
+
+bool decode_measures(struct decoder *decoder, hitgrid_reply *reply)
+{
+    hitgrid_measures *measures = decoder_alloc(decoder, 1, sizeof *measures);
+    if (measures)
+        *measures = (hitgrid_measures){0};
+    reply->elements = measures;
+    reply->count = 1;
+    return measures && decode_measure_map(decoder, measures, false);
 }

@@ -12,6 +12,7 @@
 struct decoder {
     struct cursor cursor;
     msgpack_zone *zone;
+    size_t values; /* In the whole message. */
     bool out_of_memory;
 };
 
@@ -126,6 +127,9 @@ static inline bool decode_id(struct decoder *decoder, hitgrid_id *id)
 
 /* Each fills in the reply for one form or two. */
 bool decode_hits(struct decoder *decoder, hitgrid_reply *reply);
+bool decode_watch(struct decoder *decoder, hitgrid_reply *reply);
+bool decode_events(struct decoder *decoder, hitgrid_reply *reply);
+bool decode_measures(struct decoder *decoder, hitgrid_reply *reply);
 bool decode_bodies(struct decoder *decoder, hitgrid_reply *reply);
 bool decode_fields(struct decoder *decoder, hitgrid_reply *reply);
 bool decode_info(struct decoder *decoder, hitgrid_reply *reply);

@@ -30,12 +30,11 @@ hitgrid *hitgrid_new(void)
 
 static void forget_held(hitgrid *client)
 {
-    while (client->first_held) {
-        hitgrid_reply *reply = client->first_held;
-        client->first_held = reply->next;
-        hitgrid_reply_free(reply);
-    }
-    client->held_count = 0;
+    while (client->held.first)
+        hitgrid_reply_free(queue_pop(&client->held));
+    while (client->events.first)
+        hitgrid_reply_free(queue_pop(&client->events));
+    client->farewell[0] = '\0';
 }
 
 void hitgrid_free(hitgrid *client)
@@ -59,7 +58,7 @@ void handle_disconnect(hitgrid *client)
         close(client->fd);
     }
     client->fd = -1;
-    client->connecting = client->in_batch = false;
+    client->connecting = client->in_batch = client->unscanned = false;
     client->send_failure = 0;
     client->sent = client->sealed = client->consumed = client->forms_done = client->in_flight = 0;
     client->last_answered = client->last_request;
@@ -175,7 +174,12 @@ uint32_t hitgrid_last_request(const hitgrid *client)
 
 size_t hitgrid_pending(const hitgrid *client)
 {
-    return client ? client->in_flight + client->held_count : 0;
+    return client ? client->in_flight + client->held.count : 0;
+}
+
+bool hitgrid_ready(const hitgrid *client)
+{
+    return client && (client->held.first || client->events.first || client->unscanned);
 }
 
 int hitgrid_fd(const hitgrid *client)

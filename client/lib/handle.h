@@ -6,6 +6,11 @@
 #include "proto/pack.h"
 #include "reply.h"
 
+struct reply_queue {
+    hitgrid_reply *first, *last;
+    size_t count;
+};
+
 struct hitgrid {
     int fd;
     int timeout;
@@ -18,6 +23,7 @@ struct hitgrid {
     struct buffer input;
     size_t consumed;
     struct frame frame;
+    bool unscanned; /* The input may hold a whole message. */
 
     /* For each request in flight, its enum form; for a batch, then its calls' and FORM_END. */
     struct buffer forms;
@@ -25,9 +31,9 @@ struct hitgrid {
     uint32_t last_request, last_answered;
     size_t in_flight;
 
-    /* Replies that arrived while a blocking call waited for a later one. */
-    hitgrid_reply *first_held, *last_held;
-    size_t held_count;
+    /* What arrived while a call waited for something else. */
+    struct reply_queue held, events;
+    char farewell[256]; /* Why the server is about to close the connection, if it has said. */
 
     bool in_batch;
     size_t batch_count, batch_header;
@@ -51,6 +57,24 @@ hitgrid_status handle_await(hitgrid *client, hitgrid_reply **reply);
 /* Polls until a deadline from deadline_in. False if that has passed. */
 int64_t deadline_in(int milliseconds);
 bool wait_for(int fd, short events, int64_t deadline);
+
+static inline void queue_push(struct reply_queue *queue, hitgrid_reply *reply)
+{
+    *(queue->first ? &queue->last->next : &queue->first) = reply;
+    queue->last = reply;
+    queue->count++;
+}
+
+/* NULL if it is empty. */
+static inline hitgrid_reply *queue_pop(struct reply_queue *queue)
+{
+    hitgrid_reply *reply = queue->first;
+    if (reply) {
+        queue->first = reply->next;
+        queue->count--;
+    }
+    return reply;
+}
 
 /* The server uses 0 when it could not read a request's number. */
 static inline uint32_t request_after(uint32_t request)

@@ -122,8 +122,16 @@ typedef struct hitgrid_body {
     double angle; /* Radians, counter-clockwise. */
     uint64_t mask;
     hitgrid_bytes props; /* A map. */
+    double ttl;          /* Seconds from each put or move until it is deleted; 0 for never. */
     uint64_t reserved[2];
 } hitgrid_body;
+
+typedef struct hitgrid_motion {
+    hitgrid_id id;
+    hitgrid_point position;
+    double angle;
+    bool keep_angle; /* Ignore `angle`, and leave the body turned as it is. */
+} hitgrid_motion;
 
 typedef enum hitgrid_match {
     HITGRID_MATCH_TEXT,  /* The property equals `text`. */
@@ -146,10 +154,26 @@ typedef struct hitgrid_query_options {
     size_t exclude_count;
     const hitgrid_condition *where; /* All must hold. */
     size_t where_count;
-    size_t limit; /* On each point's list; not for `closest`. */
-    bool props;   /* Send each hit's props. */
+    size_t limit; /* On each list; not for `closest`, `raycast` or `watch`. */
+    bool props;   /* Send each hit's props; not for `watch`. */
     uint64_t reserved[4];
 } hitgrid_query_options;
+
+/* What shields bodies from a blast. */
+typedef struct hitgrid_cover {
+    const char *const *sets; /* NULL for the blast's own set. Else these alone, or none. */
+    size_t set_count;
+    uint64_t mask; /* Only bodies that share a bit with this. */
+    uint64_t reserved[2];
+} hitgrid_cover;
+
+/* What collides: the bodies, or circles about their centroids. See hitgrid_measures. */
+typedef enum hitgrid_collider {
+    HITGRID_SHAPES,
+    HITGRID_INNER_CIRCLES,
+    HITGRID_MIN_CIRCLES,
+    HITGRID_BLENDED_CIRCLES /* From the mean radius at a `blend` of 0 to the largest at 1. */
+} hitgrid_collider;
 
 typedef enum hitgrid_keep {
     HITGRID_KEEP_DEFAULT,
@@ -232,6 +256,10 @@ hitgrid_status hitgrid_put(hitgrid *client, const char *set, const hitgrid_body 
 hitgrid_status hitgrid_delete(hitgrid *client, const char *set, const hitgrid_id *ids, size_t count,
                               hitgrid_reply **reply);
 
+/* hitgrid_reply_count: bodies found. It is quickest if all have number ids and angles. */
+hitgrid_status hitgrid_move(hitgrid *client, const char *set, const hitgrid_motion *motions,
+                            size_t count, hitgrid_reply **reply);
+
 /* hitgrid_reply_body, and for a scan hitgrid_reply_cursor. A first page has a NULL cursor. */
 hitgrid_status hitgrid_get(hitgrid *client, const char *set, hitgrid_id id, hitgrid_reply **reply);
 hitgrid_status hitgrid_scan(hitgrid *client, const char *set, const char *cursor, size_t limit,
@@ -248,6 +276,45 @@ hitgrid_status hitgrid_closest(hitgrid *client, const char *set, hitgrid_point p
 hitgrid_status hitgrid_closest_many(hitgrid *client, const char *set, const hitgrid_point *points,
                                     size_t count, double radius,
                                     const hitgrid_query_options *options, hitgrid_reply **reply);
+hitgrid_status hitgrid_within(hitgrid *client, const char *set, hitgrid_point point, double radius,
+                              const hitgrid_query_options *options, hitgrid_reply **reply);
+hitgrid_status hitgrid_within_many(hitgrid *client, const char *set, const hitgrid_point *points,
+                                   size_t count, double radius,
+                                   const hitgrid_query_options *options, hitgrid_reply **reply);
+hitgrid_status hitgrid_overlaps(hitgrid *client, const char *set, const hitgrid_shape *shape,
+                                const hitgrid_query_options *options, hitgrid_reply **reply);
+hitgrid_status hitgrid_overlaps_many(hitgrid *client, const char *set, const hitgrid_shape *shapes,
+                                     size_t count, const hitgrid_query_options *options,
+                                     hitgrid_reply **reply);
+hitgrid_status hitgrid_raycast(hitgrid *client, const char *set, hitgrid_point from,
+                               hitgrid_point to, const hitgrid_query_options *options,
+                               hitgrid_reply **reply);
+hitgrid_status hitgrid_raycast_many(hitgrid *client, const char *set, const hitgrid_point *from,
+                                    const hitgrid_point *to, size_t count,
+                                    const hitgrid_query_options *options, hitgrid_reply **reply);
+hitgrid_status hitgrid_blast(hitgrid *client, const char *set, hitgrid_point point, double radius,
+                             const hitgrid_cover *cover, const hitgrid_query_options *options,
+                             hitgrid_reply **reply);
+
+/* hitgrid_reply_count pairs. Hits 0 and 1 of each row are a pair's two bodies. */
+hitgrid_status hitgrid_collisions(hitgrid *client, const char *set, hitgrid_collider collider,
+                                  double blend, const hitgrid_query_options *options,
+                                  hitgrid_reply **reply);
+
+/*
+ * hitgrid_reply_watch, and as above the pairs of a zone and a mover that are in now. The options
+ * filter the zones. From then on, take the changes with hitgrid_next_events.
+ */
+hitgrid_status hitgrid_watch(hitgrid *client, const char *zones, const char *movers, double range,
+                             double margin, const hitgrid_query_options *options,
+                             hitgrid_reply **reply);
+
+/* hitgrid_reply_count: 1 or 0. Events that came before its reply are still delivered. */
+hitgrid_status hitgrid_unwatch(hitgrid *client, uint64_t watch, hitgrid_reply **reply);
+
+/* hitgrid_reply_measures */
+hitgrid_status hitgrid_measure(hitgrid *client, const char *set, hitgrid_id id,
+                               hitgrid_reply **reply);
 
 /* hitgrid_reply_point */
 hitgrid_status hitgrid_centroid(hitgrid *client, const char *set, hitgrid_id id,
@@ -260,6 +327,16 @@ hitgrid_status hitgrid_call(hitgrid *client, const char *method, hitgrid_bytes p
 /* The methods called between these two go as one request. hitgrid_reply_item */
 hitgrid_status hitgrid_batch_begin(hitgrid *client);
 hitgrid_status hitgrid_batch_end(hitgrid *client, hitgrid_reply **reply);
+
+/* ---- Events ---- */
+
+/*
+ * In either mode: takes what one write did to one watch, oldest first, as a reply for
+ * hitgrid_reply_watch, _sequence and _event. Waits as hitgrid_collect does, also with nothing
+ * pending. Events queue up in the handle until they are taken; those of this handle's own write are
+ * there by the time its reply is. A new connection has no watches, and forgets the queue.
+ */
+hitgrid_status hitgrid_next_events(hitgrid *client, int milliseconds, hitgrid_reply **events);
 
 /* ---- Non-blocking mode ---- */
 
@@ -275,8 +352,11 @@ size_t hitgrid_pending(const hitgrid *client);
 /* Sends what it can without waiting. HITGRID_AGAIN if some is left: poll for writing too. */
 hitgrid_status hitgrid_flush(hitgrid *client);
 
-/* For poll and the like; -1 when not connected. Collect until HITGRID_AGAIN before polling. */
+/* For poll and the like; -1 when not connected. Poll only while hitgrid_ready is false. */
 int hitgrid_fd(const hitgrid *client);
+
+/* Whether replies or events may have been read already, so that the descriptor will not tell. */
+bool hitgrid_ready(const hitgrid *client);
 
 /*
  * Flushes, and takes the next reply, in the order of the requests. Waits up to `milliseconds`
@@ -293,10 +373,25 @@ hitgrid_status hitgrid_collect(hitgrid *client, int milliseconds, hitgrid_reply 
 
 typedef struct hitgrid_hit {
     hitgrid_id id;
-    double distance;     /* From `closest` only. */
-    hitgrid_point point; /* Likewise: the body's closest point. */
-    hitgrid_bytes props; /* If they were asked for. */
+    double distance;      /* From `closest`, `within`, `blast` and `raycast`. */
+    hitgrid_point point;  /* Likewise: the body's closest point, or where the ray meets it. */
+    hitgrid_bytes props;  /* If they were asked for. */
+    hitgrid_point normal; /* From `raycast`. Zero if the ray starts inside. */
+    double exposure;      /* From `blast`: the share of the body that no cover shields. */
 } hitgrid_hit;
+
+typedef struct hitgrid_event {
+    bool entered; /* Else the mover has left. */
+    hitgrid_id zone, mover;
+} hitgrid_event;
+
+typedef struct hitgrid_measures {
+    hitgrid_point centroid;
+    double area, perimeter;
+    hitgrid_point min, max;
+    /* From the centroid: to the boundary, or 0 from outside; then to the vertices. */
+    double inner_radius, min_radius, mean_radius, max_radius;
+} hitgrid_measures;
 
 typedef struct hitgrid_set_info {
     hitgrid_space space;
@@ -321,13 +416,19 @@ const char *hitgrid_reply_message(const hitgrid_reply *reply); /* Empty if there
 /* The result of any method, still encoded. */
 hitgrid_bytes hitgrid_reply_bytes(const hitgrid_reply *reply);
 
-/* A write's result, or how many points, names, bodies, fields or items the reply holds. */
+/* A write's result, or how many rows, events, names, bodies, fields or items the reply holds. */
 size_t hitgrid_reply_count(const hitgrid_reply *reply);
 
-/* Hit `index` of query point `point`, which is 0 unless there were many. */
-const hitgrid_hit *hitgrid_reply_hit(const hitgrid_reply *reply, size_t point, size_t index);
+/* Each point, ray, shape or pair has a row of hits. A single query has only row 0. */
+const hitgrid_hit *hitgrid_reply_hit(const hitgrid_reply *reply, size_t row, size_t index);
+
+/* A watch's id, and its count of writes that had events, from 1. Exits come before enters. */
+uint64_t hitgrid_reply_watch(const hitgrid_reply *reply);
+uint64_t hitgrid_reply_sequence(const hitgrid_reply *reply);
+const hitgrid_event *hitgrid_reply_event(const hitgrid_reply *reply, size_t index);
 
 const hitgrid_point *hitgrid_reply_point(const hitgrid_reply *reply);
+const hitgrid_measures *hitgrid_reply_measures(const hitgrid_reply *reply);
 const hitgrid_set_info *hitgrid_reply_info(const hitgrid_reply *reply);
 const char *hitgrid_reply_name(const hitgrid_reply *reply, size_t index);
 const hitgrid_body *hitgrid_reply_body(const hitgrid_reply *reply, size_t index);

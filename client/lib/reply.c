@@ -31,13 +31,13 @@ size_t hitgrid_reply_count(const hitgrid_reply *reply)
     return reply ? reply->count : 0;
 }
 
-const hitgrid_hit *hitgrid_reply_hit(const hitgrid_reply *reply, size_t point, size_t index)
+const hitgrid_hit *hitgrid_reply_hit(const hitgrid_reply *reply, size_t row, size_t index)
 {
-    if (!reply || !reply->ends || point >= reply->count)
+    if (!reply || !reply->ends || row >= reply->count)
         return NULL;
-    size_t start = point > 0 ? reply->ends[point - 1] : 0;
+    size_t start = row > 0 ? reply->ends[row - 1] : 0;
     const hitgrid_hit *hits = reply->elements;
-    return index < reply->ends[point] - start ? &hits[start + index] : NULL;
+    return index < reply->ends[row] - start ? &hits[start + index] : NULL;
 }
 
 static const void *element(const hitgrid_reply *reply, enum form form, size_t index, size_t size)
@@ -49,6 +49,26 @@ static const void *element(const hitgrid_reply *reply, enum form form, size_t in
 const hitgrid_point *hitgrid_reply_point(const hitgrid_reply *reply)
 {
     return element(reply, FORM_POINT, 0, 0);
+}
+
+uint64_t hitgrid_reply_watch(const hitgrid_reply *reply)
+{
+    return reply ? reply->watch : 0;
+}
+
+uint64_t hitgrid_reply_sequence(const hitgrid_reply *reply)
+{
+    return reply ? reply->sequence : 0;
+}
+
+const hitgrid_event *hitgrid_reply_event(const hitgrid_reply *reply, size_t index)
+{
+    return element(reply, FORM_EVENTS, index, sizeof(hitgrid_event));
+}
+
+const hitgrid_measures *hitgrid_reply_measures(const hitgrid_reply *reply)
+{
+    return element(reply, FORM_MEASURES, 0, 0);
 }
 
 const hitgrid_set_info *hitgrid_reply_info(const hitgrid_reply *reply)

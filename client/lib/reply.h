@@ -18,11 +18,18 @@ enum form {
     FORM_BODY,
     FORM_PAGE,
     FORM_POINT,
-    FORM_IDS,
-    FORM_MANY_IDS,
+    FORM_MEASURES,
+    FORM_BATCH,
+    FORM_WATCH,
+    FORM_EVENTS, /* These two are notifications. */
+    FORM_FAILURE,
+    /* Rows of hits: one, or with FORM_MANY added, an array of them. */
+    FORM_IDS = 32,
     FORM_HIT,
-    FORM_MANY_HITS,
-    FORM_BATCH
+    FORM_HITS,
+    FORM_RAY,
+    FORM_BLAST,
+    FORM_MANY = 64
 };
 
 struct hitgrid_reply {
@@ -32,16 +39,18 @@ struct hitgrid_reply {
     hitgrid_bytes result;
     enum form form;
     size_t count;
-    void *elements;       /* Hits, names, bodies, fields, items, an info or a point. */
-    const uint32_t *ends; /* Where each query point's hits end. */
+    void *elements;       /* What the form is made of. */
+    const uint32_t *ends; /* Where each row's hits end. */
     const char *cursor;
+    uint64_t watch, sequence;
     hitgrid_reply *next;
     msgpack_zone *zone; /* Owns all that is pointed to. NULL in a batch's item. */
 };
 
 /*
  * Decodes a framed message of `values` values. `forms` is the request's form, and for a batch its
- * calls' up to FORM_END. HITGRID_AGAIN for a notification; else OK, GARBLED or OUT_OF_MEMORY.
+ * calls' up to FORM_END. HITGRID_AGAIN for an unknown notification; else OK, GARBLED or
+ * OUT_OF_MEMORY.
  */
 hitgrid_status reply_decode(struct text message, size_t values, const char *forms,
                             hitgrid_reply **reply);

@@ -1,6 +1,7 @@
 #include "request.h"
 
 #include "proto/cursor.h"
+#include "proto/value.h"
 
 bool request_require(hitgrid *client, bool condition, const char *why)
 {
@@ -39,6 +40,28 @@ void request_ids(hitgrid *client, const hitgrid_id *ids, size_t count)
         request_id(client, ids[i]);
 }
 
+char *request_records(hitgrid *client, const void *records, size_t count, size_t words)
+{
+    struct buffer *out = &client->output;
+    if (!request_require(client, records || count == 0, "an array is NULL") ||
+        !request_require(client, count <= UINT32_MAX / 8 / words, "an array is too long to send"))
+        return NULL;
+    size_t size = 8 * words * count;
+    pack_bin_header(out, size);
+    if (count == 0 || !buffer_reserve(out, size))
+        return NULL;
+    out->size += size;
+    return out->data + out->size - size;
+}
+
+void request_order_words(char *bytes, size_t words)
+{
+    for (size_t i = 0; value_little_endian(1) != 1 && i < words; i++) {
+        uint64_t word = packed_word(bytes + 8 * i);
+        memcpy(bytes + 8 * i, &word, sizeof word);
+    }
+}
+
 void request_encoded(hitgrid *client, hitgrid_bytes bytes, msgpack_object_type type)
 {
     if (!request_require(client, bytes.data != NULL, "encoded bytes are NULL"))
@@ -68,6 +91,15 @@ bool request_begin(hitgrid *client, const char *method)
         pack_uint(out, request_after(client->last_request));
     }
     request_string(client, method);
+    return true;
+}
+
+bool request_begin_on(hitgrid *client, const char *method, const char *set, size_t count)
+{
+    if (!request_begin(client, method))
+        return false;
+    pack_array(&client->output, count);
+    request_string(client, set);
     return true;
 }
 

@@ -8,6 +8,9 @@
 /* Writes up to the params. False if the handle is NULL. */
 bool request_begin(hitgrid *client, const char *method);
 
+/* Likewise, and the first of `count` params, which is the name of a set. */
+bool request_begin_on(hitgrid *client, const char *method, const char *set, size_t count);
+
 /* Sends or queues the request, as the mode has it. The handle may be NULL. */
 hitgrid_status request_end(hitgrid *client, enum form form, hitgrid_reply **reply);
 
@@ -20,7 +23,14 @@ size_t request_array(hitgrid *client, const void *elements, size_t count);
 void request_string(hitgrid *client, const char *string);
 void request_id(hitgrid *client, hitgrid_id id);
 void request_ids(hitgrid *client, const hitgrid_id *ids, size_t count);
+void request_shape(hitgrid *client, const hitgrid_shape *shape);
 void request_body(hitgrid *client, const hitgrid_body *body);
+
+/* A bin of `count` records, each of `words` 8-byte numbers. Returns its bytes to fill, or NULL. */
+char *request_records(hitgrid *client, const void *records, size_t count, size_t words);
+
+/* Turns what was filled in to the wire's byte order. */
+void request_order_words(char *bytes, size_t words);
 
 /* One whole encoded value of the given type. */
 void request_encoded(hitgrid *client, hitgrid_bytes bytes, msgpack_object_type type);

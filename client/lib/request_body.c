@@ -80,18 +80,25 @@ static void put_shape(hitgrid *client, const hitgrid_shape *shape, unsigned nest
         put_shape(client, &shape->parts[i], nesting + 1);
 }
 
+void request_shape(hitgrid *client, const hitgrid_shape *shape)
+{
+    if (request_require(client, shape != NULL, "a shape is NULL"))
+        put_shape(client, shape, 0);
+}
+
 void request_body(hitgrid *client, const hitgrid_body *body)
 {
     struct buffer *out = &client->output;
     bool placed = body->position.x != 0 || body->position.y != 0;
     bool turned = body->angle != 0;
     bool masked = body->mask != 1;
-    pack_map(out, 1U + (body->shape != NULL) + placed + turned + masked + (body->props.size > 0));
+    pack_map(out, 1U + (body->shape != NULL) + placed + turned + masked + (body->props.size > 0) +
+                      (body->ttl != 0));
     pack_string(out, "id");
     request_id(client, body->id);
     if (body->shape) {
         pack_string(out, "shape");
-        put_shape(client, body->shape, 0);
+        request_shape(client, body->shape);
     }
     if (placed) {
         pack_string(out, "position");
@@ -104,6 +111,10 @@ void request_body(hitgrid *client, const hitgrid_body *body)
     if (masked) {
         pack_string(out, "mask");
         pack_uint(out, body->mask);
+    }
+    if (body->ttl != 0) {
+        pack_string(out, "ttl");
+        pack_double(out, body->ttl);
     }
     if (body->props.size > 0) {
         pack_string(out, "props");

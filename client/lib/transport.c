@@ -1,6 +1,7 @@
 /* Moves requests out and replies in. */
 #include <errno.h>
 #include <poll.h>
+#include <stdio.h>
 #include <sys/socket.h>
 
 #include "handle.h"
@@ -18,6 +19,9 @@ static hitgrid_status lost(hitgrid *client, int failure)
 {
     if (client->connecting)
         return handle_fail(client, HITGRID_UNREACHABLE, "cannot connect: %s", strerror(failure));
+    if (client->farewell[0])
+        return handle_fail(client, HITGRID_DISCONNECTED, "the server closed the connection: %s",
+                           client->farewell);
     if (failure == 0)
         return handle_fail(client, HITGRID_DISCONNECTED, "the server closed the connection");
     return handle_fail(client, HITGRID_DISCONNECTED, "the connection was lost: %s",
@@ -94,7 +98,7 @@ static void note_answered(hitgrid *client, size_t forms)
     }
 }
 
-/* HITGRID_AGAIN for a message that is no reply. */
+/* HITGRID_AGAIN for a message that is neither a reply nor events. */
 static hitgrid_status take_message(hitgrid *client, struct text message, size_t values,
                                    hitgrid_reply **reply)
 {
@@ -107,6 +111,15 @@ static hitgrid_status take_message(hitgrid *client, struct text message, size_t 
         return handle_break(client, status, "%s",
                             status == HITGRID_GARBLED ? "the server's reply makes no sense"
                                                       : "no memory for a reply");
+    if ((*reply)->form == FORM_EVENTS)
+        return HITGRID_OK;
+    /* The library sends no notifications, so a failed one is a watch that is being cut off. */
+    if ((*reply)->form == FORM_FAILURE) {
+        snprintf(client->farewell, sizeof client->farewell, "%s", (*reply)->message);
+        hitgrid_reply_free(*reply);
+        *reply = NULL;
+        return HITGRID_AGAIN;
+    }
     uint32_t expected = request_after(client->last_answered);
     bool last_word = (*reply)->request == 0 && (*reply)->status != HITGRID_OK;
     if (client->in_flight && ((*reply)->request == expected || last_word)) {
@@ -143,50 +156,80 @@ static hitgrid_status take_buffered(hitgrid *client, hitgrid_reply **reply)
     return status;
 }
 
+/* How long one call of the library may go on. */
+struct patience {
+    int64_t deadline;
+    unsigned late_reads;
+    bool for_events; /* It waits even if no reply is due. */
+};
+
 /* Reads while it writes, so that it cannot deadlock with a server that waits to be read. */
-static hitgrid_status next_reply(hitgrid *client, int64_t deadline, hitgrid_reply **reply)
+static hitgrid_status next_message(hitgrid *client, struct patience *patience,
+                                   hitgrid_reply **reply)
 {
     if (client->fd < 0)
         return handle_fail(client, HITGRID_DISCONNECTED, "not connected");
-    for (unsigned late_reads = 0;;) {
+    for (;;) {
         send_some(client);
         hitgrid_status status = take_buffered(client, reply);
-        if (status != HITGRID_AGAIN || late_reads == LATE_READS)
+        client->unscanned = status == HITGRID_OK && client->consumed < client->input.size;
+        if (status != HITGRID_AGAIN || patience->late_reads == LATE_READS)
             return status;
         short events = has_unsent(client) ? POLLIN | POLLOUT : POLLIN;
-        bool in_time = client->in_flight > 0 && wait_for(client->fd, events, deadline);
+        bool in_time = (client->in_flight > 0 || patience->for_events) &&
+                       wait_for(client->fd, events, patience->deadline);
         status = receive_some(client);
         if (status != HITGRID_OK && (status != HITGRID_AGAIN || !in_time))
             return status;
-        late_reads += !in_time;
+        patience->late_reads += !in_time;
     }
 }
 
-hitgrid_status hitgrid_collect(hitgrid *client, int milliseconds, hitgrid_reply **reply)
+/* Queues the messages of the other kind that come first. */
+static hitgrid_status next_wanted(hitgrid *client, struct patience *patience, hitgrid_reply **reply)
+{
+    for (;;) {
+        hitgrid_reply *next = NULL;
+        hitgrid_status status = next_message(client, patience, &next);
+        if (!next || (next->form == FORM_EVENTS) == patience->for_events) {
+            *reply = next;
+            return status;
+        }
+        queue_push(patience->for_events ? &client->held : &client->events, next);
+    }
+}
+
+static hitgrid_status take_next(hitgrid *client, bool events, int milliseconds,
+                                hitgrid_reply **reply)
 {
     if (reply)
         *reply = NULL;
     if (!client || !reply)
         return client ? handle_fail(client, HITGRID_MISUSE, "reply is NULL") : HITGRID_MISUSE;
-    if (!client->first_held)
-        return next_reply(client, deadline_in(milliseconds), reply);
-    *reply = client->first_held;
-    client->first_held = (*reply)->next;
-    client->held_count--;
-    return HITGRID_OK;
+    *reply = queue_pop(events ? &client->events : &client->held);
+    if (*reply)
+        return HITGRID_OK;
+    return next_wanted(client, &(struct patience){deadline_in(milliseconds), 0, events}, reply);
+}
+
+hitgrid_status hitgrid_collect(hitgrid *client, int milliseconds, hitgrid_reply **reply)
+{
+    return take_next(client, false, milliseconds, reply);
+}
+
+hitgrid_status hitgrid_next_events(hitgrid *client, int milliseconds, hitgrid_reply **events)
+{
+    return take_next(client, true, milliseconds, events);
 }
 
 hitgrid_status handle_await(hitgrid *client, hitgrid_reply **reply)
 {
-    int64_t deadline = deadline_in(client->timeout);
+    struct patience patience = {.deadline = deadline_in(client->timeout)};
     hitgrid_reply *next = NULL;
-    hitgrid_status status = next_reply(client, deadline, &next);
+    hitgrid_status status = next_wanted(client, &patience, &next);
     while (next && client->in_flight > 0) {
-        *(client->first_held ? &client->last_held->next : &client->first_held) = next;
-        client->last_held = next;
-        client->held_count++;
-        next = NULL;
-        status = next_reply(client, deadline, &next);
+        queue_push(&client->held, next);
+        status = next_wanted(client, &patience, &next);
     }
     if (status == HITGRID_AGAIN)
         return handle_break(client, HITGRID_TIMED_OUT, "no reply within %d ms", client->timeout);

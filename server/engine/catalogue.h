@@ -5,11 +5,14 @@
 
 #include "base/names.h"
 #include "engine/gate.h"
+#include "proto/buffer.h"
 #include "sets/set.h"
 
-/* A connection, as far as the sets that are kept for its life are concerned. */
+/* A connection, as far as the sets and watches that last for its life are concerned. */
 struct owner {
-    struct list entries;
+    struct list entries, watchers;
+    /* Takes a notification. With none, the connection must be closed for the reason given. */
+    void (*notify)(struct owner *owner, struct buffer *message, const struct error *error);
 };
 
 /* When to rebuild a set's raster, in the loop's milliseconds. */
@@ -20,7 +23,7 @@ struct schedule {
     uint64_t zone_changes, due_since, changed_at, not_before;
 };
 
-/* There is one for each name that has a set, or whose gate is in use. */
+/* There is one for each name that has a set or is watched, or whose gate is in use. */
 struct entry {
     struct name name;
     struct gate gate;
@@ -30,6 +33,8 @@ struct entry {
     struct owner *owner;
     struct link link, owner_link;
     struct schedule schedule;
+    struct list watchers[2]; /* By the side that this is of them. */
+    struct reaper *reaper;
     char name_bytes[];
 };
 
@@ -50,7 +55,7 @@ struct entry *catalogue_open(struct catalogue *catalogue, struct text name);
 /* Brings the totals up to date after a write, while its gate is still held. */
 void catalogue_count(struct catalogue *catalogue, struct entry *entry);
 
-/* Frees the entry if it has no set and nobody is at its gate. */
+/* Frees the entry if it has no set and nothing refers to it. */
 void catalogue_tidy(struct catalogue *catalogue, struct entry *entry);
 
 /* `owner` may be NULL. */

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/mem.h"
+#include "engine/reaper.h"
 
 struct disposal {
     struct job job;
@@ -41,6 +42,8 @@ void engine_close(struct engine *engine)
     uv_close((uv_handle_t *)&engine->idle, NULL);
     uv_close((uv_handle_t *)&engine->turn_counter, NULL);
     uv_close((uv_handle_t *)&engine->upkeep.timer, NULL);
+    writer_free(&engine->upkeep.writer);
+    reapers_close(engine);
     catalogue_free(&engine->catalogue);
 }
 

@@ -8,6 +8,7 @@
 struct counters {
     uint64_t connections, connections_accepted, connections_refused;
     uint64_t requests, errors, worker_steps;
+    uint64_t watches, watches_begun;
 };
 
 struct engine {
@@ -15,6 +16,7 @@ struct engine {
     struct catalogue catalogue;
     struct pool *workers, *background;
     struct upkeep upkeep;
+    struct list reapers;
     struct list ready; /* Tasks that a gate has admitted, or whose turn ran out. */
     uv_idle_t idle;
     uv_prepare_t turn_counter;
@@ -34,6 +36,12 @@ void engine_stop(struct engine *engine);
 
 /* After the loop has run out. Run it once more before closing it. */
 void engine_close(struct engine *engine);
+
+/* The clock that a ttl runs by. Any thread. */
+static inline double engine_seconds(void)
+{
+    return 1e-9 * (double)uv_hrtime();
+}
 
 /* Calls `release` now, or in the background if `weight`, in budget units, is too much for now. */
 void engine_discard(struct engine *engine, void (*release)(void *), void *garbage, size_t weight);

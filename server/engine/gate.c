@@ -1,16 +1,15 @@
 #include "engine/gate.h"
 
-#include <assert.h>
+#include "base/mem.h"
 
 void ticket_claim(struct ticket *ticket, struct gate *gate, bool write)
 {
-    for (size_t i = 0; i < ticket->count; i++) {
-        if (ticket->claims[i].gate == gate) {
-            ticket->claims[i].write |= write;
-            return;
-        }
+    if (gate->last_claim < ticket->count && ticket->claims[gate->last_claim].gate == gate) {
+        ticket->claims[gate->last_claim].write |= write;
+        return;
     }
-    assert(ticket->count < MAX_CLAIMS);
+    mem_must_reserve(&ticket->claims, &ticket->capacity, ticket->count + 1, sizeof *ticket->claims);
+    gate->last_claim = ticket->count;
     ticket->claims[ticket->count++] = (struct claim){gate, write, ticket, {0}};
 }
 
@@ -77,4 +76,10 @@ void ticket_release(struct ticket *ticket, struct list *admitted)
         admit_waiting(gate, admitted);
     }
     ticket->count = 0;
+}
+
+void ticket_free(struct ticket *ticket)
+{
+    mem_free(ticket->claims);
+    *ticket = (struct ticket){0};
 }

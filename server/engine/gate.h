@@ -10,13 +10,12 @@
 
 #include "base/list.h"
 
-#define MAX_CLAIMS 2
-
 /* All zero is an open gate. */
 struct gate {
     size_t readers;
     bool writer;
     struct list waiting;
+    size_t last_claim; /* Its place in the ticket that claimed it last. */
 };
 
 struct claim {
@@ -26,13 +25,14 @@ struct claim {
     struct link link;
 };
 
+/* All zero is an empty ticket. */
 struct ticket {
-    struct claim claims[MAX_CLAIMS];
-    size_t count;
+    struct claim *claims;
+    size_t count, capacity;
     struct link link; /* For the list that ticket_release fills. */
 };
 
-/* Before ticket_take. Claims on one gate merge. */
+/* Before ticket_take. Claims on one gate merge. Exits if memory runs out. */
 void ticket_claim(struct ticket *ticket, struct gate *gate, bool write);
 
 /* False if the ticket must wait. It then comes out of a later ticket_release, holding its gates. */
@@ -40,6 +40,8 @@ bool ticket_take(struct ticket *ticket);
 
 /* Empties the ticket, and appends to `admitted` the tickets that this lets in. */
 void ticket_release(struct ticket *ticket, struct list *admitted);
+
+void ticket_free(struct ticket *ticket);
 
 static inline bool gate_is_idle(const struct gate *gate)
 {

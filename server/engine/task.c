@@ -1,6 +1,7 @@
 #include "engine/task.h"
 
 #include "engine/engine.h"
+#include "engine/reaper.h"
 
 /* What one task may do on the loop before all other connections get to go. */
 #define TURN_BUDGET (3 * (uint64_t)INLINE_BUDGET)
@@ -32,15 +33,17 @@ static bool take_gates(struct task *task)
 {
     struct catalogue *catalogue = &task->engine->catalogue;
     for (size_t i = 0; i < task->wanted_count; i++) {
-        bool write = task->wanted[i].write;
+        bool write = task->wanted[i].access != ACCESS_READ;
         struct text name = task->wanted[i].name;
         struct entry *entry =
             write ? catalogue_open(catalogue, name) : catalogue_find(catalogue, name);
-        task->entries[i] = entry;
-        if (entry) {
-            entry->schedule.wanted |= !write;
-            ticket_claim(&task->ticket, &entry->gate, write);
-        }
+        task->wanted[i].entry = entry;
+        if (!entry)
+            continue;
+        entry->schedule.wanted |= !write;
+        ticket_claim(&task->ticket, &entry->gate, write);
+        if (task->wanted[i].access == ACCESS_CHANGE)
+            watchers_claim(entry, &task->ticket);
     }
     return ticket_take(&task->ticket);
 }
@@ -48,19 +51,25 @@ static bool take_gates(struct task *task)
 static void release_gates(struct task *task)
 {
     struct engine *engine = task->engine;
-    struct entry *entries[MAX_CLAIMS];
+    const struct claim *claims = task->ticket.claims;
     size_t count = task->ticket.count;
     for (size_t i = 0; i < count; i++) {
-        entries[i] = CONTAINER_OF(task->ticket.claims[i].gate, struct entry, gate);
-        if (task->ticket.claims[i].write) {
-            catalogue_count(&engine->catalogue, entries[i]);
-            upkeep_notice(&engine->upkeep, entries[i]);
+        struct entry *entry = CONTAINER_OF(claims[i].gate, struct entry, gate);
+        if (claims[i].write) {
+            catalogue_count(&engine->catalogue, entry);
+            upkeep_notice(&engine->upkeep, entry);
+            reaper_notice(engine, entry);
         }
     }
     ticket_release(&task->ticket, &engine->ready);
     wake_ready(engine);
     for (size_t i = 0; i < count; i++)
-        catalogue_tidy(&engine->catalogue, entries[i]);
+        catalogue_tidy(&engine->catalogue, CONTAINER_OF(claims[i].gate, struct entry, gate));
+}
+
+static bool is_cancelled(const struct task *task)
+{
+    return atomic_load_explicit(&task->cancelled, memory_order_relaxed) && !task->committed;
 }
 
 static enum step run_inline(struct task *task)
@@ -77,7 +86,7 @@ static void run_on_worker(struct job *job)
     struct task *task = CONTAINER_OF(job, struct task, job);
     task->on_worker = true;
     task->budget = budget_until(&task->cancelled);
-    task->outcome = task->cancelled ? STEP_DONE : task->step(task);
+    task->outcome = is_cancelled(task) ? STEP_DONE : task->step(task);
 }
 
 static void back_from_worker(struct job *job)
@@ -98,7 +107,9 @@ static void offload(struct task *task, struct pool *pool)
 static bool advance(struct task *task, enum step outcome)
 {
     for (;; outcome = run_inline(task)) {
-        bool cancelled = atomic_load_explicit(&task->cancelled, memory_order_relaxed);
+        bool cancelled = is_cancelled(task);
+        if (!cancelled && outcome == STEP_HOLD)
+            continue;
         if (!cancelled && (outcome == STEP_WORKER || outcome == STEP_BACKGROUND)) {
             offload(task,
                     outcome == STEP_WORKER ? task->engine->workers : task->engine->background);
@@ -119,6 +130,12 @@ bool task_start(struct task *task, step_function *step)
 {
     task->after = NULL;
     return advance(task, task_next(task, step));
+}
+
+void task_free(struct task *task)
+{
+    ticket_free(&task->ticket);
+    mem_free(task->wanted);
 }
 
 enum step task_end(struct task *task)

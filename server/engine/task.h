@@ -6,17 +6,28 @@
 #ifndef ENGINE_TASK_H
 #define ENGINE_TASK_H
 
+#include "base/mem.h"
 #include "engine/catalogue.h"
 #include "engine/pool.h"
 
 /* About a fifth of a millisecond. */
 #define INLINE_BUDGET 30000
 
+/* Work after which a worker gives other requests a turn; a few milliseconds. */
+#define WORKER_SLICE (30 * (uint64_t)INLINE_BUDGET)
+
 enum step {
     STEP_DONE,
     STEP_NEXT,      /* Let go of the gates, and go on to the step given to task_next. */
+    STEP_HOLD,      /* Go on to that step on the loop, but keep the gates. */
     STEP_WORKER,    /* Call this step again on a worker. On a worker: after others' turns. */
     STEP_BACKGROUND /* The same, at low priority. For long work that holds no gate. */
+};
+
+enum access {
+    ACCESS_READ,
+    ACCESS_WRITE,
+    ACCESS_CHANGE /* To write, and to read the sets that this one is watched against. */
 };
 
 struct task;
@@ -30,14 +41,15 @@ struct task {
     struct budget budget;            /* The current step's. */
     bool on_worker;
     atomic_bool cancelled; /* The task then ends after its current step. Set it on the loop. */
+    bool committed;        /* While a step has this set, being cancelled must wait. */
 
     /* The rest is the scheduler's. */
     struct {
         struct text name;
-        bool write;
-    } wanted[MAX_CLAIMS];
-    size_t wanted_count;
-    struct entry *entries[MAX_CLAIMS];
+        enum access access;
+        struct entry *entry;
+    } * wanted;
+    size_t wanted_count, wanted_capacity;
     struct ticket ticket;
     struct job job;
     enum step outcome;
@@ -53,6 +65,9 @@ bool task_start(struct task *task, step_function *step);
  */
 bool task_charge(struct task *task, size_t units);
 
+/* Of a task that is not running. */
+void task_free(struct task *task);
+
 /* A step that does nothing. */
 enum step task_end(struct task *task);
 
@@ -67,29 +82,42 @@ static inline enum step task_next(struct task *task, step_function *step)
     return STEP_NEXT;
 }
 
-static inline enum step task_also_claim(struct task *task, struct text name, bool write)
+static inline enum step task_also_claim(struct task *task, struct text name, enum access access)
 {
+    mem_must_reserve(&task->wanted, &task->wanted_capacity, task->wanted_count + 1,
+                     sizeof *task->wanted);
     task->wanted[task->wanted_count].name = name;
-    task->wanted[task->wanted_count++].write = write;
+    task->wanted[task->wanted_count++].access = access;
     return STEP_NEXT;
 }
 
 static inline enum step task_read(struct task *task, struct text name, step_function *step)
 {
     task_next(task, step);
-    return task_also_claim(task, name, false);
+    return task_also_claim(task, name, ACCESS_READ);
 }
 
 static inline enum step task_write(struct task *task, struct text name, step_function *step)
 {
     task_next(task, step);
-    return task_also_claim(task, name, true);
+    return task_also_claim(task, name, ACCESS_WRITE);
 }
 
-/* The set under the first name that the step claimed, or NULL. */
-static inline struct set *task_set(const struct task *task)
+/* What goes by each name that the step claimed, or NULL. */
+static inline struct entry *task_entry(const struct task *task, size_t index)
 {
-    return task->entries[0] ? task->entries[0]->set : NULL;
+    return task->wanted[index].entry;
+}
+
+static inline struct set *task_set(const struct task *task, size_t index)
+{
+    return task_entry(task, index) ? task_entry(task, index)->set : NULL;
+}
+
+/* Whether a step that can pause should return STEP_WORKER now. */
+static inline bool task_should_pause(const struct task *task)
+{
+    return budget_exhausted(&task->budget) || task->budget.spent > WORKER_SLICE;
 }
 
 #endif

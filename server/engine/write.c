@@ -7,7 +7,7 @@
 static enum step install_draft(struct task *task)
 {
     struct writer *writer = writer_of(task);
-    struct set *set = task_set(task);
+    struct set *set = task_set(task, 0);
     if (set && !budget_spend(&task->budget, draft_cost(set)))
         return STEP_WORKER;
     if (set && draft_install(writer->draft, set))
@@ -31,7 +31,7 @@ static enum step build_draft(struct task *task)
 static enum step take_draft(struct task *task)
 {
     struct writer *writer = writer_of(task);
-    const struct set *set = task_set(task);
+    const struct set *set = task_set(task, 0);
     if (set && draft_is_due(set)) {
         if (!budget_spend(&task->budget, draft_cost(set)))
             return STEP_WORKER;
@@ -60,37 +60,70 @@ static void pass_ownership(struct writer *writer, struct entry *from, struct ent
     entry_set_owner(to, owner);
 }
 
+static enum step deliver_notices(struct task *task)
+{
+    struct writer *writer = writer_of(task);
+    notices_deliver(&writer->notices, task->engine);
+    task->committed = false;
+    return writer->applied(task);
+}
+
+static enum step compose_notices(struct task *task)
+{
+    struct writer *writer = writer_of(task);
+    bool changed = writer->change.result > 0;
+    if (changed && !notices_compose(&writer->notices, &writer->change, task))
+        return STEP_WORKER;
+    task_next(task, deliver_notices);
+    return task->on_worker ? STEP_HOLD : deliver_notices(task);
+}
+
 static enum step apply(struct task *task)
 {
     struct writer *writer = writer_of(task);
     struct change *change = &writer->change;
-    struct entry *from = task->entries[0];
-    struct entry *to = change->kind == CHANGE_RENAME ? task->entries[1] : from;
-    if (!from || !to) {
+    struct entry *from = task_entry(task, 0);
+    struct entry *to = task_entry(task, change->kind == CHANGE_RENAME);
+    if (!from || !to)
         error_no_memory(&writer->error);
-    } else if (change_check(change, from->set, &writer->error)) {
-        if (!budget_spend(&task->budget, change_cost(change, from->set)))
-            return STEP_WORKER;
-        bool replaced = to->set != NULL;
-        change_apply(change, &from->set, &to->set);
-        if (change->result && change->kind != CHANGE_PUT && change->kind != CHANGE_DELETE)
-            pass_ownership(writer, from, to, replaced);
-    }
-    return writer->applied(task);
+    if (!from || !to || !change_check(change, from->set, &writer->error))
+        return writer->applied(task);
+    if (!task->on_worker)
+        notices_address(&writer->notices, from, to);
+    bool watched = writer->notices.count > 0;
+    if (!budget_spend(&task->budget, change_cost(change, from->set, watched)))
+        return STEP_WORKER;
+    bool replaced = to->set != NULL;
+    change->now = engine_seconds();
+    change_apply(change, &from->set, &to->set, watched);
+    if (change->result && !change_is_of_bodies(change))
+        pass_ownership(writer, from, to, replaced);
+    if (!watched)
+        return writer->applied(task);
+    task->committed = true;
+    task_next(task, compose_notices);
+    return compose_notices(task);
 }
 
-static enum step claim_both_names(struct task *task)
+static enum step claim_names(struct task *task, step_function *step)
 {
     const struct change *change = &writer_of(task)->change;
-    task_write(task, change->name, apply);
-    return task_also_claim(task, change->new_name, true);
+    task_next(task, step);
+    task_also_claim(task, change->name, ACCESS_CHANGE);
+    return change->kind == CHANGE_RENAME ? task_also_claim(task, change->new_name, ACCESS_CHANGE)
+                                         : STEP_NEXT;
+}
+
+static enum step claim_and_apply(struct task *task)
+{
+    return claim_names(task, apply);
 }
 
 /* A set that was loaded under a spare name is quick from its first query. */
 static enum step refresh_then_rename(struct task *task)
 {
     upkeep_stand_back(&task->engine->upkeep, writer_of(task)->change.name);
-    return write_refresh(writer_of(task), claim_both_names);
+    return write_refresh(writer_of(task), claim_and_apply);
 }
 
 enum step write_change(struct writer *writer, step_function *applied)
@@ -99,7 +132,7 @@ enum step write_change(struct writer *writer, step_function *applied)
     writer->error.status = STATUS_OK;
     if (writer->change.kind == CHANGE_RENAME)
         return task_next(&writer->task, refresh_then_rename);
-    return task_write(&writer->task, writer->change.name, apply);
+    return claim_and_apply(&writer->task);
 }
 
 void write_aim_at(struct writer *writer, const struct entry *entry)
@@ -116,7 +149,7 @@ static enum step drop_next_owned(struct task *task)
 /* The name may have changed hands while this waited at its gate. */
 static enum step drop_if_still_owned(struct task *task)
 {
-    const struct entry *entry = task->entries[0];
+    const struct entry *entry = task_entry(task, 0);
     return entry && entry->owner == &writer_of(task)->owner ? apply(task) : drop_next_owned(task);
 }
 
@@ -129,7 +162,7 @@ enum step write_drop_owned(struct task *task)
     writer->change.kind = CHANGE_DROP;
     writer->applied = drop_next_owned;
     write_aim_at(writer, CONTAINER_OF(writer->owner.entries.first, struct entry, owner_link));
-    return task_write(task, writer->change.name, drop_if_still_owned);
+    return claim_names(task, drop_if_still_owned);
 }
 
 static void free_draft(void *draft)
@@ -146,6 +179,7 @@ static void free_change(void *change)
 void write_clean_up(struct writer *writer)
 {
     struct engine *engine = writer->task.engine;
+    notices_deliver(&writer->notices, engine);
     if (writer->draft)
         engine_discard(engine, free_draft, writer->draft, draft_weight(writer->draft));
     writer->draft = NULL;
@@ -159,4 +193,10 @@ void write_clean_up(struct writer *writer)
         writer->task.turn_spent += weight;
         change_free(&writer->change);
     }
+}
+
+void writer_free(struct writer *writer)
+{
+    task_free(&writer->task);
+    mem_free(writer->notices.each);
 }

@@ -2,8 +2,7 @@
 #ifndef ENGINE_WRITE_H
 #define ENGINE_WRITE_H
 
-#include "engine/task.h"
-#include "sets/change.h"
+#include "engine/notices.h"
 #include "sets/draft.h"
 
 /* A task that can write. Zero it, then set the task's engine. */
@@ -12,6 +11,7 @@ struct writer {
     struct change change;
     struct error error;
     struct owner owner;
+    struct notices notices;
     struct draft *draft;
     step_function *refreshed, *applied;
     char name[MAX_NAME_BYTES]; /* For a name that its entry may not outlive. */
@@ -23,8 +23,8 @@ static inline struct writer *writer_of(struct task *task)
 }
 
 /*
- * For a step to return. Applies the prepared writer->change, then calls `applied`, on the loop or
- * a worker, with either writer->error or the change's result set.
+ * For a step to return. Applies the prepared writer->change, tells its watchers, then calls
+ * `applied`, on the loop or a worker, with either writer->error or the change's result set.
  */
 enum step write_change(struct writer *writer, step_function *applied);
 
@@ -39,5 +39,8 @@ enum step write_drop_owned(struct task *task);
 
 /* Loop only, after each write, however it ended. Frees what it left, in the background if large. */
 void write_clean_up(struct writer *writer);
+
+/* Of a writer that has been cleaned up. */
+void writer_free(struct writer *writer);
 
 #endif

@@ -85,9 +85,9 @@ static bool is_hole(const struct shape *shape, const struct path *ring, struct b
     return !seen_outside;
 }
 
-static struct mass polygon_mass(const struct shape *shape, uint32_t first, struct budget *budget)
+static struct mass polygon_mass(struct shape *shape, uint32_t first, struct budget *budget)
 {
-    const struct path *rings = &shape->paths[first];
+    struct path *rings = &shape->paths[first];
     uint32_t count = shape_ring_count(shape, first);
     uint32_t largest = 0;
     struct mass total = ring_mass(shape, rings);
@@ -100,9 +100,10 @@ static struct mass polygon_mass(const struct shape *shape, uint32_t first, struc
     }
     double shell = total.weight;
     for (uint32_t i = 0; i < count; i++) {
-        if (i != largest)
-            add_mass(&total, ring_mass(shape, &rings[i]),
-                     is_hole(shape, &rings[i], budget) ? -1 : 1);
+        if (i == largest)
+            continue;
+        rings[i].hole = is_hole(shape, &rings[i], budget);
+        add_mass(&total, ring_mass(shape, &rings[i]), rings[i].hole ? -1 : 1);
     }
     return is_noise(total.weight, shell) ? (struct mass){0} : total;
 }
@@ -114,7 +115,7 @@ static struct point middle_offset(const struct shape *shape, const struct point 
     return point_scale(point_add(point_sub(edge[0], origin), point_sub(edge[1], origin)), 0.5);
 }
 
-static struct mass area_mass(const struct shape *shape)
+static struct mass area_mass(struct shape *shape)
 {
     /* Thousands of rings nested in each other would take quadratic time to tell apart. */
     struct budget budget = budget_of(4096 + 256 * (uint64_t)shape->vertex_count);
@@ -153,13 +154,14 @@ static struct mass point_mass(const struct shape *shape)
     return total;
 }
 
-struct point centroid_of(const struct shape *shape, struct box bounds)
+void centroid_weigh(struct shape *shape, struct box bounds)
 {
     struct mass mass = area_mass(shape);
+    shape->area = mass.weight;
     if (mass.weight == 0)
         mass = length_mass(shape);
     if (mass.weight == 0)
         mass = point_mass(shape);
     struct point offset = {mass.moment.x / mass.weight, mass.moment.y / mass.weight};
-    return box_clamp(bounds, point_add(shape_vertices(shape)[0], offset));
+    shape->centroid = box_clamp(bounds, point_add(shape_vertices(shape)[0], offset));
 }

@@ -4,9 +4,9 @@
 #include "geometry/shape.h"
 
 /*
- * Of the area, holes subtracted; with no area, of the paths by length; else of the points.
- * Always within `bounds`, the shape's own. Reads every vertex, so shapes keep the result.
+ * For a shape being built: marks its holes, and sets its area and centroid. The centroid is of the
+ * area; with none, of the paths by length; else of the points. It is within the shape's `bounds`.
  */
-struct point centroid_of(const struct shape *shape, struct box bounds);
+void centroid_weigh(struct shape *shape, struct box bounds);
 
 #endif

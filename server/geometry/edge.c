@@ -2,8 +2,7 @@
 
 bool edge_touches_box(struct point a, struct point b, struct box box)
 {
-    if (greater(a.x, b.x) < box.min.x || lesser(a.x, b.x) > box.max.x ||
-        greater(a.y, b.y) < box.min.y || lesser(a.y, b.y) > box.max.y)
+    if (!box_meets(box_of(a, b), box))
         return false;
     if (box_holds(box, a) || box_holds(box, b))
         return true;
@@ -11,7 +10,13 @@ bool edge_touches_box(struct point a, struct point b, struct box box)
     bool rising = (b.x > a.x) == (b.y > a.y);
     double first = orient(a, b, (struct point){box.min.x, rising ? box.max.y : box.min.y});
     double second = orient(a, b, (struct point){box.max.x, rising ? box.min.y : box.max.y});
-    return !(first > 0 && second > 0) && !(first < 0 && second < 0);
+    return !same_side(first, second);
+}
+
+bool edge_touches_edge(struct point a, struct point b, struct point c, struct point d)
+{
+    return box_meets(box_of(a, b), box_of(c, d)) && !same_side(orient(a, b, c), orient(a, b, d)) &&
+           !same_side(orient(c, d, a), orient(c, d, b));
 }
 
 static struct nearest edge_nearest(struct point a, struct point b, struct point p)

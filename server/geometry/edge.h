@@ -46,8 +46,9 @@ static inline enum crossing edges_cross_ray(const struct point *run, size_t coun
     return odd ? CROSSING_ODD : CROSSING_EVEN;
 }
 
-/* Exact. */
+/* Both are exact. An edge may have no length. */
 bool edge_touches_box(struct point a, struct point b, struct box box);
+bool edge_touches_edge(struct point a, struct point b, struct point c, struct point d);
 
 /*
  * Improves `best` with the nearest point of the run, thickened by `radius`. The distance is 0

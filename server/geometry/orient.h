@@ -19,4 +19,10 @@ static inline double orient(struct point a, struct point b, struct point p)
     return orient_precisely(a, b, p);
 }
 
+/* Of two results of orient: strictly. */
+static inline bool same_side(double first, double second)
+{
+    return (first > 0 && second > 0) || (first < 0 && second < 0);
+}
+
 #endif

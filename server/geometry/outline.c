@@ -217,52 +217,37 @@ void outline_along_ray(const struct shape *shape, struct point p, run_visitor *v
         follow_ray(&walk, outline->levels - 1, root(outline));
 }
 
-struct approach {
-    struct point p;
-    struct nearest *best;
-};
-
-static bool approach_run(void *context, const struct path *path, const struct point *run,
-                         size_t count)
+static void descend(const struct shape *shape, struct run_search *search, unsigned level,
+                    uint32_t index)
 {
-    struct approach *approach = context;
-    edges_nearest(run, count, path->radius, approach->p, approach->best);
-    return true;
-}
-
-static void descend_nearest(const struct walk *walk, const struct nearest *best, unsigned level,
-                            uint32_t index)
-{
-    const struct outline *outline = walk->shape->outline;
-    if (!budget_spend(walk->budget, 2 * (size_t)FAN))
-        return;
+    const struct outline *outline = shape->outline;
     if (level == 0) {
-        visit_run(walk, index);
+        struct run run = outline->runs[index];
+        const struct path *path = &shape->paths[run.path];
+        search->visit(search, path, shape_vertices(shape) + run.first, run_length(path, run.first));
         return;
     }
     uint32_t end;
     uint32_t first = children(outline, level, index, &end);
     double gaps[FAN] = {0};
     for (uint32_t i = 0; i < end - first; i++)
-        gaps[i] = box_distance(outline->covers[first + i].box, walk->p);
+        gaps[i] = search->gap(search, box_grown(outline->covers[first + i].box, outline->slack));
     for (uint32_t round = first; round < end; round++) {
         uint32_t next = 0;
         for (uint32_t i = 1; i < end - first; i++)
             next = gaps[i] < gaps[next] ? i : next;
-        if (gaps[next] > best->distance + walk->slack)
+        if (gaps[next] == INFINITY || gaps[next] > search->limit * (1 + ROUNDING_SLACK) ||
+            !budget_spend(search->budget, 2 * (size_t)FAN))
             return;
         gaps[next] = INFINITY;
-        descend_nearest(walk, best, level - 1, first + next);
+        descend(shape, search, level - 1, first + next);
     }
 }
 
-void outline_nearest(const struct shape *shape, struct point p, struct nearest *best,
-                     struct budget *budget)
+void outline_search(const struct shape *shape, struct run_search *search)
 {
     const struct outline *outline = shape->outline;
-    struct approach approach = {p, best};
-    double slack = outline->slack + ROUNDING_SLACK * point_magnitude(p);
-    const struct walk walk = {shape, p, slack, budget, approach_run, &approach};
-    if (box_distance(outline_bounds(outline), p) <= best->distance + slack)
-        descend_nearest(&walk, best, outline->levels - 1, root(outline));
+    double gap = search->gap(search, box_grown(outline_bounds(outline), outline->slack));
+    if (gap != INFINITY && gap <= search->limit * (1 + ROUNDING_SLACK))
+        descend(shape, search, outline->levels - 1, root(outline));
 }

@@ -69,6 +69,12 @@ static inline double point_dot(struct point a, struct point b)
     return a.x * b.x + a.y * b.y;
 }
 
+/* Positive if b is counter-clockwise of a. */
+static inline double point_cross(struct point a, struct point b)
+{
+    return a.x * b.y - a.y * b.x;
+}
+
 static inline double point_length(struct point a)
 {
     return sqrt(point_dot(a, a));
@@ -77,6 +83,13 @@ static inline double point_length(struct point a)
 static inline double point_distance(struct point a, struct point b)
 {
     return point_length(point_sub(a, b));
+}
+
+/* Of length 1, or zero. */
+static inline struct point point_unit(struct point a)
+{
+    double length = point_length(a);
+    return length > 0 ? (struct point){a.x / length, a.y / length} : (struct point){0, 0};
 }
 
 /* No less than the length, and cheaper. */
@@ -96,6 +109,17 @@ static inline struct box box_around(struct point centre, double radius)
                         {centre.x + radius, centre.y + radius}};
 }
 
+static inline struct box box_grown(struct box box, double margin)
+{
+    return (struct box){{box.min.x - margin, box.min.y - margin},
+                        {box.max.x + margin, box.max.y + margin}};
+}
+
+static inline bool box_meets(struct box a, struct box b)
+{
+    return a.min.x <= b.max.x && b.min.x <= a.max.x && a.min.y <= b.max.y && b.min.y <= a.max.y;
+}
+
 static inline struct box box_union(struct box a, struct box b)
 {
     return (struct box){{lesser(a.min.x, b.min.x), lesser(a.min.y, b.min.y)},
@@ -111,6 +135,11 @@ static inline struct box box_intersection(struct box a, struct box b)
 static inline struct box box_including(struct box box, struct point point)
 {
     return box_union(box, (struct box){point, point});
+}
+
+static inline struct box box_of(struct point a, struct point b)
+{
+    return box_including((struct box){a, a}, b);
 }
 
 static inline bool box_holds(struct box box, struct point point)

@@ -19,17 +19,21 @@ static inline bool pose_is_turned(const struct pose *pose)
     return pose->sine != 0 || pose->cosine != 1;
 }
 
-/* Both transforms below are then exact. */
+/* The transforms below are then exact. */
 static inline bool pose_is_identity(const struct pose *pose)
 {
     return !pose_is_turned(pose) && pose->position.x == 0 && pose->position.y == 0;
 }
 
+static inline struct point pose_turn(const struct pose *pose, struct point local)
+{
+    return (struct point){pose->cosine * local.x - pose->sine * local.y,
+                          pose->sine * local.x + pose->cosine * local.y};
+}
+
 static inline struct point pose_to_world(const struct pose *pose, struct point local)
 {
-    struct point turned = {pose->cosine * local.x - pose->sine * local.y,
-                           pose->sine * local.x + pose->cosine * local.y};
-    return point_add(turned, pose->position);
+    return point_add(pose_turn(pose, local), pose->position);
 }
 
 static inline struct point pose_to_local(const struct pose *pose, struct point world)

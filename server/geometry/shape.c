@@ -77,24 +77,75 @@ bool shape_holds(const struct shape *shape, struct point p, struct budget *budge
     return holding.inside;
 }
 
+struct approach {
+    struct run_search search;
+    struct point p;
+    struct nearest best;
+};
+
+static inline double approach_gap(const struct run_search *search, struct box box)
+{
+    return box_distance(box, CONTAINER_OF(search, struct approach, search)->p);
+}
+
+static inline void approach_run(struct run_search *search, const struct path *path,
+                                const struct point *run, size_t count)
+{
+    struct approach *approach = CONTAINER_OF(search, struct approach, search);
+    edges_nearest(run, count, path->radius, approach->p, &approach->best);
+    search->limit = approach->best.distance;
+}
+
+static void approach_surface(struct run_search *search, const struct path *path,
+                             const struct point *run, size_t count)
+{
+    struct approach *approach = CONTAINER_OF(search, struct approach, search);
+    struct nearest core = {.distance = INFINITY};
+    edges_nearest(run, count, 0, approach->p, &core);
+    if (fabs(core.distance - path->radius) <= search->limit) {
+        struct point outward = point_unit(point_sub(approach->p, core.point));
+        search->limit = fabs(core.distance - path->radius);
+        approach->best = (struct nearest){
+            search->limit, point_add(core.point, point_scale(outward, path->radius))};
+    }
+}
+
+static inline bool approach(const struct shape *shape, struct run_search search, struct point p,
+                            struct nearest *found)
+{
+    /* Every real point comes before this one, so a distance of exactly the limit is taken. */
+    struct approach state = {search, p, {search.limit, {INFINITY, INFINITY}}};
+    shape_search(shape, &state.search);
+    *found = state.best;
+    return found->point.x != INFINITY;
+}
+
 bool shape_nearest(const struct shape *shape, struct point p, double radius, struct nearest *found,
                    struct budget *budget)
 {
-    struct point offset = point_sub(p, shape->circle.centre);
-    double near = shape->circle.radius * (1 + ROUNDING_SLACK);
-    if (point_dot(offset, offset) <= near * near && shape_holds(shape, p, budget)) {
+    if (shape_may_hold(shape, p) && shape_holds(shape, p, budget)) {
         *found = (struct nearest){0, p};
         return true;
     }
-    /* Every real point comes before this one, so a distance of exactly `radius` is taken. */
-    *found = (struct nearest){radius, {INFINITY, INFINITY}};
-    if (shape->outline) {
-        outline_nearest(shape, p, found, budget);
-    } else if (budget_spend(budget, 2 * (size_t)shape->vertex_count)) {
-        for (uint32_t i = 0; i < shape->path_count; i++) {
-            const struct path *path = &shape->paths[i];
-            edges_nearest(shape_vertices(shape) + path->first, path->count, path->radius, p, found);
-        }
-    }
-    return found->point.x != INFINITY;
+    return approach(shape, (struct run_search){approach_gap, approach_run, radius, budget}, p,
+                    found);
 }
+
+bool shape_surface(const struct shape *shape, struct point p, double radius, struct nearest *found,
+                   struct budget *budget)
+{
+    return approach(shape, (struct run_search){approach_gap, approach_surface, radius, budget}, p,
+                    found);
+}
+
+static union {
+    struct shape shape;
+    char bytes[sizeof(struct shape) + sizeof(struct path) + 2 * sizeof(struct point)];
+} origin = {.shape = {.path_count = 1, .vertex_count = 2, .position_count = 1}};
+
+__attribute__((constructor)) static void draw_origin(void)
+{
+    origin.shape.paths[0] = (struct path){.count = 2, .polygon = NO_POLYGON};
+}
+
+const struct shape *const shape_origin = &origin.shape;

@@ -31,6 +31,7 @@ enum shape_type {
 struct path {
     uint32_t first, count; /* Vertices; two at least. */
     uint32_t polygon;      /* For a ring, the number of its polygon's first path. */
+    bool hole;
     double radius;
 };
 
@@ -45,6 +46,7 @@ struct shape {
     struct outline *outline; /* NULL in a shape small enough to scan. */
     struct circle circle;    /* Bounds the shape, but for rounding. */
     struct point centroid;
+    double area;
     uint32_t path_count, vertex_count, node_count;
     uint32_t position_count; /* Vertices as a user counts them. */
     bool only_polygons;
@@ -70,6 +72,32 @@ static inline uint32_t shape_ring_count(const struct shape *shape, uint32_t firs
     return end - first;
 }
 
+/* A shape where it lies. */
+struct solid {
+    const struct shape *shape;
+    const struct pose *pose;
+};
+
+/* One point, at the origin. */
+extern const struct shape *const shape_origin;
+
+/* In world coordinates. */
+static inline struct circle solid_circle(struct solid solid)
+{
+    /* The centre may be near zero in the world and still carry the rounding of large terms. */
+    struct circle local = solid.shape->circle;
+    return (struct circle){pose_to_world(solid.pose, local.centre),
+                           local.radius + ROUNDING_SLACK * point_magnitude(local.centre)};
+}
+
+/* A quick test before shape_holds. */
+static inline bool shape_may_hold(const struct shape *shape, struct point p)
+{
+    struct point offset = point_sub(p, shape->circle.centre);
+    double near = shape->circle.radius * (1 + ROUNDING_SLACK);
+    return point_dot(offset, offset) <= near * near;
+}
+
 void shape_free(struct shape *shape);
 size_t shape_bytes(const struct shape *shape);
 
@@ -84,6 +112,10 @@ bool shape_holds(const struct shape *shape, struct point p, struct budget *budge
 
 /* The nearest point of the shape: p itself if it is inside. False if farther than `radius`. */
 bool shape_nearest(const struct shape *shape, struct point p, double radius, struct nearest *found,
+                   struct budget *budget);
+
+/* Likewise the nearest point on the boundary of any part, also from inside. */
+bool shape_surface(const struct shape *shape, struct point p, double radius, struct nearest *found,
                    struct budget *budget);
 
 #endif

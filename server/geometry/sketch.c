@@ -41,7 +41,7 @@ static void end_path(struct sketch *sketch, uint32_t polygon, double radius)
                  sizeof *sketch->paths)) {
         uint32_t count = (uint32_t)(sketch->vertex_count - sketch->path_start);
         sketch->paths[sketch->path_count++] =
-            (struct path){(uint32_t)sketch->path_start, count, polygon, radius};
+            (struct path){(uint32_t)sketch->path_start, count, polygon, false, radius};
     }
     sketch->path_start = sketch->vertex_count;
 }
@@ -122,7 +122,7 @@ static struct shape *build(const struct sketch *sketch)
     struct budget budget = budget_of(UINT64_MAX);
     struct box bounds = shape_bounds(shape, &unposed, &budget);
     shape->circle = (struct circle){box_centre(bounds), reach_from(shape, box_centre(bounds))};
-    shape->centroid = centroid_of(shape, bounds);
+    centroid_weigh(shape, bounds);
     return shape;
 }
 

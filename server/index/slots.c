@@ -199,6 +199,12 @@ static void fold_tile(struct slots *slots, struct tile *tile)
     release(slots, tile);
 }
 
+/* The slack also ends splitting while cells are still far larger than an ulp. */
+static double least_radius(struct circle circle)
+{
+    return (circle.radius + ROUNDING_SLACK * point_magnitude(circle.centre)) * (1 + ROUNDING_SLACK);
+}
+
 void slots_insert(struct slots *slots, uint32_t item, struct circle circle)
 {
     mem_must_reserve(&slots->places, &slots->place_capacity, (size_t)item + 1,
@@ -207,8 +213,8 @@ void slots_insert(struct slots *slots, uint32_t item, struct circle circle)
         const double corner = -TILE_SIDE / 2.0;
         slots->root = tile_new(slots, (struct point){corner, corner}, ROOT_CELL_SIZE);
     }
-    /* The slack also ends splitting while cells are still far larger than an ulp. */
-    double radius = circle.radius + ROUNDING_SLACK * point_magnitude(circle.centre);
+    /* With slack to spare, so that the slot still fits after a move. */
+    double radius = least_radius(circle) + ROUNDING_SLACK * point_magnitude(circle.centre);
     float rounded = (float)greater(radius * (1 + 2 * FLT_EPSILON), FLT_MIN);
     place_slot(slots, slots->root,
                (struct slot){cell_snap(circle.centre), rounded, item & INT32_MAX, true});
@@ -225,6 +231,29 @@ void slots_remove(struct slots *slots, uint32_t item)
         fold_tile(slots, tile);
         tile = parent;
     }
+}
+
+static struct slot *slot_at(struct place place)
+{
+    return &place.tile->cells[place.cell].bucket->slots[place.position];
+}
+
+void slots_move(struct slots *slots, uint32_t item, struct circle circle)
+{
+    struct place place = slots->places[item];
+    struct slot *slot = slot_at(place);
+    if (box_depth(tile_cell_box(place.tile, place.cell), cell_snap(circle.centre)) > 0 &&
+        least_radius(circle) <= slot->radius && slot->marked) {
+        slot->centre = cell_snap(circle.centre);
+        return;
+    }
+    slots_remove(slots, item);
+    slots_insert(slots, item, circle);
+}
+
+void slots_prefetch(const struct slots *slots, uint32_t item)
+{
+    __builtin_prefetch(slot_at(slots->places[item]), 1);
 }
 
 static void mark_tile(struct tile *tile, bool (*is_marked)(const void *, uint32_t),

@@ -28,11 +28,18 @@ struct search {
     bool marked_only;
     struct budget *budget;
     void (*visit)(struct search *search, uint32_t item);
+    double swell; /* Every circle counts as larger by this share of its radius. */
 };
 
 /* Items are small numbers, each in the grid at most once. They start out marked. */
 void slots_insert(struct slots *slots, uint32_t item, struct circle circle);
 void slots_remove(struct slots *slots, uint32_t item);
+
+/* The item becomes marked. Within its cell this only writes the slot. */
+void slots_move(struct slots *slots, uint32_t item, struct circle circle);
+
+/* A hint for the processor, ahead of moving the item. */
+void slots_prefetch(const struct slots *slots, uint32_t item);
 
 /* Sets every item's mark. A search for marked items skips the cells that have none. */
 void slots_mark(struct slots *slots, bool (*is_marked)(const void *context, uint32_t item),
@@ -42,6 +49,13 @@ bool slots_any_marked(const struct slots *slots);
 
 /* Visits once each item whose circle is within the radius, and maybe others; near ones early. */
 void slots_search(const struct slots *slots, struct search *search);
+
+/*
+ * Likewise along a ray from search->centre, whose length is search->radius: each item whose circle
+ * comes within `width` of it, in about the order met. It stops where `visit` shortens it to.
+ */
+void slots_sweep(const struct slots *slots, struct search *search, struct point direction,
+                 double width);
 
 /*
  * A hint for the processor ahead of searches at these points. Each of `nearest` becomes an item

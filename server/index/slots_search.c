@@ -1,50 +1,4 @@
-#include "index/slots.h"
-#include "index/tile.h"
-
-/* Once the best few have tightened the radius, most others fail at a glance in any order. */
-#define SORTED_PICKS 4
-
-/* Cells or slots still to look at, each with the least distance at which it could matter. */
-struct shortlist {
-    double gaps[TILE_CELLS];
-    uint32_t names[TILE_CELLS];
-    size_t count, taken;
-};
-
-static inline double reach_of(const struct search *search)
-{
-    return search->radius * (1 + ROUNDING_SLACK);
-}
-
-static inline void shortlist_offer(struct shortlist *list, uint32_t name, double gap, bool wanted)
-{
-    list->gaps[list->count] = gap;
-    list->names[list->count] = name;
-    list->count += wanted;
-}
-
-static inline bool shortlist_take(struct shortlist *list, const struct search *search,
-                                  uint32_t *name)
-{
-    if (budget_exhausted(search->budget))
-        return false;
-    while (list->taken < list->count) {
-        size_t first = list->taken++;
-        size_t best = first;
-        bool sorting = first < SORTED_PICKS;
-        for (size_t i = first + 1; sorting && i < list->count; i++)
-            best = list->gaps[i] < list->gaps[best] ? i : best;
-        double gap = list->gaps[best];
-        *name = list->names[best];
-        list->gaps[best] = list->gaps[first];
-        list->names[best] = list->names[first];
-        if (gap <= reach_of(search))
-            return true;
-        if (sorting)
-            break;
-    }
-    return false;
-}
+#include "index/shortlist.h"
 
 static void search_bucket(const struct bucket *bucket, struct search *search)
 {
@@ -55,32 +9,16 @@ static void search_bucket(const struct bucket *bucket, struct search *search)
         struct shortlist list;
         list.count = list.taken = 0;
         double reach = reach_of(search);
+        double spread = 1 + search->swell;
         for (uint32_t i = start; i < end; i++) {
             const struct slot *slot = &bucket->slots[i];
-            double gap = point_distance(slot->centre, search->centre) - slot->radius;
+            double gap = point_distance(slot->centre, search->centre) - spread * slot->radius;
             shortlist_offer(&list, slot->item, gap,
                             (gap <= reach) & (slot->marked | !search->marked_only));
         }
         for (uint32_t item; shortlist_take(&list, search, &item);)
             search->visit(search, item);
     }
-}
-
-/* The cells that a square about the search's centre meets. */
-static uint64_t window(const struct tile *tile, struct point centre, double half_side)
-{
-    unsigned left = tile_lane(tile, centre.x - half_side, tile->origin.x);
-    unsigned right = tile_lane(tile, centre.x + half_side, tile->origin.x);
-    unsigned bottom = tile_lane(tile, centre.y - half_side, tile->origin.y);
-    unsigned top = tile_lane(tile, centre.y + half_side, tile->origin.y);
-    uint64_t columns = (cell_bit(right + 1) - cell_bit(left)) * UINT64_C(0x0101010101010101);
-    return columns & UINT64_MAX << TILE_SIDE * bottom &
-           UINT64_MAX >> TILE_SIDE * (TILE_SIDE - 1 - top);
-}
-
-static inline double cell_gap(const struct tile *tile, unsigned cell, struct point p)
-{
-    return box_distance(tile_cell_box(tile, cell), p) - tile->cells[cell].reach;
 }
 
 static void search_tile(const struct tile *tile, struct search *search);
@@ -96,21 +34,24 @@ static inline void search_cell(const struct cell *cell, struct search *search)
 static void search_tile(const struct tile *tile, struct search *search)
 {
     uint64_t cells = search->marked_only ? tile->marked : tile->occupied;
+    double spread = 1 + search->swell;
     unsigned home = tile_cell_at(tile, search->centre);
     double depth = box_depth(tile_cell_box(tile, home), search->centre);
-    if (cells & cell_bit(home) && -depth - tile->cells[home].reach <= reach_of(search))
+    if (cells & cell_bit(home) && -depth - spread * tile->cells[home].reach <= reach_of(search))
         search_cell(&tile->cells[home], search);
 
     double reach = reach_of(search);
-    if (depth > reach + tile->reach)
+    if (depth > reach + spread * tile->reach)
         return;
-    cells &= ~cell_bit(home) & window(tile, search->centre, reach + tile->reach);
+    cells &= ~cell_bit(home) &
+             tile_window(tile, box_around(search->centre, reach + spread * tile->reach));
     struct shortlist list;
     list.count = list.taken = 0;
     size_t work = 4;
     for (; cells; work++) {
         unsigned cell = take_cell(&cells);
-        double gap = cell_gap(tile, cell, search->centre);
+        double gap = box_distance(tile_cell_box(tile, cell), search->centre) -
+                     spread * tile->cells[cell].reach;
         __builtin_prefetch(tile->cells[cell].bucket);
         shortlist_offer(&list, cell, gap, gap <= reach);
     }

@@ -1,4 +1,4 @@
-/* The inside of the slot grid, shared by slots.c, which changes it, and slots_search.c. */
+/* The inside of the slot grid, shared by slots.c, which changes it, and its searches. */
 #ifndef INDEX_TILE_H
 #define INDEX_TILE_H
 
@@ -63,6 +63,18 @@ static inline struct box tile_cell_box(const struct tile *tile, unsigned cell)
 static inline uint64_t cell_bit(unsigned cell)
 {
     return UINT64_C(1) << cell;
+}
+
+/* The cells that a box meets, or the nearest ones. */
+static inline uint64_t tile_window(const struct tile *tile, struct box box)
+{
+    unsigned left = tile_lane(tile, box.min.x, tile->origin.x);
+    unsigned right = tile_lane(tile, box.max.x, tile->origin.x);
+    unsigned bottom = tile_lane(tile, box.min.y, tile->origin.y);
+    unsigned top = tile_lane(tile, box.max.y, tile->origin.y);
+    uint64_t columns = (cell_bit(right + 1) - cell_bit(left)) * UINT64_C(0x0101010101010101);
+    return columns & UINT64_MAX << TILE_SIDE * bottom &
+           UINT64_MAX >> TILE_SIDE * (TILE_SIDE - 1 - top);
 }
 
 /* Takes the lowest cell out of a mask that is not empty. */

@@ -1,8 +1,9 @@
-/* put, delete, get, scan and centroid. */
+/* put, move, delete, get, scan, centroid and measure. */
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "geometry/measure.h"
 #include "methods/table.h"
 #include "sets/body_wire.h"
 #include "sets/fields.h"
@@ -17,6 +18,16 @@ enum step method_put(struct call *call)
     bool prepared = call_read_set_name(call) &&
                     change_prepare_put(change, call_param(call, 1),
                                        &call_task(call)->engine->limits, call_error(call));
+    return prepared ? call_write(call) : STEP_DONE;
+}
+
+enum step method_move(struct call *call)
+{
+    struct change *change = &call->writer.change;
+    change->kind = CHANGE_MOVE;
+    bool prepared = call_read_set_name(call) &&
+                    moves_read(&change->moves, call_param(call, 1), call_limit(call, LIMIT_ITEMS),
+                               call->zone, call_error(call));
     return prepared ? call_write(call) : STEP_DONE;
 }
 
@@ -78,6 +89,49 @@ static enum step answer_centroid(struct task *task)
 enum step method_centroid(struct call *call)
 {
     return ask_about_body(call, answer_centroid);
+}
+
+static void pack_measure(struct buffer *out, const char *key, double value)
+{
+    pack_string(out, key);
+    pack_double(out, value);
+}
+
+static enum step answer_measure(struct task *task)
+{
+    struct buffer *out = &call_of(task)->out;
+    const struct body *body = find_body(call_of(task));
+    if (!body)
+        return STEP_DONE;
+    const struct shape *shape = body_solid(body).shape;
+    struct box bounds = body_bounds(body, &task->budget);
+    struct point centroid = body_centroid(body);
+    struct radii radii;
+    if (!budget_spend(&task->budget, measure_cost(shape)))
+        return STEP_WORKER;
+    if (!measure_radii(shape, &radii)) {
+        error_no_memory(call_error(call_of(task)));
+        return STEP_DONE;
+    }
+    pack_map(out, 5);
+    pack_string(out, "centroid");
+    pack_xy(out, centroid.x, centroid.y);
+    pack_measure(out, "area", shape->area);
+    pack_measure(out, "perimeter", measure_perimeter(shape));
+    pack_string(out, "bounds");
+    pack_bounds(out, bounds);
+    pack_string(out, "radius");
+    pack_map(out, 4);
+    pack_measure(out, "inner", measure_inner_radius(shape));
+    pack_measure(out, "min", radii.min);
+    pack_measure(out, "mean", radii.mean);
+    pack_measure(out, "max", radii.max);
+    return STEP_DONE;
+}
+
+enum step method_measure(struct call *call)
+{
+    return ask_about_body(call, answer_measure);
 }
 
 static bool read_cursor(const msgpack_object *value, struct scan_state *scan, struct error *error)

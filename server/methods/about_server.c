@@ -45,6 +45,7 @@ static enum step report_counters(struct task *task)
         {"worker_steps", engine->counters.worker_steps},
         {"sets", engine->catalogue.sets},
         {"bodies", engine->catalogue.bodies},
+        {"watches", engine->counters.watches},
         {"memory_bytes", mem_in_use()},
         {"rasters_built", engine->rasters_built},
         {"rasters_due", engine->upkeep.due_count},

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "methods/table.h"
+#include "sets/body_wire.h"
 #include "sets/fields.h"
 
 static const char *const keep_names[KEEP_UNSTATED] = {"disk", "memory", "connection"};
@@ -23,12 +24,6 @@ static bool read_space(const msgpack_object *value, struct error *error)
             error_set(error, STATUS_UNSUPPORTED, "this version has no earth sets, only \"plane\""));
 }
 
-static bool read_cell_size(const msgpack_object *value, double *size, struct error *error)
-{
-    return !value || (value_number(value, size) && *size > 0 && *size <= MAX_MAGNITUDE) ||
-           error_set(error, STATUS_BAD_REQUEST, "cell_size must be a number above 0, up to 1e15");
-}
-
 enum step method_create(struct call *call)
 {
     enum {
@@ -47,7 +42,8 @@ enum step method_create(struct call *call)
     bool prepared = call_read_set_name(call) &&
                     fields_read(call_options(call), "option", keys, COUNT, options, error) &&
                     read_keep(options[KEEP], &change->keep, error) &&
-                    read_cell_size(options[CELL_SIZE], &cell_size, error) &&
+                    (!options[CELL_SIZE] ||
+                     positive_read(options[CELL_SIZE], "cell_size", &cell_size, error)) &&
                     flag_read(options[EXIST_OK], "exist_ok", &change->exist_ok, error) &&
                     read_space(options[SPACE], error) &&
                     change_prepare_create(change, cell_size, error);
@@ -149,13 +145,10 @@ static enum step describe(struct task *task)
     pack_string(out, "vertices");
     pack_uint(out, set->vertices);
     pack_string(out, "bounds");
-    if (set->roster.count == 0) {
+    if (set->roster.count == 0)
         pack_nil(out);
-    } else {
-        pack_array(out, 2);
-        pack_xy(out, bounds.min.x, bounds.min.y);
-        pack_xy(out, bounds.max.x, bounds.max.y);
-    }
+    else
+        pack_bounds(out, bounds);
     pack_string(out, "cell_size");
     pack_double(out, set_cell_size(set, bounds));
     pack_string(out, "bytes");

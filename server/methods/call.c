@@ -94,11 +94,19 @@ void call_pack_error(struct buffer *out, const struct error *error)
     pack_string(out, error->message);
 }
 
+void call_clean_up(struct call *call)
+{
+    if (call->clean_up)
+        call->clean_up(call);
+    call->clean_up = NULL;
+    write_clean_up(&call->writer);
+}
+
 bool call_close_result(struct call *call)
 {
     struct counters *counters = &call_task(call)->engine->counters;
     struct buffer *out = &call->out;
-    write_clean_up(&call->writer);
+    call_clean_up(call);
     counters->requests++;
     if (call_error(call)->status == STATUS_OK && call_reply_fits(call))
         return true;
@@ -120,7 +128,7 @@ bool call_read_set_name(struct call *call)
 
 const struct set *call_set(struct call *call)
 {
-    const struct set *set = task_set(call_task(call));
+    const struct set *set = task_set(call_task(call), 0);
     if (!set)
         error_no_such_set(call_error(call), call->set_name);
     return set;
@@ -130,7 +138,7 @@ static enum step reply_to_write(struct task *task)
 {
     struct call *call = call_of(task);
     const struct change *change = &call->writer.change;
-    if (change->kind == CHANGE_PUT || change->kind == CHANGE_DELETE)
+    if (change_is_of_bodies(change))
         pack_uint(&call->out, change->result);
     else
         pack_bool(&call->out, change->result);

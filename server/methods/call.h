@@ -4,18 +4,47 @@
 
 #include "engine/engine.h"
 #include "proto/pack.h"
-#include "sets/query.h"
+#include "sets/collisions.h"
 
 /* Messages or parameters with more values than this are read on a worker. */
 #define INLINE_VALUES 4096
 
-struct point_query {
+struct call;
+
+/* The options that queries share. */
+struct inquiry {
     struct filter filter;
     size_t limit;
     double radius;
-    bool closest, many, props;
-    const msgpack_object *points;
-    size_t count, done, run_end;
+    bool props;
+};
+
+/* Answers from one to `most` questions, or fewer if the budget or memory runs out; see runs.h. */
+typedef size_t answer_function(struct call *call, const struct query *query, size_t most);
+
+struct run_state {
+    answer_function *answer;
+    bool many;
+    size_t count, done, end;
+    struct shape **shapes;
+};
+
+struct blast_state {
+    struct blast blast;
+    struct filter cover_filter;
+    const struct text *cover;
+    size_t cover_count, done;
+};
+
+struct collision_state {
+    struct collisions collisions;
+    size_t header, done, pairs;
+};
+
+struct watch_state {
+    struct watcher *watcher;
+    struct text names[2];
+    uint64_t id;
 };
 
 struct scan_state {
@@ -39,8 +68,13 @@ struct call {
     size_t result_start; /* Where the error's place is in `out`. */
 
     struct text set_name;
+    struct inquiry inquiry;
+    void (*clean_up)(struct call *call); /* If set, on the loop, however the method ends. */
     union {
-        struct point_query query;
+        struct run_state runs;
+        struct blast_state blast;
+        struct collision_state collision;
+        struct watch_state watch;
         struct scan_state scan;
         struct id id;
         size_t name_count;
@@ -94,6 +128,9 @@ enum step call_invoke(struct call *call, const msgpack_object *method,
 /* These frame a result as the pair `error, result`. Closing is for the loop; false on error. */
 void call_open_result(struct call *call);
 bool call_close_result(struct call *call);
+
+/* Loop only. Frees what a method left. Closing its result does this too. */
+void call_clean_up(struct call *call);
 
 /* Packs a code and a message. */
 void call_pack_error(struct buffer *out, const struct error *error);

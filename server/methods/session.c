@@ -1,5 +1,6 @@
 #include "methods/session.h"
 
+#include "base/log.h"
 #include "proto/cursor.h"
 #include "sets/fields.h"
 
@@ -114,17 +115,40 @@ static enum step decode(struct task *task)
     return STEP_DONE;
 }
 
-static void report_failed_notification(struct session *session)
+static void pack_failure(struct buffer *out, struct text method, const struct error *error)
 {
-    struct buffer *out = &session->call.out;
-    struct text method = {0};
-    value_text(&session->tree.via.array.ptr[1], &method);
     pack_array(out, 3);
     pack_uint(out, MESSAGE_NOTIFICATION);
     pack_string(out, "error");
     pack_array(out, 3);
     pack_text(out, method);
-    call_pack_error(out, call_error(&session->call));
+    call_pack_error(out, error);
+}
+
+static void report_failed_notification(struct session *session)
+{
+    struct text method = {0};
+    value_text(&session->tree.via.array.ptr[1], &method);
+    pack_failure(&session->call.out, method, call_error(&session->call));
+}
+
+void session_cut_off(struct session *session, const struct error *error)
+{
+    struct buffer message = {0};
+    log_warning("closing a watcher's connection: %s", error->message);
+    pack_failure(&message, text_of("watch"), error);
+    message.size = message.failure ? 0 : message.size;
+    session->hooks->notified(session, &message, true);
+    buffer_free(&message);
+}
+
+static void notify(struct owner *owner, struct buffer *message, const struct error *error)
+{
+    struct session *session = CONTAINER_OF(owner, struct session, call.writer.owner);
+    if (message)
+        session->hooks->notified(session, message, false);
+    else
+        session_cut_off(session, error);
 }
 
 static void free_zone(void *zone)
@@ -136,7 +160,7 @@ static void finish_answer(struct session *session)
 {
     struct call *call = &session->call;
     if (call_task(call)->cancelled) {
-        write_clean_up(&call->writer);
+        call_clean_up(call);
     } else if (!call_close_result(call) && session->notification &&
                call_error(call)->status != STATUS_UNKNOWN_METHOD) {
         buffer_rewind(&call->out, 0);
@@ -166,13 +190,13 @@ static void task_finished(struct task *task)
 {
     struct session *session = CONTAINER_OF(task, struct session, call.writer.task);
     settle(session);
-    session->resumed(session);
+    session->hooks->resumed(session);
 }
 
-bool session_init(struct session *session, struct engine *engine,
-                  void (*resumed)(struct session *session))
+bool session_init(struct session *session, struct engine *engine, const struct session_hooks *hooks)
 {
-    *session = (struct session){.resumed = resumed};
+    *session = (struct session){.hooks = hooks};
+    session->call.writer.owner.notify = notify;
     session->call.writer.task.engine = engine;
     session->call.writer.task.finished = task_finished;
     session->call.out.limit = engine->limits.of[LIMIT_REPLY_BYTES];
@@ -213,6 +237,7 @@ void session_refuse(struct session *session, struct text bytes, const struct err
 void session_cancel(struct session *session)
 {
     call_task(&session->call)->cancelled = true;
+    watchers_end(&session->call.writer.owner, call_task(&session->call)->engine);
 }
 
 void session_trim(struct session *session)
@@ -226,5 +251,6 @@ void session_trim(struct session *session)
 void session_free(struct session *session)
 {
     session_trim(session);
+    writer_free(&session->call.writer);
     msgpack_zone_destroy(&session->small_zone);
 }

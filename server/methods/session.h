@@ -12,11 +12,19 @@ enum session_state {
     SESSION_ENDING
 };
 
+struct session;
+
+struct session_hooks {
+    void (*resumed)(struct session *session);
+    /* Takes a watch's notification, at any time. After the `last`, the connection must close. */
+    void (*notified)(struct session *session, struct buffer *message, bool last);
+};
+
 struct session {
     struct call call;
     enum session_state state;
     bool broken; /* Send the reply, then close. */
-    void (*resumed)(struct session *session);
+    const struct session_hooks *hooks;
 
     struct text message;
     msgpack_object tree;
@@ -29,7 +37,7 @@ struct session {
  * idle again, and until then the only call allowed is session_cancel.
  */
 bool session_init(struct session *session, struct engine *engine,
-                  void (*resumed)(struct session *session));
+                  const struct session_hooks *hooks);
 
 /* Answers a framed message, whose bytes must stay where they are until the session is idle. */
 bool session_answer(struct session *session, const char *bytes, const struct frame *frame);
@@ -43,7 +51,10 @@ bool session_end(struct session *session);
 /* Answers bytes that did not frame, or with none, refuses the connection. Breaks the session. */
 void session_refuse(struct session *session, struct text bytes, const struct error *error);
 
-/* Hurries a busy session to its end. Its reply is then meaningless. */
+/* Tells the watcher why it is being cut off, through `notified`. At any time. */
+void session_cut_off(struct session *session, const struct error *error);
+
+/* Ends its watches, and hurries a busy session to its end. Its reply is then meaningless. */
 void session_cancel(struct session *session);
 
 /* Gives back the memory that an idle session keeps for speed. */

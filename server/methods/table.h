@@ -21,8 +21,11 @@ const struct method *method_named(struct text name);
 
 method_function method_ping, method_hello, method_stats;
 method_function method_create, method_drop, method_rename, method_sets, method_info;
-method_function method_put, method_delete, method_get, method_scan, method_centroid;
+method_function method_put, method_move, method_delete, method_get, method_scan;
+method_function method_centroid, method_measure;
 method_function method_contains, method_contains_many, method_closest, method_closest_many;
-method_function method_batch;
+method_function method_within, method_within_many, method_raycast, method_raycast_many;
+method_function method_overlaps, method_overlaps_many, method_blast, method_collisions;
+method_function method_watch, method_unwatch, method_batch;
 
 #endif

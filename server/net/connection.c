@@ -30,7 +30,7 @@ struct connection {
     struct connections *all;
     struct link link;
     enum phase phase;
-    bool reading, input_ended, refused;
+    bool reading, serving, input_ended, refused;
     unsigned idle_sweeps;
     struct buffer input; /* Never moves while the session is busy. */
     size_t consumed, read_size;
@@ -54,7 +54,7 @@ static void retire(struct connection *connection)
     }
     session_free(&connection->session);
     engine_discard_buffer(connection->all->engine, &connection->input);
-    buffer_free(&connection->output.gathered);
+    engine_discard_buffer(connection->all->engine, &connection->output.gathered);
     mem_free(connection);
 }
 
@@ -80,6 +80,8 @@ static void close_now(struct connection *connection)
 
 static void take_reply(struct connection *connection)
 {
+    if (connection->phase >= PHASE_CLOSING)
+        return;
     output_add(&connection->output, session_reply(&connection->session));
     if (connection->session.broken && connection->phase == PHASE_SERVING)
         connection->phase = PHASE_REFUSING;
@@ -236,8 +238,10 @@ static void pump(struct connection *connection)
 {
     if (connection->phase >= PHASE_CLOSING)
         return;
+    connection->serving = true;
     if (!session_is_busy(&connection->session))
         serve(connection);
+    connection->serving = false;
     output_flush(&connection->output);
     if (connection->output.failed)
         close_now(connection);
@@ -263,6 +267,30 @@ static void session_resumed(struct session *session)
     pump(connection);
 }
 
+/* Another connection's write may be under way, so this must not serve requests. */
+static void session_notified(struct session *session, struct buffer *message, bool last)
+{
+    struct connection *connection = CONTAINER_OF(session, struct connection, session);
+    struct output *output = &connection->output;
+    size_t limit = output->engine->limits.of[LIMIT_REPLY_BYTES];
+    if (connection->phase > PHASE_FINISHING)
+        return;
+    if (!last && output_unsent(output) + message->size > limit)
+        output_flush(output);
+    if (!last && output_unsent(output) + message->size > limit) {
+        struct error error;
+        error_set(&error, STATUS_TOO_LARGE, "more than %zu bytes were unread", limit);
+        session_cut_off(session, &error);
+        return;
+    }
+    output_add(output, message);
+    /* A write of its own is followed by a flush anyway. */
+    if (last || !connection->serving)
+        output_flush(output);
+    if (last || output->failed)
+        close_now(connection);
+}
+
 static void output_progressed(struct output *output)
 {
     pump(CONTAINER_OF(output, struct connection, output));
@@ -281,10 +309,11 @@ static void refuse_connection(struct connection *connection)
 
 void connections_accept(struct connections *connections, uv_stream_t *listener)
 {
+    static const struct session_hooks hooks = {session_resumed, session_notified};
     struct engine *engine = connections->engine;
     /* libuv accepts no one else until this connection has been taken. */
     struct connection *connection = mem_must(mem_zeroed(1, sizeof *connection));
-    if (!session_init(&connection->session, engine, session_resumed))
+    if (!session_init(&connection->session, engine, &hooks))
         mem_exhausted();
     union socket *socket = &connection->socket;
     connection->all = connections;

@@ -53,25 +53,14 @@ size_t body_bytes(const struct body *body)
     return mem_size(body) + shape_bytes(body->shape);
 }
 
-struct circle body_circle(const struct body *body)
-{
-    if (!body->shape)
-        return (struct circle){body->pose.position, 0};
-    /* The centre may be near zero in the world and still carry the rounding of large terms. */
-    struct circle local = body->shape->circle;
-    return (struct circle){pose_to_world(&body->pose, local.centre),
-                           local.radius + ROUNDING_SLACK * point_magnitude(local.centre)};
-}
-
 struct box body_bounds(const struct body *body, struct budget *budget)
 {
-    return body->shape ? shape_bounds(body->shape, &body->pose, budget)
-                       : box_around(body->pose.position, 0);
+    return shape_bounds(body_solid(body).shape, &body->pose, budget);
 }
 
 struct point body_centroid(const struct body *body)
 {
-    return body->shape ? pose_to_world(&body->pose, body->shape->centroid) : body->pose.position;
+    return pose_to_world(&body->pose, body_solid(body).shape->centroid);
 }
 
 bool body_holds(const struct body *body, struct point p, struct budget *budget)

@@ -11,9 +11,11 @@ struct body {
     struct shape *shape; /* Owned. NULL for a bare point at the position. */
     struct pose pose;
     double angle;
+    double ttl; /* Seconds; 0 if it has none. */
     uint64_t mask;
     uint64_t id_number;
     atomic_uint references;
+    uint32_t item; /* In its set's roster. */
     uint32_t props_size;
     uint16_t wire_id_size;
     uint8_t id_text_size;
@@ -55,11 +57,29 @@ static inline struct text body_props(const struct body *body)
     return (struct text){body->tail + body->wire_id_size, body->props_size};
 }
 
+static inline struct solid body_solid(const struct body *body)
+{
+    return (struct solid){body->shape ? body->shape : shape_origin, &body->pose};
+}
+
+/* A hint for the processor, ahead of measuring the body and naming it. */
+static inline void body_prefetch(const struct body *body)
+{
+    const char *shape = (const char *)body_solid(body).shape;
+    __builtin_prefetch(body->tail);
+    for (size_t offset = 0; offset <= 128; offset += 64)
+        __builtin_prefetch(shape + offset);
+}
+
 size_t body_vertices(const struct body *body);
 size_t body_bytes(const struct body *body);
 
 /* All in world coordinates. */
-struct circle body_circle(const struct body *body);
+static inline struct circle body_circle(const struct body *body)
+{
+    return solid_circle(body_solid(body));
+}
+
 struct box body_bounds(const struct body *body, struct budget *budget);
 struct point body_centroid(const struct body *body);
 bool body_holds(const struct body *body, struct point p, struct budget *budget);

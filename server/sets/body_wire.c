@@ -44,6 +44,8 @@ static bool read_placement(struct body *body, const msgpack_object *const *field
         return error_locate(error, "position");
     if (fields[FIELD_ANGLE] && !number_read(fields[FIELD_ANGLE], "angle", &body->angle, error))
         return false;
+    if (fields[FIELD_TTL] && !positive_read(fields[FIELD_TTL], "ttl", &body->ttl, error))
+        return false;
     body->pose = pose_of(position, body->angle);
     return mask_read(fields[FIELD_MASK], &body->mask, error);
 }
@@ -56,10 +58,6 @@ static struct body *read_fields(struct body_reader *reader, const msgpack_object
     if (!fields_read(value, "key", keys, FIELD_COUNT, fields, error) ||
         !id_read(fields[FIELD_ID], &id, error) || !read_props(reader, fields[FIELD_PROPS], error))
         return NULL;
-    if (fields[FIELD_TTL]) {
-        error_set(error, STATUS_UNSUPPORTED, "this version has no ttl");
-        return NULL;
-    }
     struct body *body = body_new(&id, (struct text){reader->props.data, reader->props.size});
     if (!body) {
         error_no_memory(error);
@@ -113,7 +111,7 @@ void body_reader_free(struct body_reader *reader)
 
 void body_pack(struct buffer *out, const struct body *body)
 {
-    pack_map(out, body->shape ? 6 : 5);
+    pack_map(out, 5U + (body->shape != NULL) + (body->ttl > 0));
     pack_string(out, keys[FIELD_ID]);
     body_pack_id(out, body);
     if (body->shape) {
@@ -128,11 +126,15 @@ void body_pack(struct buffer *out, const struct body *body)
     pack_uint(out, body->mask);
     pack_string(out, keys[FIELD_PROPS]);
     body_pack_props(out, body);
+    if (body->ttl > 0) {
+        pack_string(out, keys[FIELD_TTL]);
+        pack_double(out, body->ttl);
+    }
 }
 
 size_t body_pack_bound(const struct body *body)
 {
-    const size_t keys_and_pose = 80;
+    const size_t keys_and_pose = 96;
     return keys_and_pose + body->wire_id_size + body->props_size +
            (body->shape ? shape_pack_bound(body->shape) : 0);
 }

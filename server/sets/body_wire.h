@@ -30,6 +30,13 @@ static inline size_t body_pack_cost(const struct body *body)
     return body_pack_bound(body) / 12;
 }
 
+static inline void pack_bounds(struct buffer *out, struct box bounds)
+{
+    pack_array(out, 2);
+    pack_xy(out, bounds.min.x, bounds.min.y);
+    pack_xy(out, bounds.max.x, bounds.max.y);
+}
+
 static inline void body_pack_id(struct buffer *out, const struct body *body)
 {
     buffer_append(out, body_wire_id(body).bytes, body_wire_id(body).size);

@@ -5,6 +5,8 @@
 #include "sets/fields.h"
 
 #define BODY_COST 64
+#define MOVE_COST 24
+#define LISTING_COST 32
 
 bool error_no_such_set(struct error *error, struct text name)
 {
@@ -49,6 +51,12 @@ bool change_prepare_delete(struct change *change, const struct id *ids, size_t c
     return make_room(change, count, error);
 }
 
+bool change_prepare_expire(struct change *change, size_t most, struct error *error)
+{
+    change->kind = CHANGE_EXPIRE;
+    return make_room(change, most, error);
+}
+
 bool change_check(const struct change *change, const struct set *set, struct error *error)
 {
     if (change->kind == CHANGE_CREATE) {
@@ -64,10 +72,12 @@ bool change_check(const struct change *change, const struct set *set, struct err
     return true;
 }
 
-size_t change_cost(const struct change *change, const struct set *set)
+size_t change_cost(const struct change *change, const struct set *set, bool watched)
 {
     bool grows = change->kind == CHANGE_PUT && roster_would_grow(&set->roster, change->count);
-    return BODY_COST * change->count + (grows ? 4 * set->roster.count : 0);
+    size_t listing = watched ? LISTING_COST : 0;
+    return (BODY_COST + listing) * change->count + (MOVE_COST + listing) * change->moves.count +
+           (grows ? 4 * set->roster.count : 0);
 }
 
 size_t change_weight(const struct change *change)
@@ -94,8 +104,40 @@ static void apply_rename(struct change *change, struct set **from, struct set **
     *to = set;
 }
 
-void change_apply(struct change *change, struct set **named, struct set **renamed)
+static void apply_expire(struct change *change, struct set *set)
 {
+    /* A body whose ttl has been restarted takes a turn too, to find its new place in the queue. */
+    for (size_t turn = 0; turn < change->count && expiry_next(&set->expiry) <= set->now; turn++) {
+        uint32_t item = expiry_review(&set->expiry, set->now);
+        if (item != NOTHING_EXPIRED)
+            change->bodies[change->result++] = set_remove(set, item);
+    }
+    change->count = change->result;
+}
+
+static void list_touched(struct change *change)
+{
+    size_t count = change->count + change->moves.count;
+    struct id *ids = mem_must(mem_resize(NULL, count, sizeof *ids));
+    for (size_t i = 0; i < count; i++) {
+        ids[i] = change->kind == CHANGE_MOVE     ? moves_id(&change->moves, i)
+                 : change->kind == CHANGE_DELETE ? change->ids[i]
+                                                 : body_id(change->bodies[i]);
+    }
+    ids_sort(ids, count);
+    change->touched = ids;
+    for (size_t i = 0; i < count; i++) {
+        if (i == 0 || id_compare(&ids[i], &ids[change->touched_count - 1]) != 0)
+            ids[change->touched_count++] = ids[i];
+    }
+}
+
+void change_apply(struct change *change, struct set **named, struct set **renamed, bool watched)
+{
+    if (change_is_of_bodies(change))
+        (*named)->now = change->now;
+    if (watched && change_is_of_bodies(change) && change->kind != CHANGE_EXPIRE)
+        list_touched(change);
     switch (change->kind) {
     case CHANGE_CREATE:
         change->result = !*named;
@@ -118,6 +160,14 @@ void change_apply(struct change *change, struct set **named, struct set **rename
             change->bodies[i] = set_put(*named, change->bodies[i]);
         change->result = change->count;
         break;
+    case CHANGE_MOVE:
+        change->result = moves_apply(&change->moves, *named);
+        break;
+    case CHANGE_EXPIRE:
+        apply_expire(change, *named);
+        if (watched)
+            list_touched(change);
+        break;
     case CHANGE_DELETE:
         for (size_t i = 0; i < change->count; i++) {
             change->bodies[i] = set_delete(*named, &change->ids[i]);
@@ -132,6 +182,7 @@ void change_free(struct change *change)
     for (size_t i = 0; i < change->count; i++)
         body_release(change->bodies[i]);
     mem_free(change->bodies);
+    mem_free(change->touched);
     set_free(change->set);
     *change = (struct change){0};
 }

@@ -6,14 +6,16 @@
 #define SETS_CHANGE_H
 
 #include "proto/limits.h"
-#include "sets/set.h"
+#include "sets/moves.h"
 
 enum change_kind {
     CHANGE_CREATE,
     CHANGE_DROP,
     CHANGE_RENAME,
     CHANGE_PUT,
-    CHANGE_DELETE
+    CHANGE_DELETE,
+    CHANGE_MOVE,
+    CHANGE_EXPIRE
 };
 
 struct change {
@@ -22,6 +24,10 @@ struct change {
     enum keep keep;
     bool exist_ok;
     const struct id *ids;
+    struct moves moves;
+    double now;         /* Seconds, on the clock that a ttl runs by. Set just before applying. */
+    struct id *touched; /* Owned; see change_apply. */
+    size_t touched_count;
     size_t count;         /* Of ids or bodies. */
     struct body **bodies; /* Owned: those to put; once applied, those that were displaced. */
     struct set *set;      /* Owned: the new set; once applied, the one that was displaced. */
@@ -35,15 +41,26 @@ bool change_prepare_put(struct change *change, const msgpack_object *bodies,
 bool change_prepare_delete(struct change *change, const struct id *ids, size_t count,
                            struct error *error);
 
+/* Deletes bodies whose time is up, up to `most`. */
+bool change_prepare_expire(struct change *change, size_t most, struct error *error);
+
+static inline bool change_is_of_bodies(const struct change *change)
+{
+    return change->kind >= CHANGE_PUT;
+}
+
 /* `set` is what has the change's name now, or NULL. */
 bool change_check(const struct change *change, const struct set *set, struct error *error);
 
 /* The work of applying, and of freeing, in budget units. */
-size_t change_cost(const struct change *change, const struct set *set);
+size_t change_cost(const struct change *change, const struct set *set, bool watched);
 size_t change_weight(const struct change *change);
 
-/* `named` is where the set of that name is kept; `renamed` likewise, for a rename only. */
-void change_apply(struct change *change, struct set **named, struct set **renamed);
+/*
+ * `named` is where the set of that name is kept; `renamed` likewise, for a rename only. If it is
+ * `watched`, a change of bodies lists each id that it may have affected in `touched`, once.
+ */
+void change_apply(struct change *change, struct set **named, struct set **renamed, bool watched);
 
 void change_free(struct change *change);
 

@@ -78,6 +78,13 @@ bool radius_read(const msgpack_object *value, const char *what, double *radius, 
     return *radius >= 0 || error_set(error, STATUS_BAD_GEOMETRY, "%s is negative", what);
 }
 
+bool positive_read(const msgpack_object *value, const char *what, double *number,
+                   struct error *error)
+{
+    return (value_number(value, number) && *number > 0 && *number <= MAX_MAGNITUDE) ||
+           error_set(error, STATUS_BAD_REQUEST, "%s must be a number above 0, up to 1e15", what);
+}
+
 bool point_read(const msgpack_object *value, struct point *point, struct error *error)
 {
     if (!value_is_array(value))

@@ -33,6 +33,8 @@ bool number_read(const msgpack_object *value, const char *what, double *number,
                  struct error *error);
 bool radius_read(const msgpack_object *value, const char *what, double *radius,
                  struct error *error);
+bool positive_read(const msgpack_object *value, const char *what, double *number,
+                   struct error *error);
 bool point_read(const msgpack_object *value, struct point *point, struct error *error);
 
 /* These leave the result as it is if the value is absent. */

@@ -29,11 +29,6 @@ bool ids_read(const msgpack_object *value, const char *what, size_t most, msgpac
     return true;
 }
 
-static int compare_ids(const void *a, const void *b)
-{
-    return id_compare(a, b);
-}
-
 static bool read_range(struct condition *condition, const msgpack_object *value,
                        struct error *error)
 {
@@ -101,7 +96,7 @@ bool filter_read(struct filter *filter, const msgpack_object *mask, const msgpac
         if (!ids_read(exclude, "ids to exclude", most_ids, zone, &ids, &filter->excluded_count,
                       error))
             return false;
-        qsort(ids, filter->excluded_count, sizeof *ids, compare_ids);
+        ids_sort(ids, filter->excluded_count);
         filter->excluded = ids;
     }
     return mask_read(mask, &filter->mask, error) &&
@@ -130,7 +125,7 @@ bool filter_test(const struct filter *filter, const struct body *body, struct bu
     if (filter->excluded_count > 0) {
         struct id id = body_id(body);
         budget_spend(budget, 8);
-        if (bsearch(&id, filter->excluded, filter->excluded_count, sizeof id, compare_ids))
+        if (bsearch(&id, filter->excluded, filter->excluded_count, sizeof id, id_order))
             return false;
     }
     for (size_t i = 0; i < filter->condition_count; i++) {

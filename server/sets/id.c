@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "base/hash.h"
 #include "proto/limits.h"
@@ -51,6 +52,16 @@ bool id_read(const msgpack_object *value, struct id *id, struct error *error)
         return false;
     id->numeric = spells_integer(id->text, &id->number);
     return true;
+}
+
+int id_order(const void *a, const void *b)
+{
+    return id_compare(a, b);
+}
+
+void ids_sort(struct id *ids, size_t count)
+{
+    qsort(ids, count, sizeof *ids, id_order);
 }
 
 uint64_t id_hash(const struct id *id)

@@ -27,6 +27,10 @@ static inline int id_compare(const struct id *a, const struct id *b)
     return a->numeric != b->numeric ? b->numeric - a->numeric : text_compare(a->text, b->text);
 }
 
+/* For qsort and bsearch. */
+int id_order(const void *a, const void *b);
+void ids_sort(struct id *ids, size_t count);
+
 uint64_t id_hash(const struct id *id);
 
 /* For messages: 7 or "a7". */

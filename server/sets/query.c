@@ -15,14 +15,6 @@ struct probe {
     struct hit best;
 };
 
-static inline void keep(struct body_list *list, const struct body *body)
-{
-    if (mem_reserve(&list->bodies, &list->capacity, list->count + 1, sizeof(struct body *)))
-        list->bodies[list->count++] = body;
-    else
-        list->out_of_memory = true;
-}
-
 static inline void keep_zone(void *context, uint32_t item, bool certain)
 {
     const struct probe *probe = context;
@@ -30,7 +22,7 @@ static inline void keep_zone(void *context, uint32_t item, bool certain)
     const struct body *body = query->set->roster.bodies[item];
     if (body && body->in_raster && filter_passes(query->filter, body, query->budget) &&
         (certain || body_holds(body, probe->search.centre, query->budget)))
-        keep(query->found, body);
+        body_list_add(query->found, body);
 }
 
 static inline void keep_zones(struct probe *probe, uint32_t word)
@@ -48,7 +40,7 @@ static void keep_holder(struct search *search, uint32_t item)
     const struct body *body = query->set->roster.bodies[item];
     if (budget_spend(query->budget, 4) && filter_passes(query->filter, body, query->budget) &&
         body_holds(body, search->centre, query->budget))
-        keep(query->found, body);
+        body_list_add(query->found, body);
 }
 
 static int compare_bodies(const void *a, const void *b)
@@ -56,7 +48,7 @@ static int compare_bodies(const void *a, const void *b)
     return body_compare(*(const struct body *const *)a, *(const struct body *const *)b);
 }
 
-static void sort_by_id(const struct body **bodies, size_t count, struct budget *budget)
+void bodies_sort(const struct body **bodies, size_t count, struct budget *budget)
 {
     size_t sorted = 1;
     while (sorted < count && body_compare(bodies[sorted - 1], bodies[sorted]) < 0)
@@ -94,7 +86,7 @@ size_t query_contains(const struct query *query, const struct point *points, siz
             size_t in_order = found->count;
             slots_search(&query->set->slots, &probe.search);
             if (found->count > in_order)
-                sort_by_id(found->bodies + start, found->count - start, query->budget);
+                bodies_sort(found->bodies + start, found->count - start, query->budget);
         }
         if (!budget_spend(query->budget, 4 + found->count - start))
             break;
@@ -127,7 +119,7 @@ static void try_closer(struct search *search, uint32_t item)
 static struct hit closest_to(const struct query *query, struct point p, uint32_t word,
                              double radius)
 {
-    struct probe probe = {{p, radius, false, query->budget, try_closer}, .query = query};
+    struct probe probe = {{p, radius, false, query->budget, try_closer, 0}, .query = query};
     /* Inside a zone the answer is that zone, unless a body that the raster left out ties. */
     query->found->count = 0;
     keep_zones(&probe, word);
@@ -151,15 +143,8 @@ static void foresee(const struct set *set, const struct point *points, size_t co
         if (items[i] != NO_ITEM)
             bodies[found++] = set->roster.bodies[items[i]];
     }
-    for (size_t i = 0; i < found; i++) {
-        const struct shape *shape = bodies[i]->shape;
-        __builtin_prefetch(bodies[i]->tail);
-        if (shape) {
-            __builtin_prefetch(shape);
-            __builtin_prefetch(shape->paths);
-            __builtin_prefetch((const char *)shape->paths + 64);
-        }
-    }
+    for (size_t i = 0; i < found; i++)
+        body_prefetch(bodies[i]);
 }
 
 size_t query_closest(const struct query *query, const struct point *points, size_t count,
@@ -184,5 +169,6 @@ size_t query_closest(const struct query *query, const struct point *points, size
 void body_list_free(struct body_list *list)
 {
     mem_free(list->bodies);
+    mem_free(list->hits);
     *list = (struct body_list){0};
 }

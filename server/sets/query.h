@@ -1,7 +1,9 @@
-/* Asks a set about points. Points come in blocks, so that their cache misses overlap. */
+/* Asks a set about points, rays and shapes. */
 #ifndef SETS_QUERY_H
 #define SETS_QUERY_H
 
+#include "base/mem.h"
+#include "geometry/exposure.h"
 #include "sets/filter.h"
 #include "sets/set.h"
 
@@ -11,6 +13,8 @@
 struct body_list {
     const struct body **bodies;
     size_t count, capacity;
+    struct hit *hits;
+    size_t hit_count, hit_capacity;
     bool out_of_memory;
 };
 
@@ -28,8 +32,9 @@ struct hit {
 };
 
 /*
- * Both take up to QUERY_BLOCK points and return how many of the first they answered. That is
- * fewer if the budget ran out or the answers grew long, and 0 with query->found->out_of_memory.
+ * Both take up to QUERY_BLOCK points, so that their cache misses overlap, and return how many of
+ * the first they answered. That is fewer if the budget ran out or the answers grew long, and 0 with
+ * query->found->out_of_memory.
  */
 
 /* The bodies that hold each point, in id order: those of point i end at query->found[ends[i]]. */
@@ -39,6 +44,41 @@ size_t query_contains(const struct query *query, const struct point *points, siz
 /* The nearest body within the radius; of several, the first by id. */
 size_t query_closest(const struct query *query, const struct point *points, size_t count,
                      double radius, struct hit *hits);
+
+struct ray_hit {
+    const struct body *body; /* NULL for a miss. */
+    struct impact impact;
+};
+
+/* These three return false if the budget or memory ran out. */
+
+/* Fills query->found->hits, by distance and then id. */
+bool query_within(const struct query *query, struct point p, double radius);
+
+/* Fills query->found with the bodies that touch the solid, in id order. */
+bool query_overlaps(const struct query *query, struct solid solid);
+
+/* The first body along the segment; of several, the first by id. */
+bool query_raycast(const struct query *query, struct point from, struct point to,
+                   struct ray_hit *hit);
+
+/* Fills query->found with the bodies that may meet the circle, in no order. See struct search. */
+void query_near(const struct query *query, struct circle circle, double swell);
+
+/* Gives the blast the bodies of a set that may stand between it and the target. */
+void query_cover(const struct set *set, const struct filter *filter, const struct hit *target,
+                 struct blast *blast);
+
+/* By id, if the budget allows. */
+void bodies_sort(const struct body **bodies, size_t count, struct budget *budget);
+
+static inline void body_list_add(struct body_list *list, const struct body *body)
+{
+    if (mem_reserve(&list->bodies, &list->capacity, list->count + 1, sizeof(struct body *)))
+        list->bodies[list->count++] = body;
+    else
+        list->out_of_memory = true;
+}
 
 void body_list_free(struct body_list *list);
 

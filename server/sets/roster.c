@@ -30,6 +30,12 @@ uint32_t roster_find(const struct roster *roster, const struct id *id)
     return NO_ITEM;
 }
 
+void roster_prefetch(const struct roster *roster, const struct id *id)
+{
+    if (roster->count > 0)
+        __builtin_prefetch(&roster->keys[id_hash(id) & (roster->key_capacity - 1)]);
+}
+
 static void insert_key(struct roster *roster, struct roster_key key)
 {
     size_t mask = roster->key_capacity - 1;

@@ -22,6 +22,9 @@ struct roster {
 
 uint32_t roster_find(const struct roster *roster, const struct id *id);
 
+/* A hint for the processor, ahead of roster_find. */
+void roster_prefetch(const struct roster *roster, const struct id *id);
+
 /* Takes the body, whose id must not be there yet, and returns its item. */
 uint32_t roster_add(struct roster *roster, struct body *body);
 

@@ -20,6 +20,7 @@ void set_free(struct set *set)
         roster_free(&set->roster);
         slots_free(&set->slots);
         raster_free(set->raster);
+        expiry_free(&set->expiry);
     }
     mem_free(set);
 }
@@ -31,8 +32,11 @@ static size_t zone_vertices(const struct body *body)
 
 static void index_body(struct set *set, uint32_t item)
 {
-    const struct body *body = set->roster.bodies[item];
+    struct body *body = set->roster.bodies[item];
+    body->item = item;
     slots_insert(&set->slots, item, body_circle(body));
+    if (body->ttl > 0)
+        expiry_add(&set->expiry, item, set->now + body->ttl);
     set->vertices += body_vertices(body);
     set->body_bytes += body_bytes(body);
     set->zone_vertices += zone_vertices(body);
@@ -43,6 +47,8 @@ static void unindex_body(struct set *set, uint32_t item)
 {
     const struct body *body = set->roster.bodies[item];
     slots_remove(&set->slots, item);
+    if (body->ttl > 0)
+        expiry_remove(&set->expiry, item);
     set->vertices -= body_vertices(body);
     set->body_bytes -= body_bytes(body);
     set->zone_vertices -= zone_vertices(body);
@@ -68,10 +74,32 @@ struct body *set_put(struct set *set, struct body *body)
 struct body *set_delete(struct set *set, const struct id *id)
 {
     uint32_t item = roster_find(&set->roster, id);
-    if (item == NO_ITEM)
-        return NULL;
+    return item == NO_ITEM ? NULL : set_remove(set, item);
+}
+
+struct body *set_remove(struct set *set, uint32_t item)
+{
     unindex_body(set, item);
     return roster_remove(&set->roster, item);
+}
+
+void set_move(struct set *set, uint32_t item, struct point position, const double *angle)
+{
+    struct body *body = set->roster.bodies[item];
+    if (body->ttl > 0)
+        expiry_postpone(&set->expiry, item, set->now + body->ttl);
+    size_t as_zone = zone_vertices(body);
+    body->pose.position = position;
+    if (angle && *angle != body->angle) {
+        body->angle = *angle;
+        body->pose = pose_of(position, *angle);
+    }
+    if (as_zone > 0 && body_is_zone(body))
+        return;
+    body->in_raster = false;
+    set->zone_vertices = set->zone_vertices - as_zone + zone_vertices(body);
+    set->zone_changes += as_zone + zone_vertices(body);
+    slots_move(&set->slots, item, body_circle(body));
 }
 
 const struct body *set_find(const struct set *set, const struct id *id)
@@ -110,5 +138,5 @@ double set_cell_size(const struct set *set, struct box bounds)
 size_t set_bytes(const struct set *set)
 {
     return mem_size(set) + set->body_bytes + roster_bytes(&set->roster) + slots_bytes(&set->slots) +
-           raster_bytes(set->raster);
+           raster_bytes(set->raster) + expiry_bytes(&set->expiry);
 }

@@ -7,6 +7,7 @@
 
 #include "index/raster.h"
 #include "index/slots.h"
+#include "sets/expiry.h"
 #include "sets/roster.h"
 
 enum keep {
@@ -20,7 +21,9 @@ struct set {
     struct roster roster;
     struct slots slots;    /* Every body. Those that the raster leaves out are marked. */
     struct raster *raster; /* A cache; may be NULL, and may remember bodies that are gone. */
-    uint64_t serial;       /* Tells it from all other sets. Never 0. */
+    struct expiry expiry;
+    double now;      /* In seconds, as of the change being applied. A ttl counts from here. */
+    uint64_t serial; /* Tells it from all other sets. Never 0. */
     enum keep keep;
     double cell_hint; /* 0 if none was given. */
     size_t vertices, body_bytes;
@@ -36,6 +39,12 @@ void set_free(struct set *set);
 /* Takes the body. Both hand back the body that had the id, or NULL. */
 struct body *set_put(struct set *set, struct body *body);
 struct body *set_delete(struct set *set, const struct id *id);
+
+/* Hands the body back. */
+struct body *set_remove(struct set *set, uint32_t item);
+
+/* `angle` may be NULL, to leave it as it is. */
+void set_move(struct set *set, uint32_t item, struct point position, const double *angle);
 
 const struct body *set_find(const struct set *set, const struct id *id);
 

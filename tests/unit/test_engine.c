@@ -4,6 +4,16 @@
 #include "engine/pool.h"
 #include "tests/support/check.h"
 
+static struct ticket tickets[5];
+
+static int free_tickets(void **state)
+{
+    (void)state;
+    for (size_t i = 0; i < COUNT_OF(tickets); i++)
+        ticket_free(&tickets[i]);
+    return 0;
+}
+
 static bool take(struct ticket *ticket, struct gate *gate, bool write)
 {
     ticket_claim(ticket, gate, write);
@@ -26,7 +36,6 @@ static void assert_admits(struct ticket *ticket, struct ticket *const *expected)
 TEST(readers_share_a_gate_but_do_not_overtake_a_writer)
 {
     struct gate gate = {0};
-    struct ticket tickets[5] = {0};
     assert_true(take(&tickets[0], &gate, false));
     assert_true(take(&tickets[1], &gate, false));
     assert_false(take(&tickets[2], &gate, true));
@@ -44,7 +53,6 @@ TEST(tickets_for_two_gates_in_opposite_orders_do_not_deadlock)
 {
     struct gate a = {0};
     struct gate b = {0};
-    struct ticket tickets[3] = {0};
     assert_true(take(&tickets[0], &a, false));
     ticket_claim(&tickets[1], &a, true);
     assert_false(take(&tickets[1], &b, true));
@@ -61,7 +69,6 @@ TEST(a_reader_behind_a_two_gate_reader_gets_in_with_it)
 {
     struct gate a = {0};
     struct gate b = {0};
-    struct ticket tickets[3] = {0};
     assert_true(take(&tickets[0], &a, true));
     ticket_claim(&tickets[1], &a, false);
     assert_false(take(&tickets[1], &b, false));
@@ -72,9 +79,8 @@ TEST(a_reader_behind_a_two_gate_reader_gets_in_with_it)
 TEST(two_claims_on_one_gate_do_not_block_each_other)
 {
     struct gate gate = {0};
-    struct ticket ticket = {0};
-    ticket_claim(&ticket, &gate, false);
-    assert_true(take(&ticket, &gate, true));
+    ticket_claim(&tickets[0], &gate, false);
+    assert_true(take(&tickets[0], &gate, true));
     assert_true(gate.writer);
 }
 
@@ -130,10 +136,11 @@ TEST(more_jobs_than_the_ring_holds_all_run)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(readers_share_a_gate_but_do_not_overtake_a_writer),
-        cmocka_unit_test(tickets_for_two_gates_in_opposite_orders_do_not_deadlock),
-        cmocka_unit_test(a_reader_behind_a_two_gate_reader_gets_in_with_it),
-        cmocka_unit_test(two_claims_on_one_gate_do_not_block_each_other),
+        cmocka_unit_test_teardown(readers_share_a_gate_but_do_not_overtake_a_writer, free_tickets),
+        cmocka_unit_test_teardown(tickets_for_two_gates_in_opposite_orders_do_not_deadlock,
+                                  free_tickets),
+        cmocka_unit_test_teardown(a_reader_behind_a_two_gate_reader_gets_in_with_it, free_tickets),
+        cmocka_unit_test_teardown(two_claims_on_one_gate_do_not_block_each_other, free_tickets),
         cmocka_unit_test(no_wake_up_is_lost),
         cmocka_unit_test(more_jobs_than_the_ring_holds_all_run),
     };

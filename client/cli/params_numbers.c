@@ -1,0 +1,157 @@
+/* The parameters of commands whose words are coordinates. */
+#include "commands.h"
+#include "input.h"
+#include "options.h"
+
+typedef enum exit_status rows_packer(const struct cli *cli, const struct row *rows, size_t count,
+                                     struct buffer *out);
+
+static const struct row_form ray_form = {"X0 Y0 X1 Y1", 4, 4, false};
+
+static enum exit_status pack_rows(const struct cli *cli, const struct row_form *form,
+                                  rows_packer *pack, struct buffer *out)
+{
+    struct buffer rows = {0};
+    struct buffer input = {0};
+    enum exit_status status = input_rows(cli, form, &rows, &input);
+    if (!status)
+        status =
+            pack(cli, (const struct row *)(void *)rows.data, rows.size / sizeof(struct row), out);
+    buffer_free(&rows);
+    buffer_free(&input);
+    return status;
+}
+
+static bool takes_radius(const struct cli *cli)
+{
+    return cli->command->options & OPTION_BIT(OPTION_RADIUS);
+}
+
+static void begin_query(const struct cli *cli, size_t count, struct buffer *out)
+{
+    pack_array(out, count);
+    pack_string(out, cli->words[0]);
+}
+
+static enum exit_status end_query(const struct cli *cli, const double *radius, struct buffer *out)
+{
+    const char *option = cli_option(cli, OPTION_RADIUS);
+    double number = radius ? *radius : 0;
+    if (!radius && option && !parse_number(text_of(option), &number))
+        return cli_misused("RADIUS must be a number, not %s", quote(option).text);
+    if (radius || option)
+        pack_double(out, number);
+    else if (takes_radius(cli))
+        pack_nil(out);
+    return options_pack(cli, out);
+}
+
+static void pack_column(const struct row *rows, size_t count, size_t first, struct buffer *out)
+{
+    pack_array(out, count);
+    for (size_t i = 0; i < count; i++)
+        pack_xy(out, rows[i].numbers[first], rows[i].numbers[first + 1]);
+}
+
+static enum exit_status pack_point(const struct cli *cli, const struct row *rows, size_t count,
+                                   struct buffer *out)
+{
+    (void)count;
+    begin_query(cli, takes_radius(cli) ? 4 : 3, out);
+    pack_xy(out, rows->numbers[0], rows->numbers[1]);
+    return end_query(cli, rows->count > 2 ? &rows->numbers[2] : NULL, out);
+}
+
+enum exit_status params_point(const struct cli *cli, struct buffer *out)
+{
+    return pack_rows(cli, &(struct row_form){"X Y [RADIUS]", 2, 3, false}, pack_point, out);
+}
+
+static enum exit_status pack_points(const struct cli *cli, const struct row *rows, size_t count,
+                                    struct buffer *out)
+{
+    begin_query(cli, takes_radius(cli) ? 4 : 3, out);
+    pack_column(rows, count, 0, out);
+    return end_query(cli, NULL, out);
+}
+
+enum exit_status params_points(const struct cli *cli, struct buffer *out)
+{
+    return pack_rows(cli, &(struct row_form){"X Y", 2, 2, false}, pack_points, out);
+}
+
+static enum exit_status pack_ray(const struct cli *cli, const struct row *rows, size_t count,
+                                 struct buffer *out)
+{
+    (void)count;
+    begin_query(cli, 4, out);
+    pack_xy(out, rows->numbers[0], rows->numbers[1]);
+    pack_xy(out, rows->numbers[2], rows->numbers[3]);
+    return options_pack(cli, out);
+}
+
+enum exit_status params_ray(const struct cli *cli, struct buffer *out)
+{
+    return pack_rows(cli, &ray_form, pack_ray, out);
+}
+
+static enum exit_status pack_rays(const struct cli *cli, const struct row *rows, size_t count,
+                                  struct buffer *out)
+{
+    begin_query(cli, 4, out);
+    pack_column(rows, count, 0, out);
+    pack_column(rows, count, 2, out);
+    return options_pack(cli, out);
+}
+
+enum exit_status params_rays(const struct cli *cli, struct buffer *out)
+{
+    return pack_rows(cli, &ray_form, pack_rays, out);
+}
+
+static enum exit_status pack_moves(const struct cli *cli, const struct row *rows, size_t count,
+                                   struct buffer *out)
+{
+    begin_query(cli, 2, out);
+    pack_array(out, count);
+    for (size_t i = 0; i < count; i++) {
+        pack_array(out, rows[i].count);
+        pack_text(out, rows[i].id);
+        for (size_t k = 1; k < rows[i].count; k++)
+            pack_double(out, rows[i].numbers[k - 1]);
+    }
+    return EXIT_ANSWERED;
+}
+
+enum exit_status params_moves(const struct cli *cli, struct buffer *out)
+{
+    return pack_rows(cli, &(struct row_form){"ID X Y [ANGLE]", 3, 4, true}, pack_moves, out);
+}
+
+static enum exit_status pack_figure(const struct cli *cli, const struct row *rows, size_t count,
+                                    struct buffer *out)
+{
+    bool round = rows->count == 3;
+    (void)cli;
+    (void)count;
+    pack_map(out, round ? 3 : 2);
+    pack_string(out, "type");
+    pack_string(out, round ? "Circle" : "Box");
+    pack_string(out, "coordinates");
+    if (!round)
+        pack_array(out, 2);
+    pack_xy(out, rows->numbers[0], rows->numbers[1]);
+    if (round) {
+        pack_string(out, "radius");
+        pack_double(out, rows->numbers[2]);
+    } else {
+        pack_xy(out, rows->numbers[2], rows->numbers[3]);
+    }
+    return EXIT_ANSWERED;
+}
+
+enum exit_status params_pack_figure(const struct cli *cli, struct buffer *out)
+{
+    const struct row_form circle_form = {"X Y RADIUS", 3, 3, false};
+    return pack_rows(cli, cli->word_count > 4 ? &ray_form : &circle_form, pack_figure, out);
+}

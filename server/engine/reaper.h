@@ -1,0 +1,14 @@
+/* Deletes the bodies whose ttl has run out. A set has a reaper while it has such bodies. Loop only.
+ */
+#ifndef ENGINE_REAPER_H
+#define ENGINE_REAPER_H
+
+#include "engine/engine.h"
+
+/* After each write to an entry, while its gate is still held. Exits if memory runs out. */
+void reaper_notice(struct engine *engine, struct entry *entry);
+
+/* After the loop has run out. */
+void reapers_close(struct engine *engine);
+
+#endif

@@ -1,0 +1,26 @@
+/* The sizes of a shape that do not depend on its pose. Each reads every vertex. */
+#ifndef GEOMETRY_MEASURE_H
+#define GEOMETRY_MEASURE_H
+
+#include "geometry/shape.h"
+
+/* From the centroid to the distinct vertices of all but holes; a round end is its far side. */
+struct radii {
+    double min, mean, max;
+};
+
+/* The work of any of these, in budget units. */
+static inline size_t measure_cost(const struct shape *shape)
+{
+    return 32 * (size_t)shape->vertex_count;
+}
+
+double measure_perimeter(const struct shape *shape);
+
+/* False if out of memory. */
+bool measure_radii(const struct shape *shape, struct radii *radii);
+
+/* How deep the centroid lies in the part that holds it deepest; 0 if none does. */
+double measure_inner_radius(const struct shape *shape);
+
+#endif

@@ -1,0 +1,52 @@
+/* What the searches of the slot grid share. */
+#ifndef INDEX_SHORTLIST_H
+#define INDEX_SHORTLIST_H
+
+#include "index/tile.h"
+
+/* Once the best few have tightened the radius, most others fail at a glance in any order. */
+#define SORTED_PICKS 4
+
+/* Cells or slots still to look at, each with the least distance at which it could matter. */
+struct shortlist {
+    double gaps[TILE_CELLS];
+    uint32_t names[TILE_CELLS];
+    size_t count, taken;
+};
+
+static inline double reach_of(const struct search *search)
+{
+    return search->radius * (1 + ROUNDING_SLACK);
+}
+
+static inline void shortlist_offer(struct shortlist *list, uint32_t name, double gap, bool wanted)
+{
+    list->gaps[list->count] = gap;
+    list->names[list->count] = name;
+    list->count += wanted;
+}
+
+static inline bool shortlist_take(struct shortlist *list, const struct search *search,
+                                  uint32_t *name)
+{
+    if (budget_exhausted(search->budget))
+        return false;
+    while (list->taken < list->count) {
+        size_t first = list->taken++;
+        size_t best = first;
+        bool sorting = first < SORTED_PICKS;
+        for (size_t i = first + 1; sorting && i < list->count; i++)
+            best = list->gaps[i] < list->gaps[best] ? i : best;
+        double gap = list->gaps[best];
+        *name = list->names[best];
+        list->gaps[best] = list->gaps[first];
+        list->names[best] = list->names[first];
+        if (gap <= reach_of(search))
+            return true;
+        if (sorting)
+            break;
+    }
+    return false;
+}
+
+#endif

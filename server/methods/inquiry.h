@@ -1,0 +1,89 @@
+/* What all queries share: reading the filters, and writing ids and hits. */
+#ifndef METHODS_INQUIRY_H
+#define METHODS_INQUIRY_H
+
+#include "methods/call.h"
+#include "sets/body_wire.h"
+
+/* How many of the shared options a method takes. Each includes those before it. */
+enum inquiry_options {
+    WITH_FILTERS = 3,
+    WITH_PROPS,
+    WITH_LIMIT
+};
+
+/* A method's own options: set the keys, and inquiry_read finds the values. */
+struct own_options {
+    const char *keys[2];
+    const msgpack_object *values[2];
+};
+
+/* Fills call->inquiry from the map, which may be absent, as may `own`. The radius is unlimited. */
+bool inquiry_read(struct call *call, const msgpack_object *map, enum inquiry_options options,
+                  struct own_options *own);
+
+/* In a step that has claimed the set. The set is NULL, with the error set, if there is none. */
+static inline struct query inquiry_query(struct call *call)
+{
+    return (struct query){call_set(call), &call->inquiry.filter, call->inquiry.limit,
+                          &call_task(call)->budget, &call->found};
+}
+
+/* False, with the error set, if the query ran out of memory or the reply is too long. */
+static inline bool inquiry_is_sound(struct call *call)
+{
+    return call->found.out_of_memory ? error_no_memory(call_error(call)) : call_reply_fits(call);
+}
+
+/* The functions below leave out what the budget cannot pay for. The caller must check it. */
+
+static inline void inquiry_pack_props(struct call *call, const struct body *body)
+{
+    if (call->inquiry.props && budget_spend(&call_task(call)->budget, body->props_size / 16))
+        body_pack_props(&call->out, body);
+}
+
+static inline void inquiry_pack_id(struct call *call, const struct body *body)
+{
+    if (call->inquiry.props)
+        pack_array(&call->out, 2);
+    body_pack_id(&call->out, body);
+    inquiry_pack_props(call, body);
+}
+
+static inline void inquiry_pack_ids(struct call *call, size_t first, size_t end)
+{
+    pack_array(&call->out, end - first);
+    for (size_t i = first; i < end; i++)
+        inquiry_pack_id(call, call->found.bodies[i]);
+}
+
+/* `[id, distance, x, y, more...]`, or nil for a miss. */
+static inline void inquiry_pack_hit(struct call *call, const struct hit *hit, const double *more,
+                                    size_t more_count)
+{
+    struct buffer *out = &call->out;
+    if (!hit->body) {
+        pack_nil(out);
+        return;
+    }
+    pack_array(out, 4 + more_count + call->inquiry.props);
+    body_pack_id(out, hit->body);
+    pack_double(out, hit->nearest.distance);
+    pack_double(out, hit->nearest.point.x);
+    pack_double(out, hit->nearest.point.y);
+    for (size_t i = 0; i < more_count; i++)
+        pack_double(out, more[i]);
+    inquiry_pack_props(call, hit->body);
+}
+
+/* True if all since `start` was paid for. If not, it is taken back, to be done again. */
+static inline bool inquiry_keep(struct call *call, size_t start)
+{
+    if (!budget_exhausted(&call_task(call)->budget))
+        return true;
+    buffer_rewind(&call->out, start);
+    return false;
+}
+
+#endif

@@ -1,0 +1,38 @@
+/* All touching pairs of a set, in order, one body's at a time so that the work can pause. */
+#ifndef SETS_COLLISIONS_H
+#define SETS_COLLISIONS_H
+
+#include "sets/query.h"
+
+enum circle_kind {
+    CIRCLE_INNER,
+    CIRCLE_MIN,
+    CIRCLE_BLEND, /* From the mean radius at 0 to the largest at 1. */
+    CIRCLE_NONE   /* The shapes themselves. */
+};
+
+/* Set the first two, and zero the rest. The set must not change until it is freed. */
+struct collisions {
+    enum circle_kind circle;
+    double blend;
+
+    const struct body **bodies; /* Those that pass the filter, in id order. */
+    size_t count;
+    struct circle *circles; /* By item. */
+    double swell;
+};
+
+/* False if the budget or memory ran out; it may then be called again. */
+bool collisions_begin(struct collisions *collisions, const struct query *query);
+
+/* Fills query->found with the later bodies that touch bodies[index], in order. False likewise. */
+bool collisions_partners(const struct collisions *collisions, const struct query *query,
+                         size_t index);
+
+/* After that: how many of the partners share one point, and so all touch each other as well. */
+size_t collisions_pile(const struct collisions *collisions, const struct query *query,
+                       size_t index);
+
+void collisions_free(struct collisions *collisions);
+
+#endif

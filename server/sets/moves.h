@@ -1,0 +1,23 @@
+/* A list of moves, checked whole before any is made. It borrows from the request. */
+#ifndef SETS_MOVES_H
+#define SETS_MOVES_H
+
+#include "sets/set.h"
+
+#define PACKED_MOVE 32
+
+struct moves {
+    size_t count;
+    const char *packed;      /* Records, as they came; */
+    const struct move *read; /* or else these. */
+};
+
+bool moves_read(struct moves *moves, const msgpack_object *value, size_t most, msgpack_zone *zone,
+                struct error *error);
+
+struct id moves_id(const struct moves *moves, size_t index);
+
+/* In order. Returns how many named a body of the set. */
+size_t moves_apply(const struct moves *moves, struct set *set);
+
+#endif

@@ -1,0 +1,192 @@
+/* within, overlaps, raycast and blast. */
+#include <stdlib.h>
+
+#include "base/list.h"
+#include "base/mem.h"
+#include "geometry/contact.h"
+#include "sets/query.h"
+
+#define FEW_HITS 24
+
+struct gatherer {
+    struct search search;
+    const struct query *query;
+};
+
+static const struct body *passing(const struct query *query, uint32_t item)
+{
+    const struct body *body = query->set->roster.bodies[item];
+    return budget_spend(query->budget, 4) && filter_passes(query->filter, body, query->budget)
+               ? body
+               : NULL;
+}
+
+static void gather(struct search *search, uint32_t item)
+{
+    const struct query *query = CONTAINER_OF(search, struct gatherer, search)->query;
+    const struct body *body = passing(query, item);
+    if (body) {
+        __builtin_prefetch(body);
+        body_list_add(query->found, body);
+    }
+}
+
+void query_near(const struct query *query, struct circle circle, double swell)
+{
+    struct gatherer gatherer = {{circle.centre, circle.radius, false, query->budget, gather, swell},
+                                query};
+    query->found->count = 0;
+    slots_search(&query->set->slots, &gatherer.search);
+    for (size_t i = 0; i < query->found->count && i < FEW_HITS; i++)
+        body_prefetch(query->found->bodies[i]);
+}
+
+static int compare_hits(const void *first, const void *second)
+{
+    const struct hit *a = first;
+    const struct hit *b = second;
+    if (a->nearest.distance != b->nearest.distance)
+        return a->nearest.distance < b->nearest.distance ? -1 : 1;
+    return body_compare(a->body, b->body);
+}
+
+static void keep_nearest(const struct query *query)
+{
+    struct body_list *found = query->found;
+    if (found->hit_count <= FEW_HITS) {
+        for (size_t i = 1; i < found->hit_count; i++) {
+            struct hit hit = found->hits[i];
+            size_t at = i;
+            for (; at > 0 && compare_hits(&hit, &found->hits[at - 1]) < 0; at--)
+                found->hits[at] = found->hits[at - 1];
+            found->hits[at] = hit;
+        }
+    } else if (budget_spend(query->budget, 16 * found->hit_count)) {
+        qsort(found->hits, found->hit_count, sizeof *found->hits, compare_hits);
+    }
+    if (found->hit_count > query->limit)
+        found->hit_count = query->limit;
+}
+
+static void measure(const struct query *query, const struct body *body, struct point p,
+                    double radius)
+{
+    struct body_list *found = query->found;
+    struct hit hit = {.body = body};
+    if (!body_nearest(body, p, radius, &hit.nearest, query->budget))
+        return;
+    if (mem_reserve(&found->hits, &found->hit_capacity, found->hit_count + 1, sizeof hit))
+        found->hits[found->hit_count++] = hit;
+    else
+        found->out_of_memory = true;
+}
+
+/* Now and then the list is cut to the limit, and the radius to its last hit. */
+static void measure_and_narrow(struct search *search, uint32_t item)
+{
+    const struct query *query = CONTAINER_OF(search, struct gatherer, search)->query;
+    const struct body *body = passing(query, item);
+    size_t before = query->found->hit_count;
+    if (body)
+        measure(query, body, search->centre, search->radius);
+    size_t count = query->found->hit_count;
+    if (count > before && (count == query->limit || count / 2 >= query->limit)) {
+        keep_nearest(query);
+        search->radius = query->found->hits[query->limit - 1].nearest.distance;
+    }
+}
+
+bool query_within(const struct query *query, struct point p, double radius)
+{
+    struct body_list *found = query->found;
+    found->hit_count = 0;
+    found->out_of_memory = false;
+    if (query->limit < query->set->roster.count) {
+        struct gatherer gatherer = {{p, radius, false, query->budget, measure_and_narrow, 0},
+                                    query};
+        slots_search(&query->set->slots, &gatherer.search);
+    } else {
+        query_near(query, (struct circle){p, radius}, 0);
+        for (size_t i = 0; i < found->count && !budget_exhausted(query->budget); i++)
+            measure(query, found->bodies[i], p, radius);
+    }
+    keep_nearest(query);
+    return budget_spend(query->budget, 8 + 4 * found->hit_count) && !found->out_of_memory;
+}
+
+bool query_overlaps(const struct query *query, struct solid solid)
+{
+    struct body_list *found = query->found;
+    struct circle circle = solid_circle(solid);
+    size_t kept = 0;
+    found->out_of_memory = false;
+    circle.radius += ROUNDING_SLACK * point_magnitude(circle.centre);
+    query_near(query, circle, 0);
+    for (size_t i = 0; i < found->count && !budget_exhausted(query->budget); i++) {
+        if (solids_within(solid, body_solid(found->bodies[i]), 0, query->budget))
+            found->bodies[kept++] = found->bodies[i];
+    }
+    bodies_sort(found->bodies, kept, query->budget);
+    found->count = kept < query->limit ? kept : query->limit;
+    return budget_spend(query->budget, 8) && !found->out_of_memory;
+}
+
+struct caster {
+    struct search search;
+    const struct query *query;
+    struct ray ray;
+    struct ray_hit best;
+};
+
+static void try_sooner(struct search *search, uint32_t item)
+{
+    struct caster *caster = CONTAINER_OF(search, struct caster, search);
+    const struct body *body = passing(caster->query, item);
+    const struct body *best = caster->best.body;
+    struct impact impact;
+    if (body && ray_hits(&caster->ray, body_solid(body), search->radius, &impact, search->budget) &&
+        (!best || impact.distance < search->radius || body_compare(body, best) < 0)) {
+        caster->best = (struct ray_hit){body, impact};
+        search->radius = impact.distance;
+    }
+}
+
+bool query_raycast(const struct query *query, struct point from, struct point to,
+                   struct ray_hit *hit)
+{
+    struct caster caster = {.query = query, .ray = ray_between(from, to)};
+    caster.search = (struct search){from, caster.ray.length, false, query->budget, try_sooner, 0};
+    slots_sweep(&query->set->slots, &caster.search, caster.ray.direction, 0);
+    *hit = caster.best;
+    return budget_spend(query->budget, 16);
+}
+
+struct cover_finder {
+    struct search search;
+    struct query cover;
+    const struct body *target;
+    struct blast *blast;
+};
+
+static void take_cover(struct search *search, uint32_t item)
+{
+    struct cover_finder *finder = CONTAINER_OF(search, struct cover_finder, search);
+    const struct body *body = passing(&finder->cover, item);
+    if (body && body != finder->target)
+        blast_add_cover(finder->blast, body_solid(body));
+}
+
+void query_cover(const struct set *set, const struct filter *filter, const struct hit *target,
+                 struct blast *blast)
+{
+    /* Every ray to the target stays within its circle's radius of the line to its centre. */
+    struct circle circle = body_circle(target->body);
+    struct ray ray = ray_between(blast->centre, circle.centre);
+    struct cover_finder finder = {{ray.from, ray.length, false, blast->budget, take_cover, 0},
+                                  {set, filter, .budget = blast->budget},
+                                  target->body,
+                                  blast};
+    if (target->nearest.distance > 0)
+        slots_sweep(&set->slots, &finder.search, ray.direction,
+                    lesser(circle.radius, blast->radius));
+}

@@ -1,0 +1,304 @@
+#include "sets/watch.h"
+
+#include <stdlib.h>
+
+#include "base/mem.h"
+#include "geometry/contact.h"
+#include "sets/body_wire.h"
+
+#define KEPT_EVENTS 1024
+
+struct pair {
+    struct link links[2];
+    uint32_t items[2];
+};
+
+struct member {
+    struct list pairs;
+    uint64_t stamp; /* While it equals the watch's: paired with the body under review. */
+};
+
+struct event {
+    struct pair *ending; /* NULL for an enter. */
+    const struct body *bodies[2];
+};
+
+struct review {
+    struct watch *watch;
+    const struct watch_news *news;
+    struct budget *budget;
+    bool out_of_memory;
+};
+
+static struct pair *pair_of(struct link *link, enum side side)
+{
+    return CONTAINER_OF(link - side, struct pair, links);
+}
+
+static uint32_t member_item(const struct members *members, const struct body *body)
+{
+    struct id id = body_id(body);
+    return roster_find(&members->roster, &id);
+}
+
+static void add_event(struct review *review, struct event event)
+{
+    struct watch *watch = review->watch;
+    if (!mem_reserve(&watch->events, &watch->event_capacity, watch->event_count + 1,
+                     sizeof event)) {
+        review->out_of_memory = true;
+        return;
+    }
+    watch->events[watch->event_count++] = event;
+    watch->enter_count += !event.ending;
+}
+
+/* Where both sides are one set, an enter can be found twice. */
+static bool may_go_on(const struct review *review)
+{
+    return !budget_exhausted(review->budget) && !review->out_of_memory &&
+           review->watch->enter_count / 2 <= review->watch->most_pairs;
+}
+
+/* Lets go of a body that has been replaced, and takes the id's new spelling. */
+static void renew(struct members *members, uint32_t item, struct body *body)
+{
+    if (body && body != members->roster.bodies[item]) {
+        body_retain(body);
+        body_release(members->roster.bodies[item]);
+        members->roster.bodies[item] = body;
+    }
+}
+
+static struct body *find(const struct set *set, const struct id *id)
+{
+    uint32_t item = set ? roster_find(&set->roster, id) : NO_ITEM;
+    return item == NO_ITEM ? NULL : set->roster.bodies[item];
+}
+
+static void find_exits(struct review *review, enum side side, uint32_t item,
+                       const struct body *body)
+{
+    struct watch *watch = review->watch;
+    struct members *others = &watch->sides[!side];
+    for (struct link *link = watch->sides[side].each[item].pairs.first;
+         link && budget_spend(review->budget, 16); link = link->next) {
+        struct pair *pair = pair_of(link, side);
+        struct id id = body_id(others->roster.bodies[pair->items[!side]]);
+        struct body *other = find(review->news->sets[!side], &id);
+        renew(others, pair->items[!side], other);
+        others->each[pair->items[!side]].stamp = watch->stamp;
+        if (!body || !other ||
+            !filter_passes(&watch->filter, side == ZONES ? body : other, review->budget) ||
+            !solids_within(body_solid(body), body_solid(other), watch->range + watch->margin,
+                           review->budget))
+            add_event(review, (struct event){.ending = pair});
+    }
+}
+
+static void find_enters(struct review *review, enum side side, const struct body *body)
+{
+    struct watch *watch = review->watch;
+    const struct members *others = &watch->sides[!side];
+    const struct filter everything = {0};
+    const struct query query = {review->news->sets[!side],
+                                side == MOVERS ? &watch->filter : &everything, SIZE_MAX,
+                                review->budget, &watch->near};
+    if (!query.set || (side == ZONES && !filter_passes(&watch->filter, body, review->budget)))
+        return;
+    struct circle circle = body_circle(body);
+    circle.radius += watch->range + ROUNDING_SLACK * point_magnitude(circle.centre);
+    query_near(&query, circle, 0);
+    review->out_of_memory |= watch->near.out_of_memory;
+    for (size_t i = 0; i < watch->near.count && may_go_on(review); i++) {
+        const struct body *other = watch->near.bodies[i];
+        uint32_t item = member_item(others, other);
+        if (other == body || (item != NO_ITEM && others->each[item].stamp == watch->stamp) ||
+            !solids_within(body_solid(body), body_solid(other), watch->range, review->budget))
+            continue;
+        struct event event = {0};
+        event.bodies[side] = body;
+        event.bodies[!side] = other;
+        add_event(review, event);
+    }
+}
+
+static void review_id(struct review *review, enum side side, const struct id *id)
+{
+    struct members *members = &review->watch->sides[side];
+    struct body *body = find(review->news->sets[side], id);
+    uint32_t item = roster_find(&members->roster, id);
+    review->watch->stamp++;
+    budget_spend(review->budget, 16);
+    if (item != NO_ITEM) {
+        renew(members, item, body);
+        find_exits(review, side, item, body);
+    }
+    if (body)
+        find_enters(review, side, body);
+}
+
+/* Every pair has a body on each side, so the smaller set, and its members that are gone, will do.
+ */
+static void review_all(struct review *review)
+{
+    const struct set *const *sets = review->news->sets;
+    enum side side =
+        !sets[ZONES] || (sets[MOVERS] && sets[ZONES]->roster.count < sets[MOVERS]->roster.count)
+            ? ZONES
+            : MOVERS;
+    const struct roster *members = &review->watch->sides[side].roster;
+    for (uint32_t i = 0; i < members->item_count && budget_spend(review->budget, 8); i++) {
+        struct id id = members->bodies[i] ? body_id(members->bodies[i]) : (struct id){0};
+        if (members->bodies[i] && !find(sets[side], &id))
+            find_exits(review, side, i, NULL);
+    }
+    for (size_t i = 0; sets[side] && i < sets[side]->roster.item_count && may_go_on(review); i++) {
+        const struct body *body = sets[side]->roster.bodies[i];
+        struct id id = body ? body_id(body) : (struct id){0};
+        if (budget_spend(review->budget, 1) && body)
+            review_id(review, side, &id);
+    }
+}
+
+static int compare_events(const void *first, const void *second)
+{
+    const struct event *a = first;
+    const struct event *b = second;
+    if (!a->ending != !b->ending)
+        return a->ending ? -1 : 1;
+    int order = body_compare(a->bodies[ZONES], b->bodies[ZONES]);
+    return order ? order : body_compare(a->bodies[MOVERS], b->bodies[MOVERS]);
+}
+
+static void sort_events(struct watch *watch)
+{
+    struct event *events = watch->events;
+    size_t found = watch->event_count;
+    for (size_t i = 0; i < found; i++) {
+        for (enum side side = ZONES; events[i].ending && side <= MOVERS; side++)
+            events[i].bodies[side] =
+                watch->sides[side].roster.bodies[events[i].ending->items[side]];
+    }
+    if (found > 1)
+        qsort(events, found, sizeof *events, compare_events);
+    watch->event_count = watch->enter_count = 0;
+    for (size_t i = 0; i < found; i++) {
+        if (i == 0 || compare_events(&events[i], &events[watch->event_count - 1]) != 0) {
+            events[watch->event_count++] = events[i];
+            watch->enter_count += !events[i].ending;
+        }
+    }
+}
+
+enum watch_result watch_find_events(struct watch *watch, const struct watch_news *news,
+                                    struct budget *budget)
+{
+    struct review review = {watch, news, budget, false};
+    watch->event_count = watch->enter_count = 0;
+    watch->near.out_of_memory = false;
+    if (!news->ids)
+        review_all(&review);
+    for (size_t i = 0; news->ids && i < 2 * news->id_count && may_go_on(&review); i++) {
+        if (news->changed[i % 2])
+            review_id(&review, (enum side)(i % 2), &news->ids[i / 2]);
+    }
+    if (!budget_spend(budget, 64 * watch->event_count))
+        return WATCH_UNFINISHED;
+    if (!may_go_on(&review))
+        return review.out_of_memory ? WATCH_OUT_OF_MEMORY : WATCH_OVERFLOWED;
+    sort_events(watch);
+    size_t exits = watch->event_count - watch->enter_count;
+    return watch->pair_count - exits + watch->enter_count > watch->most_pairs ? WATCH_OVERFLOWED
+                                                                              : WATCH_FOUND;
+}
+
+void watch_explain(const struct watch *watch, enum watch_result result, struct error *error)
+{
+    if (result == WATCH_OVERFLOWED)
+        error_set(error, STATUS_TOO_LARGE, "a watch may have at most %zu pairs", watch->most_pairs);
+    else
+        error_no_memory(error);
+}
+
+void watch_pack_events(const struct watch *watch, bool with_kinds, struct buffer *out)
+{
+    pack_array(out, watch->event_count);
+    for (size_t i = 0; i < watch->event_count; i++) {
+        pack_array(out, with_kinds ? 3 : 2);
+        if (with_kinds)
+            pack_string(out, watch->events[i].ending ? "exit" : "enter");
+        body_pack_id(out, watch->events[i].bodies[ZONES]);
+        body_pack_id(out, watch->events[i].bodies[MOVERS]);
+    }
+}
+
+static void end_pair(struct watch *watch, struct pair *pair)
+{
+    for (enum side side = ZONES; side <= MOVERS; side++) {
+        struct members *members = &watch->sides[side];
+        struct list *pairs = &members->each[pair->items[side]].pairs;
+        list_remove(pairs, &pair->links[side]);
+        if (!pairs->first)
+            body_release(roster_remove(&members->roster, pair->items[side]));
+    }
+    mem_free(pair);
+    watch->pair_count--;
+}
+
+static void begin_pair(struct watch *watch, const struct body *const *bodies)
+{
+    struct pair *pair = mem_must(mem_alloc(sizeof *pair));
+    for (enum side side = ZONES; side <= MOVERS; side++) {
+        struct members *members = &watch->sides[side];
+        uint32_t item = member_item(members, bodies[side]);
+        if (item == NO_ITEM) {
+            body_retain((struct body *)bodies[side]);
+            item = roster_add(&members->roster, (struct body *)bodies[side]);
+            mem_must_reserve(&members->each, &members->capacity, (size_t)item + 1,
+                             sizeof *members->each);
+            members->each[item] = (struct member){0};
+        }
+        pair->items[side] = item;
+        list_append(&members->each[item].pairs, &pair->links[side]);
+    }
+    watch->pair_count++;
+}
+
+static void free_scratch(struct watch *watch)
+{
+    mem_free(watch->events);
+    watch->events = NULL;
+    watch->event_capacity = 0;
+    body_list_free(&watch->near);
+}
+
+void watch_commit(struct watch *watch)
+{
+    for (size_t i = 0; i < watch->event_count; i++) {
+        if (watch->events[i].ending)
+            end_pair(watch, watch->events[i].ending);
+        else
+            begin_pair(watch, watch->events[i].bodies);
+    }
+    watch->event_count = 0;
+    if (watch->event_capacity > KEPT_EVENTS)
+        free_scratch(watch);
+}
+
+void watch_free(struct watch *watch)
+{
+    const struct members *zones = &watch->sides[ZONES];
+    for (size_t i = 0; i < zones->roster.item_count; i++) {
+        for (struct link *link = zones->each[i].pairs.first; link;) {
+            struct pair *pair = pair_of(link, ZONES);
+            link = link->next;
+            mem_free(pair);
+        }
+    }
+    for (enum side side = ZONES; side <= MOVERS; side++) {
+        roster_free(&watch->sides[side].roster);
+        mem_free(watch->sides[side].each);
+    }
+    free_scratch(watch);
+}

@@ -2,7 +2,7 @@
 # make demo     a short tour on a server of its own
 # make test     all tests; SANITIZE=address or SANITIZE=thread runs them in a build of that kind
 # make lint     formatting, clang-tidy, compiler warnings, flake8 and mypy
-# make bench    speed beside GEOS; DATA=folder adds the workloads on real data
+# make bench    speed beside GEOS and Box2D; DATA=folder adds the workloads on real data
 # All but the first install the packages that they lack, unless HITGRID_INSTALL=no.
 
 BUILD ?= build$(if $(SANITIZE),/$(SANITIZE))
@@ -15,8 +15,8 @@ JOBS := $(shell nproc 2>/dev/null || echo 2)
 SUBMAKE_FLAGS = --no-print-directory $(if $(findstring -j,$(MAKEFLAGS)),,-j$(JOBS))
 
 # Debian's python3-* packages belong to /usr/bin/python3, which need not be first on PATH.
-PYTHON ?= $(shell python3 -c 'import pytest, msgpack, pynvim' 2>/dev/null && echo python3 \
-	|| echo /usr/bin/python3)
+PYTHON ?= $(shell python3 -c 'import pytest, msgpack, pynvim, shapely' 2>/dev/null \
+	&& echo python3 || echo /usr/bin/python3)
 PACKAGES = CC='$(CC)' CXX='$(CXX)' HITGRID_INSTALL='$(HITGRID_INSTALL)' .ci/packages
 
 MSGPACK := $(shell pkg-config --exists msgpack-c 2>/dev/null && echo msgpack-c || echo msgpack)

@@ -125,16 +125,16 @@ static struct tile *tile_for(struct slots *slots, const struct tile *parent,
                              const struct slot *moving, size_t count, const struct tile *old)
 {
     struct box centres = box_empty();
-    const struct slot *largest = moving;
+    struct slot largest = {0};
     for (size_t i = 0; i < count; i++) {
         centres = box_including(centres, moving[i].centre);
-        largest = moving[i].radius > largest->radius ? &moving[i] : largest;
+        largest = moving[i].radius > largest.radius ? moving[i] : largest;
     }
     if (old)
         centres = box_including(centres, point_scale(old->origin, old->size));
     double size = parent->size / TILE_SIDE;
     while (point_equal(floor_of(centres.min, size), floor_of(centres.max, size)) &&
-           fits(largest, size / TILE_SIDE) && (!old || size / TILE_SIDE > old->size))
+           fits(&largest, size / TILE_SIDE) && (!old || size / TILE_SIDE > old->size))
         size /= TILE_SIDE;
     return tile_new(slots, point_scale(floor_of(centres.min, size * TILE_SIDE), TILE_SIDE), size);
 }

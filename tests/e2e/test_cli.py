@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from harness import BUILD, PATIENCE, ROOT, SANITIZED, box, run
+from harness import BUILD, PATIENCE, ROOT, SANITIZED, box, eventually, run
 
 
 @pytest.fixture
@@ -49,6 +49,43 @@ def test_many_points_come_from_arguments_or_standard_input(cli):
     assert cli("closest-many", "s", "--radius", 2, stdin="\ufeff5 0\r\n\n9, 9") == "7\t1\t4\t0\n\n"
 
 
+@pytest.mark.parametrize("words, stdin, expected", [
+    ("within s 0 3 5", "", "7 3 0 0|06075 3 0 0|"),
+    ("within s 9 -1 --limit 1", "", "7 5 4 -1|"),
+    ("within_many s --radius 1", "9 9\n5 0", "1 7 1 4 0|"),
+    ("overlaps s 5 0 1", "", "7|"),
+    ("overlaps s -9 -9 -4 -4", "", "06075|"),
+    ("overlaps s -", json.dumps(box(-1, 0, 1, 1)), "7|06075|"),
+    ("overlaps_many s -", json.dumps([box(8, 8, 9, 9), box(-1, 0, 1, 1)]), "|7 06075|"),
+    ("raycast s -9 -1 9 -1 --exclude 06075", "", "7 9 0 -1 -1 0|"),
+    ("raycast_many s", "9 9 8 8\n2,5,2,-5\n", "|7 5 2 0 0 1|"),
+    ("blast s 9 -2 10", "", "7 5 4 -2 1|06075 9 0 -2 0|"),
+    ("blast s 9 -2 10 --cover s --cover-mask 1", "", "7 5 4 -2 1|06075 9 0 -2 1|"),
+    ("collisions s", "", "7 06075|"),
+    ("collisions s --circle 0.5", "", "7 06075|"),
+])
+def test_the_game_queries(cli, words, stdin, expected):
+    assert cli(*words.split(), stdin=stdin) == expected.replace(" ", "\t").replace("|", "\n")
+
+
+def test_moves_come_from_arguments_or_standard_input(cli):
+    assert cli("move", "s", 7, -10, 0, 0) == "1\n"
+    assert cli("move", "s", stdin="06075 1 1\r\nnobody,2,2,0.5\n") == "1\n"
+    assert "area: 16\nperimeter: 16\nbounds: -10 -4 -6 0\n" in cli("measure", "s", 7)
+    assert cli("centroid", "s", "06075") == "-1 -1\n"
+
+
+def test_watch_prints_events_as_they_come(server, cli):
+    command = [BUILD / "hitgrid", "-s", server.address, "watch", "s", "s", "--mask", "1"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as watch:
+        assert watch.stdout.readline() == b"in\t06075\t7\n"
+        for x, kind in (9, b"exit"), (0, b"enter"):
+            cli("move", "s", 7, x, 0)
+            assert watch.stdout.readline() == kind + b"\t06075\t7\n"
+        server.stop()
+        assert watch.wait(PATIENCE) == 1 and b"closed" in watch.stderr.read()
+
+
 def test_sets_and_bodies_are_managed(cli):
     assert cli("create", "t", "--keep", "memory", "--cell-size", 2) == "true\n"
     assert cli("create", "t", "--keep", "memory", "--exist-ok") == "false\n"
@@ -88,7 +125,8 @@ def test_users_text_cannot_break_a_line_or_reach_the_terminal(cli, ask):
     ("ping --limit 1", 2, "--limit"), ("contains s 0 0 --limit", 2, "needs N"),
     ("contains s 0 0 --where x", 2, "KEY=VALUE"), ("contains_many s 1", 2, "no Y"),
     ("call ping [1", 2, "not JSON"), ("create t --keep connection", 2, "gone"),
-    ("ping --timeout soon", 2, "seconds"),
+    ("ping --timeout soon", 2, "seconds"), ("move s 7 1", 2, "ID X Y"),
+    ("raycast_many s 1 2 3", 2, "Y1"), ("watch s none", 1, '"none"'),
     ("contains none 0 0", 1, 'no_such_set: there is no set "none"'),
     ("contains s nan 0", 1, "x is NaN"), ("call nope", 1, "unknown_method"),
 ])
@@ -108,7 +146,7 @@ def test_every_command_has_help_with_an_example_and_a_place_in_the_manual():
     overview = run("hitgrid", "--help").stdout
     commands = re.findall(r"^  ([a-z_]+) ", overview.split("Options:")[0], re.M)
     manual = (ROOT / "docs/cli.md").read_text()
-    assert len(commands) == 20
+    assert len(commands) == 31
     for command in commands:
         assert command in run("hitgrid", command, "--help").stdout.split("Example:")[1]
         assert f"`{command}" in manual
@@ -123,6 +161,16 @@ def test_the_demo_runs():
 def test_the_c_example_runs_and_is_the_one_in_the_manual(server):
     assert run("examples/nearest", server.address).stdout == "crate is 3 away, at 4 2\n"
     assert (ROOT / "client/examples/nearest.c").read_text() in (ROOT / "docs/client.md").read_text()
+
+
+def test_the_arena_plays_its_match_and_leaves_nothing_behind(server, ask):
+    story = run("examples/arena", server.address).stdout
+    assert [line.split(": ", 1)[1] for line in story.splitlines()] == [
+        "the guard sees the runner", "the guard has lost sight of the runner",
+        "the runner enters the hill", "the blast hits the guard for 56",
+        "the blast hits the runner for 0", "the runner leaves the hill",
+        "the guard sees the runner"]
+    eventually(lambda: ask("sets") == ["s"])
 
 
 def test_the_shared_library_works_from_cxx(server):

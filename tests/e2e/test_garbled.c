@@ -63,13 +63,18 @@ static hitgrid_status ask_everything(hitgrid *client, hitgrid_reply **reply)
     hitgrid_closest_many(client, "s", points, 2, 1, NULL, NULL);
     hitgrid_centroid(client, "s", hitgrid_id_number(1), NULL);
     hitgrid_drop(client, "s", NULL);
+    hitgrid_raycast(client, "s", points[0], points[1], NULL, NULL);
+    hitgrid_blast(client, "s", points[0], 1, NULL, NULL, NULL);
+    hitgrid_measure(client, "s", hitgrid_id_number(1), NULL);
+    hitgrid_watch(client, "s", "s", 0, 0, NULL, NULL);
     hitgrid_ping(client, NULL);
     return hitgrid_batch_end(client, reply);
 }
 
 /* Octal escapes, as a hexadecimal one would swallow the letters after it. */
 static const char everything[] =
-    "\224\1\1\300\231"
+    "\223\2\245watch\223\1\1\221\223\244exit\1\241m"
+    "\224\1\1\300\235"
     "\222\300\202\246server\241h\246limits\201\245items\5"
     "\222\300\222\241a\241b"
     "\222\300\203\244keep\244disk\245count\2\246bounds\222\222\0\0\222\1\1"
@@ -79,6 +84,10 @@ static const char everything[] =
     "\222\300\222\300\225\1\2\3\4\200"
     "\222\300\222\1\2"
     "\222\300\303"
+    "\222\300\226\1\2\3\4\5\6"
+    "\222\300\221\225\1\2\3\4\1"
+    "\222\300\202\244area\1\246radius\201\243max\2"
+    "\222\300\222\1\221\222\1\2"
     "\222\222\246exists\241m\300";
 
 TEST(replies_that_make_no_sense_are_transport_errors)
@@ -120,7 +129,7 @@ TEST(damaged_replies_never_crash_or_leak)
         hitgrid_reply *reply;
         hitgrid_status status =
             exchange(ask_everything, (hitgrid_bytes){damaged, sizeof damaged}, &reply);
-        assert_int_equal(hitgrid_reply_count(reply), status == HITGRID_OK ? 9 : 0);
+        assert_int_equal(hitgrid_reply_count(reply), status == HITGRID_OK ? 13 : 0);
         survived += status == HITGRID_OK;
         refused += hitgrid_is_transport_error(status);
         hitgrid_reply_free(reply);

@@ -1,57 +1,10 @@
-/* libhitgrid against the real server, which $HITGRIDD names. */
-#include <hitgrid.h>
+/* libhitgrid against the real server. */
 #include <poll.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/wait.h>
 
-#include "tests/support/check.h"
-#include "tests/support/daemon.h"
-
-#define OK(call) assert_string_equal(hitgrid_status_name(call), "ok")
-#define BYTES(literal) ((hitgrid_bytes){literal, sizeof(literal) - 1})
-
-static struct daemon server;
-static hitgrid *client;
-static hitgrid_reply *reply;
-
-/* Frees the last reply, to make room for the next. */
-static hitgrid_reply **next(void)
-{
-    hitgrid_reply_free(reply);
-    reply = NULL;
-    return &reply;
-}
-
-static const hitgrid_hit *hit(size_t point, size_t index)
-{
-    return present(hitgrid_reply_hit(reply, point, index));
-}
-
-/* Boxes "left" and 7, which share the edge x = 4. */
-static int set_up(void **state)
-{
-    (void)state;
-    const hitgrid_point corners[] = {{0, 0}, {4, 4}};
-    const hitgrid_shape box = {HITGRID_BOX, corners, .point_count = 2};
-    hitgrid_body bodies[] = {hitgrid_body_default(hitgrid_id_text("left")),
-                             hitgrid_body_default(hitgrid_id_number(7))};
-    bodies[0].shape = bodies[1].shape = &box;
-    bodies[0].props = BYTES("\x83\xa2hp\x09\xa4team\xa3red\xa2on\xc3");
-    bodies[1].position.x = 4;
-    bodies[1].mask = 6;
-    client = hitgrid_new();
-    return !daemon_start(&server, getenv("HITGRIDD")) || hitgrid_connect(client, server.address) ||
-           hitgrid_create(client, "s", NULL, NULL) || hitgrid_put(client, "s", bodies, 2, NULL);
-}
-
-static int tear_down(void **state)
-{
-    (void)state;
-    next();
-    hitgrid_free(client);
-    return server.pid && !daemon_stop(&server);
-}
+#include "fixture.h"
 
 static void freeze_server(void)
 {
@@ -339,8 +292,6 @@ TEST(a_server_that_is_gone_is_a_transport_error_and_no_signal)
     assert_int_equal(hitgrid_connect(client, server.address), HITGRID_UNREACHABLE);
     assert_non_null(strstr(hitgrid_message(client), server.address));
 }
-
-#define WITH_SERVER(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
 
 int main(void)
 {

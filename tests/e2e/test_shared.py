@@ -70,6 +70,18 @@ def test_every_centroid_case(ask):
         assert centroid == approx(case["expect"], abs=slack, rel=0), case["source"]
 
 
+def test_every_overlaps_case_in_both_orders_and_as_a_collision(ask):
+    all_cases = cases("overlaps")
+    calls = [call for case in all_cases for call in (
+        ["put", ["s", [{"id": key, "shape": case[key]} for key in "ab"]]],
+        ["overlaps", ["s", case["a"], {"exclude": ["a"]}]],
+        ["overlaps", ["s", case["b"], {"exclude": ["b"]}]], ["collisions", ["s"]])]
+    results = ask("batch", calls)
+    assert len(all_cases) > 500 and [error for error, _ in results if error] == []
+    assert [case["source"] for i, case in enumerate(all_cases)
+            if {bool(found) for _, found in results[4 * i + 1:4 * i + 4]} != {case["expect"]}] == []
+
+
 def test_the_counties_answer_the_three_queries(server):
     loaded = server.cli("load", "c", SHARED / "data/us-counties.geojson", "--space", "plane")
     assert "3231 bodies" in loaded.stdout and loaded.stderr == ""

@@ -14,6 +14,7 @@ struct world {
     bool only_zones;
     struct random random;
     struct set *set;
+    size_t found[4]; /* By each of the other queries, so that none passes by finding nothing. */
 };
 
 static struct point lattice(struct world *world, struct point from, size_t reach)
@@ -75,8 +76,26 @@ static struct body *random_body(struct world *world, uint64_t id)
     return body;
 }
 
+/* A step, a jump, or back to no pose, where a polygon is a zone again. */
+static void move_one(struct world *world)
+{
+    struct random *random = &world->random;
+    const struct id id = {random_below(random, world->ids), .numeric = true};
+    const struct body *body = set_find(world->set, &id);
+    if (!body)
+        return;
+    size_t kind = random_below(random, 4);
+    struct point place = lattice(world, body->pose.position, kind == 1 ? world->side : 1);
+    bool may_turn = point_magnitude(body_solid(body).shape->circle.centre) < 1e3 * world->unit;
+    double angle = kind == 3 && may_turn ? random_between(random, -7, 7) : 0;
+    set_move(world->set, body->item, kind == 0 ? (struct point){0, 0} : place,
+             kind == 2 ? NULL : &angle);
+}
+
 static void churn(struct world *world, size_t changes, size_t deletes_in_ten)
 {
+    for (size_t i = 0; i < (world->only_zones ? changes / 8 : changes); i++)
+        move_one(world);
     for (size_t i = 0; i < changes; i++) {
         const struct id id = {random_below(&world->random, world->ids), .numeric = true};
         bool was_there = set_find(world->set, &id) != NULL;
@@ -113,6 +132,27 @@ static struct point random_point(struct world *world)
     }
 }
 
+static void check_around(struct world *world, uint64_t mask, double radius)
+{
+    const struct filter filter = {.active = true, .has_mask = true, .mask = mask};
+    struct budget budget = budget_of(UINT64_MAX);
+    struct body_list found = {0};
+    const struct query all = {world->set, &filter, SIZE_MAX, &budget, &found};
+    for (size_t i = 0; i < POINTS / 4; i++) {
+        struct query some = all;
+        struct point p = random_point(world);
+        struct point to = i % 2 ? random_point(world) : lattice(world, p, world->reach);
+        struct body *probe = random_body(world, 0);
+        some.limit = i % 3 ? 1 + i / 2 : SIZE_MAX;
+        world->found[0] += assert_within_matches_scan(&some, p, radius);
+        world->found[1] += assert_raycast_matches_scan(&all, p, to);
+        world->found[2] += assert_overlaps_match_scan(&all, body_solid(probe));
+        body_release(probe);
+    }
+    world->found[3] += assert_collisions_match_scan(&all);
+    body_list_free(&found);
+}
+
 static size_t check(struct world *world)
 {
     const double radii[] = {INFINITY, INFINITY, 0, world->unit, 5 * world->unit};
@@ -120,8 +160,9 @@ static size_t check(struct world *world)
     for (size_t i = 0; i < POINTS; i++)
         points[i] = random_point(world);
     uint64_t mask = random_below(&world->random, 3) ? UINT64_MAX : 5;
-    return assert_index_matches_scan(world->set, mask, points, POINTS,
-                                     radii[random_below(&world->random, COUNT_OF(radii))]);
+    double radius = radii[random_below(&world->random, COUNT_OF(radii))];
+    check_around(world, mask, radius);
+    return assert_index_matches_scan(world->set, mask, points, POINTS, radius);
 }
 
 /* Also changes the set between drafting a raster and installing it. */
@@ -143,6 +184,8 @@ static void live(struct world world, uint64_t seed)
         held += check(&world);
     }
     assert_true(held > 0);
+    for (size_t i = 0; i < COUNT_OF(world.found); i++)
+        assert_true(world.found[i] > 0);
     set_free(world.set);
     assert_int_equal(mem_in_use(), 0);
 }

@@ -174,6 +174,50 @@ TEST(identical_polygons_cost_no_more_than_listing_them)
     set_free(set);
 }
 
+TEST(a_ray_pays_for_its_path_up_to_the_first_hit)
+{
+    struct set *set = field_of_boxes(150);
+    struct budget budget = budget_of(UINT64_MAX);
+    struct body_list found = {0};
+    const struct query query = {set, &(struct filter){0}, SIZE_MAX, &budget, &found};
+    struct ray_hit hit;
+    assert_true(query_raycast(&query, (struct point){-1e9, -1e9}, (struct point){1e9, 1e9}, &hit));
+    assert_int_equal(hit.body->id_number, 0);
+    assert_in_range(budget.spent, 1, 500);
+    assert_true(query_raycast(&query, (struct point){-1e9, 70.5}, (struct point){1e9, 70.5}, &hit));
+    assert_null(hit.body);
+    assert_in_range(budget.spent, 1, 22500 / 8);
+    set_free(set);
+}
+
+TEST(the_nearest_few_and_a_small_overlap_do_not_scan)
+{
+    struct set *set = field_of_boxes(150);
+    struct budget budget = budget_of(UINT64_MAX);
+    struct body_list found = {0};
+    const struct query query = {set, &(struct filter){0}, 5, &budget, &found};
+    assert_true(query_within(&query, (struct point){70.5, 70.5}, INFINITY));
+    assert_int_equal(found.hit_count, 5);
+    assert_true(query_overlaps(&query, body_solid(set->roster.bodies[5000])));
+    assert_int_equal(found.count, 1);
+    assert_in_range(budget.spent, 1, 1500);
+    body_list_free(&found);
+    set_free(set);
+}
+
+TEST(a_crowd_that_marches_on_leaves_no_tiles_behind)
+{
+    struct set *set = field_of_boxes(40);
+    size_t first = set->slots.tile_bytes;
+    for (size_t step = 1; step < 200; step++) {
+        for (uint32_t item = 0; item < 1600; item++)
+            set_move(set, item, (struct point){3.7 * (double)step, 0}, NULL);
+    }
+    assert_in_range(set->slots.tile_bytes, 1, 3 * first);
+    assert_work_below(ask_around(set, (struct point){756, 20}, 15), 200, 300);
+    set_free(set);
+}
+
 TEST(deleting_everything_gives_the_tiles_back)
 {
     struct set *set = field_of_boxes(100);
@@ -215,6 +259,9 @@ int main(void)
         cmocka_unit_test(a_body_of_many_scattered_parts_is_not_scanned),
         cmocka_unit_test(long_thin_diagonals_cost_less_than_a_scan),
         cmocka_unit_test(identical_polygons_cost_no_more_than_listing_them),
+        cmocka_unit_test(a_ray_pays_for_its_path_up_to_the_first_hit),
+        cmocka_unit_test(the_nearest_few_and_a_small_overlap_do_not_scan),
+        cmocka_unit_test(a_crowd_that_marches_on_leaves_no_tiles_behind),
         cmocka_unit_test(deleting_everything_gives_the_tiles_back),
         cmocka_unit_test(a_query_stops_soon_after_its_budget_is_spent),
     };

@@ -45,7 +45,7 @@ static bool polygon_holds(const struct shape *shape, uint32_t first, struct poin
     return odd;
 }
 
-static struct nearest scan_body(const struct body *body, struct point p)
+struct nearest scan_body(const struct body *body, struct point p)
 {
     const struct shape *shape = body->shape;
     if (!shape)
@@ -97,7 +97,7 @@ struct hit scan_closest(const struct set *set, uint64_t mask, struct point p, do
     return best;
 }
 
-static void assert_same_hit(struct hit actual, struct hit expected, struct point p)
+void assert_same_hit(struct hit actual, struct hit expected, struct point p)
 {
     if (actual.body != expected.body ||
         (expected.body && (actual.nearest.distance != expected.nearest.distance ||

@@ -18,9 +18,18 @@ void world_rasterise(struct set *set);
 size_t scan_contains(const struct set *set, uint64_t mask, struct point p,
                      const struct body **holders);
 struct hit scan_closest(const struct set *set, uint64_t mask, struct point p, double radius);
+struct nearest scan_body(const struct body *body, struct point p);
+
+void assert_same_hit(struct hit actual, struct hit expected, struct point p);
 
 /* Fails unless the index agrees with both twins at each point. Returns the bodies that held any. */
 size_t assert_index_matches_scan(const struct set *set, uint64_t mask, const struct point *points,
                                  size_t count, double radius);
+
+/* Likewise for the other queries. Each returns how much it found. */
+size_t assert_within_matches_scan(const struct query *query, struct point p, double radius);
+size_t assert_overlaps_match_scan(const struct query *query, struct solid solid);
+size_t assert_collisions_match_scan(const struct query *query);
+bool assert_raycast_matches_scan(const struct query *query, struct point from, struct point to);
 
 #endif

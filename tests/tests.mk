@@ -32,9 +32,15 @@ $(BUILD)/tests/e2e/from_cxx: tests/e2e/from_cxx.cpp $(BUILD)/libhitgrid.so
 	@$(CXX) -std=c++11 -pedantic -Wall -Wextra $(if $(WERROR),-Werror) $(SANITIZE_$(SANITIZE)) \
 		-Iclient/lib $< -L$(BUILD) -lhitgrid -Wl,-rpath,'$$ORIGIN/../..' -o $@
 
-$(BUILD)/tests/bench/bench: $(call objects,tests/bench/*.c) $(SUPPORT) $(BUILD)/libhitgrid.a
+$(BUILD)/obj/%.o: %.cpp Makefile
 	@mkdir -p $(@D)
-	@$(LINK) $^ $(CLIENT_LIBRARIES) -lgeos_c -lm -o $@
+	@$(CXX) $(CFLAGS) -std=c++11 -DNDEBUG -fno-math-errno -Wall -Wextra $(if $(WERROR),-Werror) \
+		$(INCLUDES) -MMD -MP -c $< -o $@
+
+$(BUILD)/tests/bench/bench: $(call objects,tests/bench/*.c) $(BUILD)/obj/tests/bench/box2d_peer.o \
+		$(SUPPORT) $(BUILD)/libhitgrid.a
+	@mkdir -p $(@D)
+	@$(LINK) $^ $(CLIENT_LIBRARIES) -lgeos_c -lbox2d -lstdc++ -lm -o $@
 
 bench:
 	@$(PACKAGES) install build bench
@@ -61,7 +67,8 @@ lint-python:
 
 lint-warnings:
 	@$(MAKE) --no-print-directory BUILD=build/lint WERROR=1 \
-		$(patsubst %.c,build/lint/obj/%.o,$(call sources,*.c)) build/lint/tests/e2e/from_cxx
+		$(patsubst %.c,build/lint/obj/%.o,$(call sources,*.c)) build/lint/tests/e2e/from_cxx \
+		build/lint/tests/bench/bench
 
 build/lint/%.tidy: %.c .clang-tidy $(call sources,*.h)
 	@mkdir -p $(@D)

@@ -1,25 +1,42 @@
-/* What the workloads and the two contestants share. */
+/* What the workloads and the contestants share. */
 #ifndef BENCH_BENCH_H
 #define BENCH_BENCH_H
 
 #include <geos_c.h>
 #include <hitgrid.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define BENCH_SEED 20261225
+
 /* One body, in world coordinates. With no geometry it is the circle. */
 struct thing {
     GEOSGeometry *geometry;
-    hitgrid_point centre; /* Of its bounding circle; `closest` only. */
+    hitgrid_point centre; /* Of its bounding circle; not for ASK_CONTAINS. */
     double radius;
 };
 
+enum question {
+    ASK_CONTAINS,
+    ASK_CLOSEST,
+    ASK_WITHIN,
+    ASK_RAYS,
+    ASK_MOVES
+};
+
 struct workload {
-    bool closest;
+    enum question question;
     bool text_ids; /* As in a file of zones: five characters. */
     double radius;
     struct thing *things;
     size_t thing_count;
     hitgrid_point *points;
     size_t point_count;
+    hitgrid_point *ends;     /* Of the rays from the points. */
+    hitgrid_motion *motions; /* Steps of one motion for each thing. */
+    size_t motion_count;
 };
 
 /* A body's id is its place in `things`. */
@@ -27,23 +44,53 @@ struct tally {
     uint64_t hits, id_sum;
 };
 
-_Noreturn void bench_fail(const char *what, const char *why);
+/* A library in this process. `run` asks the workload's question, which may have changed. */
+struct peer {
+    const char *name;
+    double tolerance; /* The share by which its tally may differ. */
+    void *(*prepare)(const struct workload *workload);
+    struct tally (*run)(void *state);
+    void (*release)(void *state);
+};
+
+extern const struct peer geos_peer, box2d_peer;
+
+__attribute__((noreturn)) void bench_fail(const char *what, const char *why);
 void *bench_alloc(size_t count, size_t size);
+double bench_nanoseconds(void);
+void bench_sort(double *times, size_t count);
 
 /* `data` is the folder of real data. */
 void workload_counties(struct workload *workload, const char *data);
 void workload_countries(struct workload *workload, const char *data);
 void workload_borders(struct workload *workload, const char *data);
-void workload_arena(struct workload *workload, const char *data);
+void workload_closest(struct workload *workload, const char *data);
+void workload_within(struct workload *workload, const char *data);
+void workload_rays(struct workload *workload, const char *data);
+void workload_moves(struct workload *workload, const char *data);
 void workload_towers(struct workload *workload, const char *data);
+void workload_arena(struct workload *workload, size_t count, double side, uint64_t seed);
+
+/* Draws new motions, which go on from the last ones. */
+void workload_advance(struct workload *workload);
+
+/* The things' places, row by row, for the caller to free. */
+size_t *workload_spatial_order(const struct workload *workload);
+
 void workload_free(struct workload *workload);
 
-struct geos_peer *geos_prepare(const struct workload *workload);
-struct tally geos_run(struct geos_peer *peer);
-void geos_free(struct geos_peer *peer);
+hitgrid *remote_connect(const char *address);
+void remote_check(hitgrid *client, hitgrid_status status);
 
-/* Returns the bytes that the set takes. */
-uint64_t remote_prepare(hitgrid *client, const struct workload *workload);
-struct tally remote_run(hitgrid *client, const struct workload *workload);
+/* Replaces a set with the workload's things, and returns the bytes that it takes. */
+uint64_t remote_load(hitgrid *client, const char *set, const struct workload *workload);
+struct tally remote_run(hitgrid *client, const char *set, const struct workload *workload);
+
+/* Plays many matches at once, and prints how long their ticks took. */
+void matches_run(const char *address, const char *data);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

@@ -9,7 +9,6 @@
 #include "bench.h"
 
 #define NODE_CAPACITY 6 /* Quicker than the default of 10. */
-#define ROW_HEIGHT 100
 #define MOST_CANDIDATES 256
 
 struct part {
@@ -23,7 +22,7 @@ struct probe {
     GEOSGeometry *point, *window;
 };
 
-struct geos_peer {
+struct forest {
     const struct workload *workload;
     GEOSContextHandle_t context;
     GEOSSTRtree *tree;
@@ -52,19 +51,9 @@ static size_t parts_of(const struct thing *thing)
     return thing->geometry ? (size_t)GEOSGetNumGeometries(thing->geometry) : 1;
 }
 
-/* Row by row, so that the circles that one query looks at are near each other in memory. */
-static int compare_places(const void *first, const void *second)
+static void *prepare(const struct workload *workload)
 {
-    hitgrid_point a = ((const struct part *)first)->thing.centre;
-    hitgrid_point b = ((const struct part *)second)->thing.centre;
-    double rows = floor(a.y / ROW_HEIGHT) - floor(b.y / ROW_HEIGHT);
-    double order = rows != 0 ? rows : a.x - b.x;
-    return (order > 0) - (order < 0);
-}
-
-struct geos_peer *geos_prepare(const struct workload *workload)
-{
-    struct geos_peer *peer = bench_alloc(1, sizeof *peer);
+    struct forest *peer = bench_alloc(1, sizeof *peer);
     size_t capacity = 0;
     for (size_t i = 0; i < workload->thing_count; i++)
         capacity += parts_of(&workload->things[i]);
@@ -72,11 +61,12 @@ struct geos_peer *geos_prepare(const struct workload *workload)
     peer->context = GEOS_init_r();
     peer->tree = GEOSSTRtree_create(NODE_CAPACITY);
     peer->parts = bench_alloc(capacity, sizeof *peer->parts);
+    size_t *order = workload_spatial_order(workload);
     for (size_t i = 0; i < workload->thing_count; i++) {
-        const struct thing *thing = &workload->things[i];
+        const struct thing *thing = &workload->things[order[i]];
         for (size_t k = 0; k < parts_of(thing); k++) {
             struct part *part = &peer->parts[peer->part_count++];
-            *part = (struct part){.id = i, .thing = *thing};
+            *part = (struct part){.id = order[i], .thing = *thing};
             if (thing->geometry) {
                 part->thing.geometry = (GEOSGeometry *)GEOSGetGeometryN(thing->geometry, (int)k);
                 part->prepared = GEOSPrepare(part->thing.geometry);
@@ -85,7 +75,7 @@ struct geos_peer *geos_prepare(const struct workload *workload)
             }
         }
     }
-    qsort(peer->parts, peer->part_count, sizeof *peer->parts, compare_places);
+    free(order);
     for (size_t i = 0; i < peer->part_count; i++) {
         struct part *part = &peer->parts[i];
         GEOSSTRtree_insert(peer->tree, part->envelope ? part->envelope : part->thing.geometry,
@@ -94,13 +84,13 @@ struct geos_peer *geos_prepare(const struct workload *workload)
     peer->probes = bench_alloc(workload->point_count, sizeof *peer->probes);
     for (size_t i = 0; i < workload->point_count; i++) {
         peer->probes[i].point = square(workload->points[i], 0);
-        if (workload->closest && isfinite(workload->radius))
+        if (workload->question != ASK_CONTAINS && isfinite(workload->radius))
             peer->probes[i].window = square(workload->points[i], workload->radius);
     }
     return peer;
 }
 
-static void note(struct geos_peer *peer, const struct part *part, double gap)
+static void note(struct forest *peer, const struct part *part, double gap)
 {
     if (peer->count == MOST_CANDIDATES)
         bench_fail("GEOS", "too many candidates");
@@ -110,7 +100,7 @@ static void note(struct geos_peer *peer, const struct part *part, double gap)
 
 static void note_if_holding(void *item, void *context)
 {
-    struct geos_peer *peer = context;
+    struct forest *peer = context;
     const struct part *part = item;
     for (size_t i = 0; i < peer->count; i++) {
         if (peer->found[i].part->id == part->id)
@@ -130,13 +120,13 @@ static double gap_to(const struct part *part, hitgrid_point point)
 
 static void note_if_near(void *item, void *context)
 {
-    struct geos_peer *peer = context;
+    struct forest *peer = context;
     double gap = gap_to(item, peer->workload->points[peer->current]);
     if (gap <= peer->workload->radius)
         note(peer, item, gap);
 }
 
-static const struct part *nearest_within(struct geos_peer *peer)
+static const struct part *nearest_within(struct forest *peer)
 {
     const struct probe *probe = &peer->probes[peer->current];
     const struct part *best = NULL;
@@ -161,23 +151,41 @@ static const struct part *nearest_within(struct geos_peer *peer)
     return best;
 }
 
+static void keep_within(struct forest *peer)
+{
+    const struct probe *probe = &peer->probes[peer->current];
+    size_t kept = 0;
+    GEOSSTRtree_query_r(peer->context, peer->tree, probe->window, note_if_near, peer);
+    for (size_t i = 0; i < peer->count; i++) {
+        const GEOSGeometry *geometry = peer->found[i].part->thing.geometry;
+        if (geometry)
+            GEOSDistance_r(peer->context, geometry, probe->point, &peer->found[i].gap);
+        if (peer->found[i].gap <= peer->workload->radius)
+            peer->found[kept++] = peer->found[i];
+    }
+    peer->count = kept;
+}
+
 /* The query is passed as the peer itself. Cities on one spot tie, so ids break the tie. */
 static int measure(const void *first, const void *second, double *distance, void *context)
 {
-    const struct geos_peer *peer = context;
+    const struct forest *peer = context;
     const struct part *part = first == context ? second : first;
     *distance =
         gap_to(part, peer->workload->points[peer->current]) * (1 + (double)part->id * 1e-15);
     return 1;
 }
 
-struct tally geos_run(struct geos_peer *peer)
+static struct tally run(void *state)
 {
+    struct forest *peer = state;
     struct tally tally = {0};
     for (peer->current = 0; peer->current < peer->workload->point_count; peer->current++) {
         const struct probe *probe = &peer->probes[peer->current];
         peer->count = 0;
-        if (peer->workload->closest) {
+        if (peer->workload->question == ASK_WITHIN) {
+            keep_within(peer);
+        } else if (peer->workload->question == ASK_CLOSEST) {
             const struct part *best =
                 probe->window ? nearest_within(peer)
                               : GEOSSTRtree_nearest_generic_r(peer->context, peer->tree, peer,
@@ -194,8 +202,9 @@ struct tally geos_run(struct geos_peer *peer)
     return tally;
 }
 
-void geos_free(struct geos_peer *peer)
+static void release(void *state)
 {
+    struct forest *peer = state;
     GEOSSTRtree_destroy(peer->tree);
     for (size_t i = 0; i < peer->part_count; i++) {
         GEOSPreparedGeom_destroy(peer->parts[i].prepared);
@@ -210,3 +219,5 @@ void geos_free(struct geos_peer *peer)
     free(peer->probes);
     free(peer);
 }
+
+const struct peer geos_peer = {"GEOS", 0, prepare, run, release};

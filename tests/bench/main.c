@@ -1,4 +1,5 @@
-/* Runs each workload on hitgrid and on GEOS in turns. Usage: bench HITGRIDD DATA [WORKLOAD]... */
+/* Runs each workload on hitgrid and its peers in turns. Usage: bench HITGRIDD DATA [WORKLOAD]... */
+#include <math.h>
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,16 +10,33 @@
 #include "tests/support/daemon.h"
 
 #define ROUNDS 7
+#define SET "bench"
+#define MOST_PEERS 2
 
 static const struct entry {
     const char *name;
     void (*make)(struct workload *, const char *);
     bool needs_data;
     double target;
+    const struct peer *peers[MOST_PEERS];
 } entries[] = {
-    {"counties", workload_counties, true, 10}, {"countries", workload_countries, true, 15},
-    {"borders", workload_borders, true, 10},   {"closest", workload_arena, false, 5},
-    {"towers", workload_towers, true, 10},
+    {"counties", workload_counties, true, 10, {&geos_peer}},
+    {"countries", workload_countries, true, 15, {&geos_peer}},
+    {"borders", workload_borders, true, 10, {&geos_peer}},
+    {"closest", workload_closest, false, 5, {&geos_peer, &box2d_peer}},
+    {"within", workload_within, false, 2, {&geos_peer, &box2d_peer}},
+    {"rays", workload_rays, false, 5, {&box2d_peer}},
+    {"moves", workload_moves, false, 1.5, {&box2d_peer}},
+    {"towers", workload_towers, true, 10, {&geos_peer}},
+};
+
+struct contest {
+    const struct entry *entry;
+    struct workload workload;
+    hitgrid *client;
+    void *states[MOST_PEERS];
+    struct tally tally;
+    double ours[ROUNDS], theirs[MOST_PEERS][ROUNDS];
 };
 
 void bench_fail(const char *what, const char *why)
@@ -35,7 +53,7 @@ void *bench_alloc(size_t count, size_t size)
     return block;
 }
 
-static double nanoseconds(void)
+double bench_nanoseconds(void)
 {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
@@ -47,44 +65,91 @@ static int compare_times(const void *a, const void *b)
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
+void bench_sort(double *times, size_t count)
+{
+    qsort(times, count, sizeof *times, compare_times);
+}
+
 static double print_times(double *times)
 {
-    qsort(times, ROUNDS, sizeof *times, compare_times);
+    bench_sort(times, ROUNDS);
     int width = printf("%.0f (%.0f-%.0f)", times[ROUNDS / 2], times[0], times[ROUNDS - 1]);
     printf("%*s", 20 - width, "");
     return times[ROUNDS / 2];
 }
 
+static bool is_near(uint64_t ours, uint64_t theirs, double tolerance)
+{
+    return fabs((double)ours - (double)theirs) <= tolerance * (double)ours;
+}
+
+static size_t size_of(const struct workload *workload)
+{
+    return workload->question == ASK_MOVES ? workload->motion_count : workload->point_count;
+}
+
+static void play_round(struct contest *contest, size_t round)
+{
+    const struct workload *workload = &contest->workload;
+    const struct peer *const *peers = contest->entry->peers;
+    double start = bench_nanoseconds();
+    struct tally ours = contest->tally = remote_run(contest->client, SET, workload);
+    contest->ours[round] = (bench_nanoseconds() - start) / (double)size_of(workload);
+    for (size_t i = 0; i < MOST_PEERS && peers[i]; i++) {
+        start = bench_nanoseconds();
+        struct tally theirs = peers[i]->run(contest->states[i]);
+        contest->theirs[i][round] = (bench_nanoseconds() - start) / (double)size_of(workload);
+        if (ours.hits == 0 || !is_near(ours.hits, theirs.hits, peers[i]->tolerance) ||
+            !is_near(ours.id_sum, theirs.id_sum, peers[i]->tolerance))
+            bench_fail(peers[i]->name, "its answers are not those of hitgrid");
+    }
+}
+
+/* A line for each peer. */
+static void print_contest(struct contest *contest, uint64_t bytes)
+{
+    const struct entry *entry = contest->entry;
+    for (size_t i = 0; i < MOST_PEERS && entry->peers[i]; i++) {
+        printf("%-11s%-9zu%-9llu", entry->name, size_of(&contest->workload),
+               (unsigned long long)contest->tally.hits);
+        double ours = print_times(contest->ours);
+        printf("%-7s", entry->peers[i]->name);
+        double ratio = print_times(contest->theirs[i]) / ours;
+        printf("%5.1fx %5.1fx %7.1f\n", ratio, entry->target, (double)bytes / 1e6);
+    }
+    fflush(stdout);
+}
+
 static void run(const struct entry *entry, hitgrid *client, const char *data)
 {
-    struct workload workload = {0};
-    entry->make(&workload, data);
-    uint64_t bytes = remote_prepare(client, &workload);
-    struct geos_peer *peer = geos_prepare(&workload);
-    double ours[ROUNDS];
-    double theirs[ROUNDS];
-    struct tally tally = {0};
-    /* Round -1 is not timed: GEOS builds its indexes on first use. */
-    for (int round = -1; round < ROUNDS; round++) {
-        double start = nanoseconds();
-        struct tally expected = geos_run(peer);
-        double middle = nanoseconds();
-        tally = remote_run(client, &workload);
-        double end = nanoseconds();
-        if (tally.hits != expected.hits || tally.id_sum != expected.id_sum || tally.hits == 0)
-            bench_fail(entry->name, "hitgrid and GEOS give different answers");
-        if (round >= 0) {
-            theirs[round] = (middle - start) / (double)workload.point_count;
-            ours[round] = (end - middle) / (double)workload.point_count;
-        }
+    struct contest contest = {entry, .client = client};
+    struct workload *workload = &contest.workload;
+    entry->make(workload, data);
+    uint64_t bytes = remote_load(client, SET, workload);
+    for (size_t i = 0; i < MOST_PEERS && entry->peers[i]; i++)
+        contest.states[i] = entry->peers[i]->prepare(workload);
+    /* The first go at round 0 does not count: GEOS builds its indexes on first use. */
+    for (size_t turn = 0; turn <= ROUNDS; turn++) {
+        workload_advance(workload);
+        play_round(&contest, turn > 0 ? turn - 1 : 0);
     }
-    printf("%-11s%-9zu%-9llu", entry->name, workload.point_count, (unsigned long long)tally.hits);
-    double our_median = print_times(ours);
-    double ratio = print_times(theirs) / our_median;
-    printf("%5.1fx %5.0fx %7.1f\n", ratio, entry->target, (double)bytes / 1e6);
-    fflush(stdout);
-    geos_free(peer);
-    workload_free(&workload);
+    print_contest(&contest, bytes);
+    /* Moves have no answers, so see that the bodies ended up in the same places. */
+    if (workload->question == ASK_MOVES) {
+        workload->question = ASK_WITHIN;
+        play_round(&contest, 0);
+    }
+    for (size_t i = 0; i < MOST_PEERS && entry->peers[i]; i++)
+        entry->peers[i]->release(contest.states[i]);
+    workload_free(workload);
+}
+
+static bool is_chosen(const char *name, int argc, char **argv)
+{
+    bool chosen = argc == 3;
+    for (int i = 3; i < argc; i++)
+        chosen |= strcmp(argv[i], name) == 0;
+    return chosen;
 }
 
 /* Pins this process to the first or the last of the cores. */
@@ -113,9 +178,9 @@ static void print_machine(const cpu_set_t *allowed)
     const char *model = strstr(line, ": ") ? strstr(line, ": ") + 2 : "unknown processor";
     printf("%.*s, %d cores; GEOS %s\n", (int)strcspn(model, "\n"), model, CPU_COUNT(allowed),
            GEOSversion());
-    printf("Nanoseconds a point: the median of %d rounds (least-most)\n\n", ROUNDS);
-    printf("%-11s%-9s%-9s%-20s%-20s%6s %6s %7s\n", "workload", "points", "hits", "hitgrid, TCP",
-           "GEOS, in process", "ratio", "target", "set MB");
+    printf("Nanoseconds a point, ray or move: the median of %d rounds (least-most)\n\n", ROUNDS);
+    printf("%-11s%-9s%-9s%-20s%-27s%6s %6s %7s\n", "workload", "count", "hits", "hitgrid, TCP",
+           "peer, in process", "ratio", "target", "set MB");
 }
 
 int main(int argc, char **argv)
@@ -129,19 +194,17 @@ int main(int argc, char **argv)
         bench_fail(argv[1], "did not start");
     pin(&allowed, true);
     initGEOS(NULL, NULL);
-    hitgrid *client = hitgrid_new();
-    if (hitgrid_connect(client, daemon.address) != HITGRID_OK)
-        bench_fail("hitgrid", hitgrid_message(client));
+    hitgrid *client = remote_connect(daemon.address);
     print_machine(&allowed);
     for (size_t i = 0; i < sizeof entries / sizeof *entries; i++) {
-        bool chosen = argc == 3;
-        for (int k = 3; k < argc; k++)
-            chosen |= strcmp(argv[k], entries[i].name) == 0;
+        bool chosen = is_chosen(entries[i].name, argc, argv);
         if (chosen && entries[i].needs_data && !*argv[2])
             printf("%-11sskipped: it needs DATA=folder\n", entries[i].name);
         else if (chosen)
             run(&entries[i], client, argv[2]);
     }
+    if (is_chosen("matches", argc, argv))
+        matches_run(daemon.address, argv[2]);
     hitgrid_free(client);
     finishGEOS();
     return daemon_stop(&daemon) ? EXIT_SUCCESS : EXIT_FAILURE;

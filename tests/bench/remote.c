@@ -4,15 +4,22 @@
 
 #include "bench.h"
 
-#define SET "bench"
 #define SPARE "spare"
 #define BATCH 10000
 #define IN_FLIGHT 2
 
-static void check(hitgrid *client, hitgrid_status status)
+void remote_check(hitgrid *client, hitgrid_status status)
 {
     if (status != HITGRID_OK)
         bench_fail("hitgrid", hitgrid_message(client));
+}
+
+hitgrid *remote_connect(const char *address)
+{
+    hitgrid *client = hitgrid_new();
+    remote_check(client, hitgrid_connect(client, address));
+    hitgrid_set_blocking(client, false);
+    return client;
 }
 
 static hitgrid_shape ring_shape(const GEOSGeometry *ring, hitgrid_point origin)
@@ -63,7 +70,7 @@ static void put_thing(hitgrid *client, const struct workload *workload, size_t i
         shape = shape_of(thing->geometry, thing->centre);
     body.shape = thing->geometry || thing->radius > 0 ? &shape : NULL;
     body.position = thing->centre;
-    check(client, hitgrid_put(client, SPARE, &body, 1, NULL));
+    remote_check(client, hitgrid_put(client, SPARE, &body, 1, NULL));
     if (thing->geometry)
         shape_release(&shape);
 }
@@ -71,23 +78,22 @@ static void put_thing(hitgrid *client, const struct workload *workload, size_t i
 static hitgrid_reply *collect(hitgrid *client)
 {
     hitgrid_reply *reply;
-    check(client, hitgrid_collect(client, -1, &reply));
+    remote_check(client, hitgrid_collect(client, -1, &reply));
     if (hitgrid_reply_status(reply) != HITGRID_OK)
         bench_fail("hitgrid", hitgrid_reply_message(reply));
     return reply;
 }
 
-uint64_t remote_prepare(hitgrid *client, const struct workload *workload)
+uint64_t remote_load(hitgrid *client, const char *set, const struct workload *workload)
 {
     const hitgrid_set_options options = {.keep = HITGRID_KEEP_MEMORY};
-    hitgrid_set_blocking(client, false);
-    check(client, hitgrid_create(client, SPARE, &options, NULL));
+    remote_check(client, hitgrid_create(client, SPARE, &options, NULL));
     for (size_t i = 0; i < workload->thing_count; i++)
         put_thing(client, workload, i);
-    check(client, hitgrid_rename(client, SPARE, SET, HITGRID_KEEP_MEMORY, NULL));
+    remote_check(client, hitgrid_rename(client, SPARE, set, HITGRID_KEEP_MEMORY, NULL));
     while (hitgrid_pending(client) > 0)
         hitgrid_reply_free(collect(client));
-    check(client, hitgrid_info(client, SET, NULL));
+    remote_check(client, hitgrid_info(client, set, NULL));
     hitgrid_reply *reply = collect(client);
     uint64_t bytes = hitgrid_reply_info(reply)->bytes;
     hitgrid_reply_free(reply);
@@ -109,23 +115,41 @@ static void count_hits(const hitgrid_reply *reply, struct tally *tally)
     }
 }
 
-struct tally remote_run(hitgrid *client, const struct workload *workload)
+static hitgrid_status ask(hitgrid *client, const char *set, const struct workload *workload,
+                          size_t first, size_t count)
+{
+    if (workload->question == ASK_MOVES)
+        return hitgrid_move(client, set, workload->motions + first, count, NULL);
+    const hitgrid_point *points = workload->points + first;
+    switch (workload->question) {
+    case ASK_CLOSEST:
+        return hitgrid_closest_many(client, set, points, count, workload->radius, NULL, NULL);
+    case ASK_WITHIN:
+        return hitgrid_within_many(client, set, points, count, workload->radius, NULL, NULL);
+    case ASK_RAYS:
+        return hitgrid_raycast_many(client, set, points, workload->ends + first, count, NULL, NULL);
+    default:
+        return hitgrid_contains_many(client, set, points, count, NULL, NULL);
+    }
+}
+
+struct tally remote_run(hitgrid *client, const char *set, const struct workload *workload)
 {
     struct tally tally = {0};
+    bool moving = workload->question == ASK_MOVES;
+    size_t total = moving ? workload->motion_count : workload->point_count;
     size_t sent = 0;
-    while (sent < workload->point_count || hitgrid_pending(client) > 0) {
-        while (sent < workload->point_count && hitgrid_pending(client) < IN_FLIGHT) {
-            const hitgrid_point *points = workload->points + sent;
-            size_t left = workload->point_count - sent;
-            size_t count = left < BATCH ? left : BATCH;
-            check(client, workload->closest
-                              ? hitgrid_closest_many(client, SET, points, count, workload->radius,
-                                                     NULL, NULL)
-                              : hitgrid_contains_many(client, SET, points, count, NULL, NULL));
+    while (sent < total || hitgrid_pending(client) > 0) {
+        while (sent < total && hitgrid_pending(client) < IN_FLIGHT) {
+            size_t count = total - sent < BATCH ? total - sent : BATCH;
+            remote_check(client, ask(client, set, workload, sent, count));
             sent += count;
         }
         hitgrid_reply *reply = collect(client);
-        count_hits(reply, &tally);
+        if (moving)
+            tally.hits += hitgrid_reply_count(reply);
+        else
+            count_hits(reply, &tally);
         hitgrid_reply_free(reply);
     }
     return tally;

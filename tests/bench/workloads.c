@@ -6,7 +6,8 @@
 #include "bench.h"
 #include "tests/support/random.h"
 
-#define SEED 20261225
+#define MOVE_STEPS 10
+#define ROW_HEIGHT 100
 #define MANY_POINTS 1000000
 #define FEWER_POINTS 200000
 
@@ -43,7 +44,7 @@ static void read_zones(struct workload *workload, const char *folder, const char
 /* Rows end in lon, lat, population. Shuffled, as the file is in order of place. */
 static hitgrid_point *read_cities(const char *folder, size_t *count)
 {
-    struct random random = {SEED};
+    struct random random = {BENCH_SEED};
     char *text = read_file(folder, "cities.csv");
     hitgrid_point *cities = bench_alloc(strlen(text) / 8, sizeof *cities);
     char *rest = text;
@@ -70,7 +71,7 @@ static hitgrid_point *read_cities(const char *folder, size_t *count)
 
 static void scatter(struct workload *workload, size_t count, hitgrid_point min, hitgrid_point max)
 {
-    struct random random = {SEED + 1};
+    struct random random = {BENCH_SEED + 1};
     workload->point_count = count;
     workload->points = bench_alloc(count, sizeof *workload->points);
     for (size_t i = 0; i < count; i++) {
@@ -82,7 +83,7 @@ static void scatter(struct workload *workload, size_t count, hitgrid_point min, 
 static void scatter_near(struct workload *workload, const hitgrid_point *places, size_t count,
                          double spread)
 {
-    struct random random = {SEED + 2};
+    struct random random = {BENCH_SEED + 2};
     scatter(workload, FEWER_POINTS, hitgrid_xy(-spread, -spread), hitgrid_xy(spread, spread));
     for (size_t i = 0; i < workload->point_count; i++) {
         hitgrid_point place = places[random_below(&random, count)];
@@ -140,26 +141,96 @@ static GEOSGeometry *convex_polygon(const struct thing *thing, struct random *ra
     return GEOSGeom_createPolygon(GEOSGeom_createLinearRing(sequence), NULL, 0);
 }
 
-void workload_arena(struct workload *workload, const char *data)
+void workload_arena(struct workload *workload, size_t count, double side, uint64_t seed)
 {
-    const double side = 10000;
-    struct random random = {SEED};
-    (void)data;
-    *workload = (struct workload){.closest = true, .radius = 50, .thing_count = 100000};
-    workload->things = bench_alloc(workload->thing_count, sizeof *workload->things);
-    for (size_t i = 0; i < workload->thing_count; i++) {
+    struct random random = {seed};
+    *workload = (struct workload){.question = ASK_CLOSEST, .radius = 50, .thing_count = count};
+    workload->things = bench_alloc(count, sizeof *workload->things);
+    for (size_t i = 0; i < count; i++) {
         struct thing *thing = &workload->things[i];
         thing->centre.x = random_between(&random, 0, side);
         thing->centre.y = random_between(&random, 0, side);
         thing->radius = random_between(&random, 1, 5);
         thing->geometry = i % 2 ? convex_polygon(thing, &random) : NULL;
     }
+}
+
+void workload_closest(struct workload *workload, const char *data)
+{
+    const double side = 10000;
+    (void)data;
+    workload_arena(workload, 100000, side, BENCH_SEED);
     scatter(workload, FEWER_POINTS, hitgrid_xy(0, 0), hitgrid_xy(side, side));
+}
+
+void workload_within(struct workload *workload, const char *data)
+{
+    workload_closest(workload, data);
+    workload->question = ASK_WITHIN;
+}
+
+void workload_rays(struct workload *workload, const char *data)
+{
+    struct random random = {BENCH_SEED + 3};
+    workload_closest(workload, data);
+    workload->question = ASK_RAYS;
+    workload->ends = bench_alloc(workload->point_count, sizeof *workload->ends);
+    for (size_t i = 0; i < workload->point_count; i++) {
+        double angle = random_between(&random, 0, 2 * M_PI);
+        workload->ends[i] = hitgrid_xy(workload->points[i].x + 200 * cos(angle),
+                                       workload->points[i].y + 200 * sin(angle));
+    }
+}
+
+void workload_moves(struct workload *workload, const char *data)
+{
+    workload_closest(workload, data);
+    workload->question = ASK_MOVES;
+    workload->motion_count = MOVE_STEPS * workload->thing_count;
+    workload->motions = bench_alloc(workload->motion_count, sizeof *workload->motions);
+    for (size_t i = 0; i < workload->motion_count; i++) {
+        size_t id = i % workload->thing_count;
+        workload->motions[i].id = hitgrid_id_number(id);
+        workload->motions[i].position = workload->things[id].centre;
+    }
+}
+
+void workload_advance(struct workload *workload)
+{
+    static struct random random = {BENCH_SEED + 4};
+    size_t count = workload->motion_count;
+    for (size_t i = 0; i < count; i++) {
+        hitgrid_point last =
+            workload->motions[(i + count - workload->thing_count) % count].position;
+        double heading = random_between(&random, -M_PI, M_PI);
+        double step = random_between(&random, 0, 2);
+        workload->motions[i].angle = heading;
+        workload->motions[i].position =
+            hitgrid_xy(last.x + step * cos(heading), last.y + step * sin(heading));
+    }
+}
+
+static int compare_places(const void *first, const void *second, void *things)
+{
+    hitgrid_point a = ((const struct thing *)things)[*(const size_t *)first].centre;
+    hitgrid_point b = ((const struct thing *)things)[*(const size_t *)second].centre;
+    double rows = floor(a.y / ROW_HEIGHT) - floor(b.y / ROW_HEIGHT);
+    double order = rows != 0 ? rows : a.x - b.x;
+    return (order > 0) - (order < 0);
+}
+
+size_t *workload_spatial_order(const struct workload *workload)
+{
+    size_t *order = bench_alloc(workload->thing_count, sizeof *order);
+    for (size_t i = 0; i < workload->thing_count; i++)
+        order[i] = i;
+    qsort_r(order, workload->thing_count, sizeof *order, compare_places, workload->things);
+    return order;
 }
 
 void workload_towers(struct workload *workload, const char *data)
 {
-    *workload = (struct workload){.closest = true, .radius = INFINITY};
+    *workload = (struct workload){.question = ASK_CLOSEST, .radius = INFINITY};
     hitgrid_point *cities = read_cities(data, &workload->thing_count);
     workload->things = bench_alloc(workload->thing_count, sizeof *workload->things);
     for (size_t i = 0; i < workload->thing_count; i++)
@@ -176,4 +247,6 @@ void workload_free(struct workload *workload)
     }
     free(workload->things);
     free(workload->points);
+    free(workload->ends);
+    free(workload->motions);
 }

@@ -12,8 +12,7 @@
 
 struct place {
     struct tile *tile;
-    uint32_t position;
-    unsigned cell;
+    struct slot *slot;
 };
 
 static void place_slot(struct slots *slots, struct tile *tile, struct slot slot);
@@ -58,6 +57,8 @@ static struct bucket *bucket_resize(struct slots *slots, struct bucket *bucket, 
     bucket = mem_must(mem_resize(bucket, 1, sizeof header + capacity * sizeof(struct slot)));
     slots->tile_bytes += mem_size(bucket);
     *bucket = header;
+    for (uint32_t i = 0; i < bucket->count; i++)
+        slots->places[bucket->slots[i].item].slot = &bucket->slots[i];
     return bucket;
 }
 
@@ -103,7 +104,7 @@ static struct slot take_slot(struct slots *slots, struct tile *tile, unsigned ce
     struct bucket *bucket = tile->cells[cell].bucket;
     struct slot slot = bucket->slots[position];
     bucket->slots[position] = bucket->slots[--bucket->count];
-    slots->places[bucket->slots[position].item].position = position;
+    slots->places[bucket->slots[position].item].slot = &bucket->slots[position];
     bucket->small -= is_small(&slot, tile);
     tile->slot_count--;
     if (bucket->count == 0) {
@@ -172,7 +173,7 @@ static void place_slot(struct slots *slots, struct tile *tile, struct slot slot)
         bucket = bucket_resize(slots, bucket, bucket ? bucket->count + bucket->count / 2 + 1 : 2);
         tile->cells[cell].bucket = bucket;
     }
-    slots->places[slot.item] = (struct place){tile, bucket->count, cell};
+    slots->places[slot.item] = (struct place){tile, &bucket->slots[bucket->count]};
     bucket->slots[bucket->count++] = slot;
     bucket->small += is_small(&slot, tile);
     tile->slot_count++;
@@ -223,9 +224,10 @@ void slots_insert(struct slots *slots, uint32_t item, struct circle circle)
 void slots_remove(struct slots *slots, uint32_t item)
 {
     struct place place = slots->places[item];
-    take_slot(slots, place.tile, place.cell, place.position);
-    settle_cell(place.tile, place.cell);
     struct tile *tile = place.tile;
+    unsigned cell = tile_cell_at(tile, place.slot->centre);
+    take_slot(slots, tile, cell, (uint32_t)(place.slot - tile->cells[cell].bucket->slots));
+    settle_cell(tile, cell);
     while (tile->parent && tile->slot_count <= FOLD_AT && tile->finer_count <= 1) {
         struct tile *parent = tile->parent;
         fold_tile(slots, tile);
@@ -233,18 +235,21 @@ void slots_remove(struct slots *slots, uint32_t item)
     }
 }
 
-static struct slot *slot_at(struct place place)
+static bool in_one_lane(const struct tile *tile, double a, double b)
 {
-    return &place.tile->cells[place.cell].bucket->slots[place.position];
+    double lane = (double)cell_floor(a * tile->inverse);
+    return (b * tile->inverse >= lane) & (b * tile->inverse < lane + 1);
 }
 
 void slots_move(struct slots *slots, uint32_t item, struct circle circle)
 {
     struct place place = slots->places[item];
-    struct slot *slot = slot_at(place);
-    if (box_depth(tile_cell_box(place.tile, place.cell), cell_snap(circle.centre)) > 0 &&
-        least_radius(circle) <= slot->radius && slot->marked) {
-        slot->centre = cell_snap(circle.centre);
+    struct slot *slot = place.slot;
+    struct point centre = cell_snap(circle.centre);
+    if (in_one_lane(place.tile, slot->centre.x, centre.x) &&
+        in_one_lane(place.tile, slot->centre.y, centre.y) && least_radius(circle) <= slot->radius &&
+        slot->marked) {
+        slot->centre = centre;
         return;
     }
     slots_remove(slots, item);
@@ -253,7 +258,9 @@ void slots_move(struct slots *slots, uint32_t item, struct circle circle)
 
 void slots_prefetch(const struct slots *slots, uint32_t item)
 {
-    __builtin_prefetch(slot_at(slots->places[item]), 1);
+    const struct slot *slot = slots->places[item].slot;
+    __builtin_prefetch(slot, 1);
+    __builtin_prefetch(&slot->radius);
 }
 
 static void mark_tile(struct tile *tile, bool (*is_marked)(const void *, uint32_t),

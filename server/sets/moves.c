@@ -2,7 +2,8 @@
 
 #include "sets/fields.h"
 
-#define BLOCK 32
+#define LAG ((size_t)6)
+#define RING 32
 
 struct move {
     struct id id;
@@ -11,20 +12,25 @@ struct move {
     bool turns;
 };
 
-static inline struct move move_at(const struct moves *moves, size_t index)
+static inline void take_move(const struct moves *moves, size_t index, struct move *move)
 {
-    if (!moves->packed)
-        return moves->read[index];
+    if (!moves->packed) {
+        *move = moves->read[index];
+        return;
+    }
     const char *record = moves->packed + index * PACKED_MOVE;
-    return (struct move){{packed_word(record), .numeric = true},
-                         {packed_double(record + 8), packed_double(record + 16)},
-                         packed_double(record + 24),
-                         true};
+    move->id.number = packed_word(record);
+    move->id.text = (struct text){0};
+    move->id.numeric = move->turns = true;
+    move->position = (struct point){packed_double(record + 8), packed_double(record + 16)};
+    move->angle = packed_double(record + 24);
 }
 
 struct id moves_id(const struct moves *moves, size_t index)
 {
-    return move_at(moves, index).id;
+    struct move move;
+    take_move(moves, index, &move);
+    return move.id;
 }
 
 static bool read_move(const msgpack_object *value, struct move *move, struct error *error)
@@ -52,7 +58,8 @@ static bool check_packed(struct moves *moves, msgpack_object_bin bin, size_t mos
     if (!list_size_check(moves->count, "moves", most, error))
         return false;
     for (size_t i = 0; i < moves->count; i++) {
-        struct move move = move_at(moves, i);
+        struct move move;
+        take_move(moves, i, &move);
         if (!point_check(move.position, error) || !magnitude_check(move.angle, "angle", error))
             return error_locate(error, "move %zu, body %s", i, id_quote(&move.id).text);
     }
@@ -78,32 +85,52 @@ bool moves_read(struct moves *moves, const msgpack_object *value, size_t most, m
     return true;
 }
 
-/* In stages over a block of moves, so that their cache misses overlap. */
+static void prefetch_body(const struct set *set, uint32_t item)
+{
+    const struct body *body = set->roster.bodies[item];
+    __builtin_prefetch(body, 1);
+    __builtin_prefetch(&body->ttl, 1);
+    __builtin_prefetch(body->tail, 1);
+    slots_prefetch(&set->slots, item);
+}
+
+static bool make_move(struct set *set, const struct move *move, uint32_t guess)
+{
+    uint32_t item = roster_confirm(&set->roster, guess, &move->id);
+    if (item != NO_ITEM)
+        set_move(set, item, move->position, move->turns ? &move->angle : NULL);
+    return item != NO_ITEM;
+}
+
+/*
+ * Moves pass through stages, each a few moves behind the last. A stage starts loading what the
+ * next one reads, so the cache misses of later moves overlap the arithmetic of this one.
+ */
 size_t moves_apply(const struct moves *moves, struct set *set)
 {
+    const struct roster *roster = &set->roster;
+    struct move ring[RING];
+    uint32_t clues[RING]; /* A hash, and then an item. */
+    size_t count = roster->count > 0 ? moves->count : 0;
     size_t found = 0;
-    for (size_t start = 0; start < moves->count; start += BLOCK) {
-        size_t count = moves->count - start < BLOCK ? moves->count - start : BLOCK;
-        struct move block[BLOCK];
-        uint32_t items[BLOCK];
-        for (size_t i = 0; i < count; i++) {
-            block[i] = move_at(moves, start + i);
-            roster_prefetch(&set->roster, &block[i].id);
+    for (size_t lead = 0; lead < count + 4 * LAG; lead++) {
+        size_t at = lead; /* Wraps around below 0, and is then past the end. */
+        if (at < count) {
+            take_move(moves, at, &ring[at % RING]);
+            clues[at % RING] = roster_prefetch(roster, &ring[at % RING].id);
         }
-        for (size_t i = 0; i < count; i++)
-            items[i] = roster_find(&set->roster, &block[i].id);
-        for (size_t i = 0; i < count; i++) {
-            if (items[i] != NO_ITEM) {
-                __builtin_prefetch(&body_solid(set->roster.bodies[items[i]]).shape->circle);
-                slots_prefetch(&set->slots, items[i]);
-            }
-        }
-        for (size_t i = 0; i < count; i++) {
-            if (items[i] != NO_ITEM) {
-                set_move(set, items[i], block[i].position, block[i].turns ? &block[i].angle : NULL);
-                found++;
-            }
-        }
+        at -= LAG;
+        if (at < count)
+            clues[at % RING] = roster_guess(roster, clues[at % RING]);
+        at -= LAG;
+        if (at < count && clues[at % RING] != NO_ITEM)
+            prefetch_body(set, clues[at % RING]);
+        at -= LAG;
+        if (at < count && clues[at % RING] != NO_ITEM)
+            __builtin_prefetch(&body_solid(roster->bodies[clues[at % RING]]).shape->circle.radius);
+        at -= LAG;
+        if (at < count)
+            found += make_move(set, &ring[at % RING], clues[at % RING]);
     }
     return found;
 }

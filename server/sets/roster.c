@@ -30,10 +30,20 @@ uint32_t roster_find(const struct roster *roster, const struct id *id)
     return NO_ITEM;
 }
 
-void roster_prefetch(const struct roster *roster, const struct id *id)
+uint32_t roster_prefetch(const struct roster *roster, const struct id *id)
 {
-    if (roster->count > 0)
-        __builtin_prefetch(&roster->keys[id_hash(id) & (roster->key_capacity - 1)]);
+    uint32_t hash = (uint32_t)id_hash(id);
+    __builtin_prefetch(&roster->keys[hash & (roster->key_capacity - 1)]);
+    return hash;
+}
+
+uint32_t roster_guess(const struct roster *roster, uint32_t hash)
+{
+    size_t mask = roster->key_capacity - 1;
+    size_t at = hash & mask;
+    while (roster->keys[at].item_plus_one && roster->keys[at].hash != hash)
+        at = (at + 1) & mask;
+    return roster->keys[at].item_plus_one - 1;
 }
 
 static void insert_key(struct roster *roster, struct roster_key key)

@@ -22,8 +22,21 @@ struct roster {
 
 uint32_t roster_find(const struct roster *roster, const struct id *id);
 
-/* A hint for the processor, ahead of roster_find. */
-void roster_prefetch(const struct roster *roster, const struct id *id);
+/*
+ * roster_find in three steps, for a roster that is not empty, so that many lookups can overlap.
+ * Each takes what the one before it returned. A guess is some item, or NO_ITEM for certain.
+ */
+uint32_t roster_prefetch(const struct roster *roster, const struct id *id);
+uint32_t roster_guess(const struct roster *roster, uint32_t hash);
+
+static inline uint32_t roster_confirm(const struct roster *roster, uint32_t guess,
+                                      const struct id *id)
+{
+    if (guess == NO_ITEM)
+        return NO_ITEM;
+    struct id guessed = body_id(roster->bodies[guess]);
+    return id_compare(id, &guessed) == 0 ? guess : roster_find(roster, id);
+}
 
 /* Takes the body, whose id must not be there yet, and returns its item. */
 uint32_t roster_add(struct roster *roster, struct body *body);

@@ -51,7 +51,7 @@ const struct body *set_find(const struct set *set, const struct id *id);
 /* Polygons that lie where their coordinates say. Only these go into the raster. */
 static inline bool body_is_zone(const struct body *body)
 {
-    return body->shape && body->shape->only_polygons && pose_is_identity(&body->pose);
+    return pose_is_identity(&body->pose) && body->shape && body->shape->only_polygons;
 }
 
 struct box set_bounds(const struct set *set, struct budget *budget);

@@ -113,7 +113,7 @@ class World:
             body = self.bodies.get(id)
             near = body and self.chance.randrange(4)
             place = [x + self.chance.uniform(-2, 2) for x in body["position"]] if body else []
-            turn = self.chance.choice([[], [self.chance.uniform(-7, 7)]])
+            turn = [self.chance.uniform(-7, 7)] * self.chance.randrange(2)
             moves.append([id, *(place if near else self.spot()), *turn])
             if body:
                 self.keep({**body, "position": moves[-1][1:3], "angle": (*turn, body["angle"])[0]})

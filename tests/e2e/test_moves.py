@@ -92,7 +92,7 @@ def test_memory_levels_off_under_fresh_ids_and_passing_matches(server, ask):
         ask("put", "s", [{"id": f"{number}/{i}", "position": [number * 500 + i % 70, i // 70],
                           "ttl": 0.001} for i in range(3000)])
         match.reset()
-        eventually(lambda: [ask("stats")[key] for key in ("sets", "bodies", "watches")] == [1, 0, 0])
+        eventually(lambda: {"sets": 1, "bodies": 0, "watches": 0}.items() <= ask("stats").items())
 
     play(0)
     first = ask("stats")["memory_bytes"]

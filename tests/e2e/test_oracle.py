@@ -59,7 +59,8 @@ def test_a_ray_stops_at_the_first_surface_and_its_normal_points_out(ask, ages):
             assert (hit and hit[:2]) == (first and [first[1], approx(first[0], abs=1e-7)])
             if hit and hit[1] > 0:
                 id, length, x, y, nx, ny = hit
-                assert math.dist(start, (x, y)) == approx(length) and math.hypot(nx, ny) == approx(1)
+                assert math.dist(start, (x, y)) == approx(length)
+                assert math.hypot(nx, ny) == approx(1)
                 assert nx * (start[0] - x) + ny * (start[1] - y) > 0
                 off = spot_solid((x + 1e-6 * nx, y + 1e-6 * ny))
                 assert distance(world.solids[id], off) == approx(1e-6, rel=1e-5)
@@ -81,7 +82,8 @@ def test_collisions_by_circles_use_the_radii_of_measure(ask, ages, kind):
         for id in world.matching():
             measures = ask("measure", "s", id)
             radii = measures["radius"]
-            circles[id] = measures["centroid"], radii.get(kind, (3 * radii["mean"] + radii["max"]) / 4)
+            radii[0.25] = (3 * radii["mean"] + radii["max"]) / 4
+            circles[id] = measures["centroid"], radii[kind]
         pairs = [[a, b] for (a, (p, r)), (b, (q, s)) in itertools.combinations(circles.items(), 2)
                  if math.dist(p, q) <= r + s]
         assert pairs and ask("collisions", "s", {"circle": kind}) == pairs

@@ -87,8 +87,9 @@ def test_a_blast_on_a_face_goes_one_way_and_one_deep_inside_goes_both(ask, x, ea
 
 
 def test_a_blast_where_a_ray_hit_a_turned_wall_does_not_pass_through(ask):
-    ask("put", "s", [{"id": "wall", "shape": box(-1, -50, 1, 50), "position": [1e3, 7], "angle": 0.3},
-                     {"id": "behind", "position": [1010, 7]}, {"id": "before", "position": [990, 7]}])
+    ask("put", "s", [{"id": "wall", "shape": box(-1, -50, 1, 50), "position": [1e3, 7],
+                      "angle": 0.3}, {"id": "behind", "position": [1010, 7]},
+                     {"id": "before", "position": [990, 7]}])
     for k in range(40):
         spot = ask("raycast", "s", [980, k / 3], [1020, 5], {"exclude": ["before"]})[2:4]
         assert exposures(ask, spot, 30) == {"wall": 1, "before": 1, "behind": 0}

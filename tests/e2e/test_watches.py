@@ -86,7 +86,8 @@ def test_a_zone_exits_when_it_expires_or_stops_matching(server, ask, zones):
     for state, kinds in ("open", ["enter"]), ("shut", ["exit"]):
         ask("put", "z", [{"id": "depot", "shape": box(0, 0, 9, 9), "props": {"state": state}}])
         assert listener.kinds() == kinds
-    ask("put", "z", [{"id": "gas", "shape": box(0, 0, 9, 9), "props": {"state": "open"}, "ttl": 0.01}])
+    ask("put", "z", [{"id": "gas", "shape": box(0, 0, 9, 9), "props": {"state": "open"},
+                      "ttl": 0.01}])
     eventually(lambda: listener.news() is not None and listener.sequence == 4)
     assert listener.pairs == set()
 
@@ -157,7 +158,8 @@ def test_racing_writers_leave_every_watch_in_step(start):
         fill(ask, name, random.Random(seed))
     watched = ["ab", "ba", "aa"]
     with ThreadPoolExecutor(4) as pool:
-        jobs = [pool.submit(write, server.connect(), name, seed) for seed, name in enumerate("abab")]
+        jobs = [pool.submit(write, server.connect(), name, seed)
+                for seed, name in enumerate("abab")]
         listeners = [Listener(server, *names) for names in watched]
         while not all(job.done() for job in jobs):
             quitter = Listener(server, "a", "b")
@@ -174,7 +176,8 @@ def test_a_small_write_to_large_watched_sets_is_little_work(server, ask):
     """Work that is more than a fraction of a millisecond would go to a worker."""
     ask("create", "z")
     for name, shape in ("z", circle(0, 0, 0.4)), ("s", None):
-        ask("put", name, [{"id": i, "position": divmod(i, 200), "shape": shape} for i in range(40000)])
+        ask("put", name, [{"id": i, "position": divmod(i, 200), "shape": shape}
+                          for i in range(40000)])
     listener = Listener(server, "z", "s")
     before = ask("stats")["worker_steps"]
     ask("move", "s", [[0, 5, 5]])
@@ -191,8 +194,8 @@ def test_a_watcher_past_the_pair_limit_is_cut_off_and_the_write_stands(start):
     ask("put", "s", [{"id": id} for id in range(5)])
     assert len(listener.kinds()) == 20
     assert ask("put", "s", [{"id": 5}]) == 1
-    assert listener.peer.receive() == [
-        2, "error", ["watch", "too_large", f"watch {listener.id}: a watch may have at most 20 pairs"]]
+    assert listener.peer.receive() == [2, "error", [
+        "watch", "too_large", f"watch {listener.id}: a watch may have at most 20 pairs"]]
     assert listener.peer.receive() is None
     assert ask.refusal("watch", "s", "s")[0] == "too_large"
     assert ask("info", "s")["count"] == 6 and ask("stats")["watches"] == 0

@@ -10,7 +10,7 @@ void ticket_claim(struct ticket *ticket, struct gate *gate, bool write)
     }
     mem_must_reserve(&ticket->claims, &ticket->capacity, ticket->count + 1, sizeof *ticket->claims);
     gate->last_claim = ticket->count;
-    ticket->claims[ticket->count++] = (struct claim){gate, write, ticket, {0}};
+    ticket->claims[ticket->count++] = (struct claim){gate, write, .ticket = ticket};
 }
 
 static bool may_enter(const struct ticket *ticket)
@@ -18,50 +18,47 @@ static bool may_enter(const struct ticket *ticket)
     for (size_t i = 0; i < ticket->count; i++) {
         const struct claim *claim = &ticket->claims[i];
         const struct gate *gate = claim->gate;
-        if (gate->writer || (claim->write && gate->readers > 0) ||
-            (gate->waiting.first && gate->waiting.first != &claim->link))
+        bool blocked = claim->write ? gate->readers > 0 || gate->waiting.first != &claim->link
+                                    : claim->writers_ahead > gate->writers_admitted;
+        if (gate->writer || blocked)
             return false;
     }
     return true;
 }
 
-static void enter(const struct claim *claim)
+static bool try_to_enter(struct ticket *ticket)
 {
-    if (claim->write)
-        claim->gate->writer = true;
-    else
-        claim->gate->readers++;
+    if (!may_enter(ticket))
+        return false;
+    for (size_t i = 0; i < ticket->count; i++) {
+        struct claim *claim = &ticket->claims[i];
+        list_remove(&claim->gate->waiting, &claim->link);
+        claim->gate->writer = claim->write;
+        claim->gate->writers_admitted += claim->write;
+        claim->gate->readers += !claim->write;
+    }
+    return true;
 }
 
 bool ticket_take(struct ticket *ticket)
 {
-    bool admitted = may_enter(ticket);
     for (size_t i = 0; i < ticket->count; i++) {
         struct claim *claim = &ticket->claims[i];
-        if (admitted)
-            enter(claim);
-        else
-            list_append(&claim->gate->waiting, &claim->link);
+        claim->writers_ahead = claim->gate->writers_arrived;
+        claim->gate->writers_arrived += claim->write;
+        list_append(&claim->gate->waiting, &claim->link);
     }
-    return admitted;
+    return try_to_enter(ticket);
 }
 
-static void admit_waiting(struct gate *gate, struct list *admitted)
+/* Only a writer that leaves can let readers in; they all come before the next writer. */
+static void admit_waiting(struct gate *gate, bool writer_left, struct list *admitted)
 {
-    while (gate->waiting.first) {
-        struct ticket *ticket = CONTAINER_OF(gate->waiting.first, struct claim, link)->ticket;
-        if (!may_enter(ticket))
-            return;
-        for (size_t i = 0; i < ticket->count; i++) {
-            list_pop(&ticket->claims[i].gate->waiting);
-            enter(&ticket->claims[i]);
-        }
-        list_append(admitted, &ticket->link);
-        /* Readers may have been queued behind this ticket at its other gates. */
-        for (size_t i = 0; i < ticket->count; i++) {
-            if (ticket->claims[i].gate != gate)
-                admit_waiting(ticket->claims[i].gate, admitted);
-        }
+    for (struct link *link = gate->waiting.first; link;) {
+        const struct claim *claim = CONTAINER_OF(link, struct claim, link);
+        link = writer_left && !claim->write ? link->next : NULL;
+        if (try_to_enter(claim->ticket))
+            list_append(admitted, &claim->ticket->link);
     }
 }
 
@@ -73,7 +70,7 @@ void ticket_release(struct ticket *ticket, struct list *admitted)
             gate->writer = false;
         else
             gate->readers--;
-        admit_waiting(gate, admitted);
+        admit_waiting(gate, ticket->claims[i].write, admitted);
     }
     ticket->count = 0;
 }

@@ -1,7 +1,7 @@
 /*
  * A gate admits many readers or one writer, first come, first served. A ticket takes all its gates
- * together, or waits at all of them holding none. Only the loop touches either, so there is no
- * lock.
+ * together, or waits at all of them holding none. A reader may pass one that waits for another
+ * gate. Only the loop touches either, so there is no lock.
  */
 #ifndef ENGINE_GATE_H
 #define ENGINE_GATE_H
@@ -15,12 +15,14 @@ struct gate {
     size_t readers;
     bool writer;
     struct list waiting;
+    size_t writers_arrived, writers_admitted;
     size_t last_claim; /* Its place in the ticket that claimed it last. */
 };
 
 struct claim {
     struct gate *gate;
     bool write;
+    size_t writers_ahead; /* All that ever arrived at the gate before it. */
     struct ticket *ticket;
     struct link link;
 };

@@ -52,9 +52,9 @@ static void pass_ownership(struct writer *writer, struct entry *from, struct ent
 {
     const struct change *change = &writer->change;
     struct owner *owner = NULL;
-    if (change->kind == CHANGE_RENAME && change->keep == KEEP_UNSTATED)
+    if (change->keep == KEEP_UNSTATED && (replaced || change->kind == CHANGE_RENAME))
         owner = replaced ? to->owner : from->owner;
-    else if (change->kind != CHANGE_DROP && change->keep == KEEP_CONNECTION)
+    else if (to->set && to->set->keep == KEEP_CONNECTION)
         owner = &writer->owner;
     entry_set_owner(from, NULL);
     entry_set_owner(to, owner);
@@ -71,8 +71,8 @@ static enum step deliver_notices(struct task *task)
 static enum step compose_notices(struct task *task)
 {
     struct writer *writer = writer_of(task);
-    bool changed = writer->change.result > 0;
-    if (changed && !notices_compose(&writer->notices, &writer->change, task))
+    if (change_took_effect(&writer->change) &&
+        !notices_compose(&writer->notices, &writer->change, task))
         return STEP_WORKER;
     task_next(task, deliver_notices);
     return task->on_worker ? STEP_HOLD : deliver_notices(task);
@@ -93,10 +93,12 @@ static enum step apply(struct task *task)
     bool watched = writer->notices.count > 0;
     if (!budget_spend(&task->budget, change_cost(change, from->set, watched)))
         return STEP_WORKER;
+    if (!change_admit(change, from->set, &writer->error))
+        return writer->applied(task);
     bool replaced = to->set != NULL;
     change->now = engine_seconds();
     change_apply(change, &from->set, &to->set, watched);
-    if (change->result && !change_is_of_bodies(change))
+    if (change_took_effect(change) && !change_is_of_bodies(change))
         pass_ownership(writer, from, to, replaced);
     if (!watched)
         return writer->applied(task);

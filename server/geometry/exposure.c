@@ -8,8 +8,8 @@
 
 /* These three are shares of the largest coordinate. */
 #define SURFACE_DEPTH 1e-9
-#define SURFACE_LEAD 1e-11
-#define SAME_DISTANCE 1e-13
+#define SURFACE_LEAD 2e-13
+#define SAME_DISTANCE 2e-14
 
 #define COMPASS_POINTS 16
 
@@ -46,16 +46,41 @@ static bool holds_all_round(const struct shape *shape, struct point p, double di
     return true;
 }
 
-void blast_add_cover(struct blast *blast, struct solid cover)
+static bool is_twin(struct solid a, struct solid b)
 {
+    const struct shape *shape = a.shape;
+    bool same = point_equal(a.pose->position, b.pose->position) && a.pose->sine == b.pose->sine &&
+                a.pose->cosine == b.pose->cosine && !shape->outline &&
+                shape->path_count == b.shape->path_count &&
+                shape->vertex_count == b.shape->vertex_count;
+    for (uint32_t i = 0; same && i < shape->path_count; i++)
+        same = shape->paths[i].count == b.shape->paths[i].count &&
+               shape->paths[i].radius == b.shape->paths[i].radius;
+    for (uint32_t i = 0; same && i < shape->vertex_count; i++)
+        same = point_equal(shape_vertices(shape)[i], shape_vertices(b.shape)[i]);
+    return same;
+}
+
+/* It has no inward side, so it stops every ray that starts on it. */
+static bool is_line(const struct shape *shape)
+{
+    return shape->area == 0 && !point_equal(shape_vertices(shape)[0], shape_vertices(shape)[1]);
+}
+
+void blast_add_cover(struct blast *blast, struct solid cover, struct solid target)
+{
+    /* Bodies stacked on a spawn point would each cost every ray of the others, and stop none. */
+    if (is_twin(cover, target))
+        return;
     struct shield shield = {cover, solid_circle(cover), blast->centre, 0};
     struct point local = pose_to_local(cover.pose, blast->centre);
-    if (shape_may_hold(cover.shape, local) && shape_holds(cover.shape, local, blast->budget)) {
+    if (!is_line(cover.shape) && shape_may_hold(cover.shape, local) &&
+        shape_holds(cover.shape, local, blast->budget)) {
         double scale = largest_coordinate(shield.circle, blast->centre);
         struct nearest surface;
         if (!shape_surface(cover.shape, local, SURFACE_DEPTH * scale, &surface, blast->budget) ||
-            (cover.shape->area > 0 &&
-             holds_all_round(cover.shape, local, 1.1 * SURFACE_DEPTH * scale, blast->budget)))
+            cover.shape->area == 0 ||
+            holds_all_round(cover.shape, local, 1.1 * SURFACE_DEPTH * scale, blast->budget))
             return;
         shield.origin = pose_to_world(cover.pose, surface.point);
         shield.lead = SURFACE_LEAD * scale;
@@ -187,8 +212,10 @@ static bool is_shielded(struct blast *blast, struct point direction, double dist
         struct shield shield = blast->shields[i];
         double slack = SAME_DISTANCE * largest_coordinate(shield.circle, blast->centre);
         struct point offset = point_sub(shield.circle.centre, shield.origin);
-        if (fabs(point_cross(direction, offset)) > shield.circle.radius + slack ||
-            distance - slack <= shield.lead)
+        double aside = fabs(point_cross(direction, offset));
+        double radius = shield.circle.radius + slack;
+        if (aside > radius || distance - slack <= shield.lead ||
+            point_dot(direction, offset) - sqrt((radius - aside) * (radius + aside)) > distance)
             continue;
         struct ray ray = ray_along(shield.origin, direction, shield.lead, distance - slack);
         struct impact impact;

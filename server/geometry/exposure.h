@@ -32,7 +32,7 @@ struct blast {
 };
 
 /* Adds cover for the next blast_exposure, unless the blast lies deep inside it. */
-void blast_add_cover(struct blast *blast, struct solid cover);
+void blast_add_cover(struct blast *blast, struct solid cover, struct solid target);
 
 /* From 0 to 1. `nearest` is the target's to the blast, within its radius. Uses up the cover. */
 double blast_exposure(struct blast *blast, struct solid target, struct nearest nearest);

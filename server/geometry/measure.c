@@ -28,8 +28,10 @@ static int compare_ends(const void *first, const void *second)
     return point_before(a->centre, b->centre) ? -1 : 1;
 }
 
-bool measure_radii(const struct shape *shape, struct radii *radii)
+bool measure_radii(struct solid solid, struct point centroid,
+                   double (*distance)(struct point, struct point), struct radii *radii)
 {
+    const struct shape *shape = solid.shape;
     struct circle few[OUTLINE_THRESHOLD];
     struct circle *ends =
         shape->outline ? mem_resize(NULL, shape->vertex_count, sizeof *ends) : few;
@@ -40,10 +42,10 @@ bool measure_radii(const struct shape *shape, struct radii *radii)
     for (uint32_t i = 0; i < shape->path_count; i++) {
         const struct path *path = &shape->paths[i];
         for (uint32_t k = 0; k < path->count; k++) {
-            struct circle end = {shape_vertices(shape)[path->first + k], path->radius};
+            struct circle end = {pose_to_world(solid.pose, shape_vertices(shape)[path->first + k]),
+                                 path->radius};
             /* Holes count here, in case one pokes out of its shell. */
-            radii->max =
-                greater(radii->max, point_distance(end.centre, shape->centroid) + end.radius);
+            radii->max = greater(radii->max, distance(end.centre, centroid) + end.radius);
             if (!path->hole)
                 ends[count++] = end;
         }
@@ -53,7 +55,7 @@ bool measure_radii(const struct shape *shape, struct radii *radii)
     for (size_t i = 0; i < count; i++) {
         if (i > 0 && compare_ends(&ends[i - 1], &ends[i]) == 0)
             continue;
-        double radius = point_distance(ends[i].centre, shape->centroid) + ends[i].radius;
+        double radius = distance(ends[i].centre, centroid) + ends[i].radius;
         radii->min = lesser(radii->min, radius);
         radii->mean += (radius - radii->mean) / ++distinct;
     }

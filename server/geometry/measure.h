@@ -1,4 +1,4 @@
-/* The sizes of a shape that do not depend on its pose. Each reads every vertex. */
+/* The sizes of a shape. Each function reads every vertex. */
 #ifndef GEOMETRY_MEASURE_H
 #define GEOMETRY_MEASURE_H
 
@@ -7,6 +7,13 @@
 /* From the centroid to the distinct vertices of all but holes; a round end is its far side. */
 struct radii {
     double min, mean, max;
+};
+
+struct measures {
+    struct point centroid;
+    double area, perimeter;
+    struct radii radii;
+    double inner;
 };
 
 /* The work of any of these, in budget units. */
@@ -18,7 +25,8 @@ static inline size_t measure_cost(const struct shape *shape)
 double measure_perimeter(const struct shape *shape);
 
 /* False if out of memory. */
-bool measure_radii(const struct shape *shape, struct radii *radii);
+bool measure_radii(struct solid solid, struct point centroid,
+                   double (*distance)(struct point, struct point), struct radii *radii);
 
 /* How deep the centroid lies in the part that holds it deepest; 0 if none does. */
 double measure_inner_radius(const struct shape *shape);

@@ -9,6 +9,8 @@ struct pose {
     double cosine, sine;
 };
 
+static const struct pose pose_none = {.cosine = 1};
+
 static inline struct pose pose_of(struct point position, double angle)
 {
     return (struct pose){position, cos(angle), sin(angle)};

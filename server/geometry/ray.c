@@ -5,7 +5,9 @@
 struct cast {
     struct run_search search;
     struct ray ray; /* In the shape's coordinates. */
-    bool hit;
+    bool ends_near; /* Its end may be in the shape. */
+    bool hit, on_line;
+    bool at_line; /* The path being tried is one. */
     struct impact best;
 };
 
@@ -18,6 +20,7 @@ static void offer(struct cast *cast, double distance, struct point point, struct
          point_dot(normal, direction) >= point_dot(cast->best.normal, direction)))
         return;
     cast->hit = true;
+    cast->on_line = cast->at_line;
     cast->best = (struct impact){distance, point, normal};
     cast->search.limit = distance;
 }
@@ -71,16 +74,30 @@ static void cast_at_circle(struct cast *cast, struct point centre, double radius
     offer(cast, distance, point_add(ray->from, point_scale(d, distance)), point_unit(normal));
 }
 
+/* Rounding may put the impact just past a ray that ends on a round surface. */
+static void cast_to_end(struct cast *cast, const struct point *run, double radius)
+{
+    struct nearest core = {.distance = INFINITY};
+    edges_nearest(run, 2, 0, cast->ray.to, &core);
+    if (core.distance <= radius)
+        offer(cast, cast->ray.length, cast->ray.to,
+              point_unit(point_sub(cast->ray.to, core.point)));
+}
+
 static void cast_at_run(struct run_search *search, const struct path *path, const struct point *run,
                         size_t count)
 {
     struct cast *cast = CONTAINER_OF(search, struct cast, search);
+    cast->at_line = path->radius == 0 && path->polygon == NO_POLYGON &&
+                    (count > 2 || !point_equal(run[0], run[1]));
     if (path->radius == 0) {
         for (size_t i = 1; i < count; i++)
             cast_at_edge(cast, run[i - 1], run[i]);
         return;
     }
     cast_at_circle(cast, run[0], path->radius);
+    if (cast->ends_near)
+        cast_to_end(cast, run, path->radius);
     if (point_equal(run[0], run[1]))
         return;
     struct point along = point_unit(point_sub(run[1], run[0]));
@@ -110,10 +127,19 @@ bool ray_hits(const struct ray *ray, struct solid solid, double limit, struct im
     struct cast cast = {{cast_gap, cast_at_run, lesser(limit, ray->length), budget},
                         .ray = ray_between(from, pose_to_local(solid.pose, ray->to))};
     cast.ray.length = ray->length;
+    cast.ends_near = shape_may_hold(solid.shape, cast.ray.to);
     shape_search(solid.shape, &cast.search);
     /* Adding zero turns -0 into 0. */
     *impact =
         (struct impact){cast.best.distance, pose_to_world(solid.pose, cast.best.point),
                         point_add(pose_turn(solid.pose, cast.best.normal), (struct point){0, 0})};
+    /* A line has no inside to tell its sides by, so the point is kept clear of it, on the near one.
+     */
+    if (cast.on_line) {
+        double scale = point_magnitude(impact->point) + point_magnitude(solid.pose->position) +
+                       point_magnitude(solid.shape->circle.centre) + solid.shape->circle.radius +
+                       point_magnitude(ray->from);
+        impact->point = point_add(impact->point, point_scale(impact->normal, 0x1p-50 * scale));
+    }
     return cast.hit;
 }

@@ -1,18 +1,26 @@
 #include "geometry/shape.h"
 
 #include "base/mem.h"
+#include "geometry/atlas.h"
 #include "geometry/outline.h"
 
 void shape_free(struct shape *shape)
 {
-    if (shape)
-        mem_free(shape->outline);
+    if (!shape)
+        return;
+    if (shape->atlas)
+        shape_free(shape->atlas->chart);
+    mem_free(shape->atlas);
+    mem_free(shape->outline);
     mem_free(shape);
 }
 
 size_t shape_bytes(const struct shape *shape)
 {
-    return shape ? mem_size(shape) + mem_size(shape->outline) : 0;
+    if (!shape)
+        return 0;
+    size_t of_atlas = shape->atlas ? mem_size(shape->atlas) + shape_bytes(shape->atlas->chart) : 0;
+    return mem_size(shape) + mem_size(shape->outline) + of_atlas;
 }
 
 struct box shape_run_bounds(const struct point *run, size_t count, double radius)

@@ -32,6 +32,7 @@ struct path {
     uint32_t first, count; /* Vertices; two at least. */
     uint32_t polygon;      /* For a ring, the number of its polygon's first path. */
     bool hole;
+    bool box; /* A ring that was given by two corners. */
     double radius;
 };
 
@@ -44,6 +45,7 @@ struct shape_node {
 /* One block: this header, then the paths, the vertices and the nodes. */
 struct shape {
     struct outline *outline; /* NULL in a shape small enough to scan. */
+    struct atlas *atlas;     /* Only on the Earth. */
     struct circle circle;    /* Bounds the shape, but for rounding. */
     struct point centroid;
     double area;

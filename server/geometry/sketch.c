@@ -35,13 +35,13 @@ void sketch_vertex(struct sketch *sketch, struct point vertex)
 
 static void end_path(struct sketch *sketch, uint32_t polygon, double radius)
 {
-    if (sketch->vertex_count - sketch->path_start == 1)
+    if (!sketch->failed && sketch->vertex_count - sketch->path_start == 1)
         add_vertex(sketch, sketch->vertices[sketch->path_start]);
     if (has_room(sketch, &sketch->paths, &sketch->path_capacity, sketch->path_count,
                  sizeof *sketch->paths)) {
         uint32_t count = (uint32_t)(sketch->vertex_count - sketch->path_start);
         sketch->paths[sketch->path_count++] =
-            (struct path){(uint32_t)sketch->path_start, count, polygon, false, radius};
+            (struct path){(uint32_t)sketch->path_start, count, polygon, .radius = radius};
     }
     sketch->path_start = sketch->vertex_count;
 }
@@ -69,6 +69,8 @@ void sketch_box(struct sketch *sketch, struct box box)
     sketch_vertex(sketch, box.max);
     add_vertex(sketch, (struct point){box.min.x, box.max.y});
     sketch_end_ring(sketch, true);
+    if (!sketch->failed)
+        sketch->paths[sketch->path_count - 1].box = true;
 }
 
 static struct shape *copy_parts(const struct sketch *sketch)
@@ -118,9 +120,8 @@ static struct shape *build(const struct sketch *sketch)
             return NULL;
         }
     }
-    const struct pose unposed = {.cosine = 1};
     struct budget budget = budget_of(UINT64_MAX);
-    struct box bounds = shape_bounds(shape, &unposed, &budget);
+    struct box bounds = shape_bounds(shape, &pose_none, &budget);
     shape->circle = (struct circle){box_centre(bounds), reach_from(shape, box_centre(bounds))};
     centroid_weigh(shape, bounds);
     return shape;

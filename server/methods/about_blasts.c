@@ -1,6 +1,7 @@
 /* blast. It holds the gates of its set and of its cover until it is done. */
 #include "methods/inquiry.h"
 #include "methods/table.h"
+#include "sets/admit.h"
 #include "sets/fields.h"
 
 #define MOST_COVER_SETS 64
@@ -45,11 +46,12 @@ static enum step find_hits(struct task *task)
     struct call *call = call_of(task);
     struct blast_state *state = &call->blast;
     const struct query query = inquiry_query(call);
-    if (!query.set)
+    if (!query.set || !admit_flat(query.set->space, "blast", call_error(call)))
         return STEP_DONE;
     for (size_t i = 0; i < state->cover_count; i++) {
-        if (!task_set(task, i + 1)) {
-            error_no_such_set(call_error(call), state->cover[i]);
+        const struct set *cover = task_set(task, i + 1);
+        if (cover ? !admit_flat(cover->space, "blast", call_error(call))
+                  : !error_no_such_set(call_error(call), state->cover[i])) {
             error_locate(call_error(call), "cover");
             return STEP_DONE;
         }

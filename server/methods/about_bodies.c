@@ -3,7 +3,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "geometry/measure.h"
 #include "methods/table.h"
 #include "sets/body_wire.h"
 #include "sets/fields.h"
@@ -15,6 +14,7 @@ enum step method_put(struct call *call)
 {
     struct change *change = &call->writer.change;
     change->kind = CHANGE_PUT;
+    change->space = call->space;
     bool prepared = call_read_set_name(call) &&
                     change_prepare_put(change, call_param(call, 1),
                                        &call_task(call)->engine->limits, call_error(call));
@@ -79,10 +79,12 @@ enum step method_get(struct call *call)
 static enum step answer_centroid(struct task *task)
 {
     const struct body *body = find_body(call_of(task));
-    if (body) {
-        struct point centroid = body_centroid(body);
-        pack_xy(&call_of(task)->out, centroid.x, centroid.y);
-    }
+    if (!body)
+        return STEP_DONE;
+    struct point centroid = task_set(task, 0)->space->centroid(body_solid(body), &task->budget);
+    if (budget_exhausted(&task->budget))
+        return STEP_WORKER;
+    pack_xy(&call_of(task)->out, centroid.x, centroid.y);
     return STEP_DONE;
 }
 
@@ -103,29 +105,28 @@ static enum step answer_measure(struct task *task)
     const struct body *body = find_body(call_of(task));
     if (!body)
         return STEP_DONE;
-    const struct shape *shape = body_solid(body).shape;
-    struct box bounds = body_bounds(body, &task->budget);
-    struct point centroid = body_centroid(body);
-    struct radii radii;
-    if (!budget_spend(&task->budget, measure_cost(shape)))
-        return STEP_WORKER;
-    if (!measure_radii(shape, &radii)) {
+    const struct space *space = task_set(task, 0)->space;
+    struct box bounds = space->bounds(body_solid(body), &task->budget);
+    struct measures measures;
+    if (!space->measure(body_solid(body), &measures, &task->budget)) {
+        if (budget_exhausted(&task->budget))
+            return STEP_WORKER;
         error_no_memory(call_error(call_of(task)));
         return STEP_DONE;
     }
     pack_map(out, 5);
     pack_string(out, "centroid");
-    pack_xy(out, centroid.x, centroid.y);
-    pack_measure(out, "area", shape->area);
-    pack_measure(out, "perimeter", measure_perimeter(shape));
+    pack_xy(out, measures.centroid.x, measures.centroid.y);
+    pack_measure(out, "area", measures.area);
+    pack_measure(out, "perimeter", measures.perimeter);
     pack_string(out, "bounds");
     pack_bounds(out, bounds);
     pack_string(out, "radius");
     pack_map(out, 4);
-    pack_measure(out, "inner", measure_inner_radius(shape));
-    pack_measure(out, "min", radii.min);
-    pack_measure(out, "mean", radii.mean);
-    pack_measure(out, "max", radii.max);
+    pack_measure(out, "inner", measures.inner);
+    pack_measure(out, "min", measures.radii.min);
+    pack_measure(out, "mean", measures.radii.mean);
+    pack_measure(out, "max", measures.radii.max);
     return STEP_DONE;
 }
 

@@ -3,30 +3,40 @@
 #include "methods/table.h"
 #include "sets/fields.h"
 
-/* All ids but this many take three bytes or more, so a pair of them takes seven. */
-#define SHORT_IDS 512
 #define LEAST_PAIR_BYTES 3
-#define LEAST_LONG_PAIR_BYTES 7
+#define USUAL_PAIR_BYTES 9
 
-/* A pile of bodies has a number of pairs that is known without finding them. */
-static void foresee_overflow(struct call *call, const struct query *query)
+static enum step pack_pairs(struct task *task);
+
+/* Once a body has so many partners that the reply may not fit, finds out without listing them. */
+static enum step foresee_overflow(struct task *task)
 {
-    const struct collision_state *state = &call->collision;
-    size_t room = call_limit(call, LIMIT_REPLY_BYTES);
-    double most = (double)query->found->count;
-    if (most * most / 2 * LEAST_LONG_PAIR_BYTES <= (double)room)
-        return;
-    double pile = (double)collisions_pile(&state->collisions, query, state->done);
-    double long_ones = greater(pile - SHORT_IDS, 0);
-    bool cut_short = (double)query->limit < pile * pile;
-    double bytes = cut_short
-                       ? lesser((double)query->limit, pile * (pile - 1) / 2) * LEAST_PAIR_BYTES
-                       : long_ones * (long_ones - 1) / 2 * LEAST_LONG_PAIR_BYTES;
-    if (bytes > (double)room)
-        error_set(
-            call_error(call), STATUS_TOO_LARGE,
-            "%.0f bodies lie on one spot; their pairs would pass the reply limit of %zu bytes",
-            pile + 1, room);
+    struct call *call = call_of(task);
+    const struct collisions *collisions = &call->collision.collisions;
+    const struct query query = inquiry_query(call);
+    double room = (double)call_limit(call, LIMIT_REPLY_BYTES);
+    /* A limit keeps the first pairs, whose ids may be the shortest. */
+    bool may_overflow = (double)query.limit * LEAST_PAIR_BYTES > room;
+    double bytes = may_overflow ? collisions_foresee(collisions, &query, room) : 0;
+    if (budget_exhausted(&task->budget))
+        return STEP_WORKER;
+    if (bytes > room) {
+        error_set(call_error(call), STATUS_TOO_LARGE,
+                  "so many bodies lie on each other that their pairs would pass the reply limit of "
+                  "%.0f bytes",
+                  room);
+        return STEP_DONE;
+    }
+    call->collision.foreseen = true;
+    task_next(task, pack_pairs);
+    return pack_pairs(task);
+}
+
+static bool looks_crowded(const struct call *call)
+{
+    double pairs = (double)call->found.count * (double)call->collision.collisions.count / 2;
+    return !call->collision.foreseen &&
+           pairs * USUAL_PAIR_BYTES > (double)call_limit(call, LIMIT_REPLY_BYTES);
 }
 
 static enum step pack_pairs(struct task *task)
@@ -40,7 +50,10 @@ static enum step pack_pairs(struct task *task)
         size_t start = call->out.size;
         size_t count = 0;
         if (collisions_partners(&state->collisions, &query, state->done)) {
-            foresee_overflow(call, &query);
+            if (looks_crowded(call)) {
+                task_next(task, foresee_overflow);
+                return foresee_overflow(task);
+            }
             count = call->found.count;
         }
         count = count < query.limit - state->pairs ? count : query.limit - state->pairs;
@@ -53,7 +66,7 @@ static enum step pack_pairs(struct task *task)
             state->pairs += count;
             state->done++;
         }
-        if (call_error(call)->status != STATUS_OK || !inquiry_is_sound(call))
+        if (!inquiry_is_sound(call))
             return STEP_DONE;
     }
     pack_array_close(&call->out, state->header, state->pairs);

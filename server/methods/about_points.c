@@ -1,30 +1,24 @@
 /* contains, closest, within and raycast, for one point or many. */
 #include "methods/runs.h"
 #include "methods/table.h"
+#include "sets/admit.h"
 #include "sets/fields.h"
-
-#define PACKED_POINT (2 * sizeof(double))
 
 /* The next `count` points of a parameter. */
 static bool read_block(struct call *call, size_t param, const char *what, struct point *points,
                        size_t count)
 {
     const msgpack_object *source = call_param(call, param);
+    const struct space *space = task_set(call_task(call), 0)->space;
     struct error *error = call_error(call);
-    if (!call->runs.many)
-        return point_read(source, points, error) || error_locate(error, "%s", what);
     for (size_t i = 0; i < count; i++) {
         size_t index = call->runs.done + i;
-        bool read;
-        if (value_is_array(source)) {
-            read = point_read(&source->via.array.ptr[index], &points[i], error);
-        } else {
-            const char *bytes = source->via.bin.ptr + index * PACKED_POINT;
-            points[i] = (struct point){packed_double(bytes), packed_double(bytes + sizeof(double))};
-            read = point_check(points[i], error);
-        }
-        if (!read)
-            return error_locate(error, "%s %zu", what, index);
+        bool read = call->runs.many ? points_read_one(source, index, &points[i], error)
+                                    : point_read(source, &points[i], error);
+        if (!read || !admit_point(space, points[i], error))
+            return call->runs.many ? error_locate(error, "%s %zu", what, index)
+                                   : error_locate(error, "%s", what);
+        points[i] = space_wrap(space, points[i]);
     }
     return true;
 }
@@ -91,7 +85,8 @@ static size_t answer_raycast(struct call *call, const struct query *query, size_
     struct point from[QUERY_BLOCK];
     struct point to[QUERY_BLOCK];
     size_t done = 0;
-    if (!read_block(call, 1, "from point", from, most) ||
+    if (!admit_flat(query->set->space, "raycast", call_error(call)) ||
+        !read_block(call, 1, "from point", from, most) ||
         !read_block(call, 2, "to point", to, most))
         return 0;
     for (; done < most && !task_should_pause(call_task(call)); done++) {
@@ -106,27 +101,10 @@ static size_t answer_raycast(struct call *call, const struct query *query, size_
     return done;
 }
 
-static bool count_points(const msgpack_object *points, size_t *count, struct error *error)
-{
-    *count = 0;
-    if (value_is_array(points))
-        *count = points->via.array.size;
-    else if (points->type != MSGPACK_OBJECT_BIN)
-        return error_set(error, STATUS_BAD_REQUEST, "points must be an array or a bin, not %s",
-                         value_kind(points));
-    else if (points->via.bin.size % PACKED_POINT == 0)
-        *count = points->via.bin.size / PACKED_POINT;
-    else
-        return error_set(error, STATUS_BAD_REQUEST,
-                         "packed points take 16 bytes each, but the bin has %u",
-                         points->via.bin.size);
-    return true;
-}
-
 static bool read_many(struct call *call)
 {
     size_t count;
-    return count_points(call_param(call, 1), &count, call_error(call)) &&
+    return points_count(call_param(call, 1), &count, call_error(call)) &&
            runs_of_many(call, count, "points");
 }
 
@@ -140,7 +118,7 @@ static bool read_radius(struct call *call)
 static bool read_ray_ends(struct call *call)
 {
     size_t count;
-    return count_points(call_param(call, 2), &count, call_error(call)) &&
+    return points_count(call_param(call, 2), &count, call_error(call)) &&
            (count == call->runs.count ||
             error_set(call_error(call), STATUS_BAD_REQUEST,
                       "there are %zu from points but %zu to points", call->runs.count, count));

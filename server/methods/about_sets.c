@@ -5,23 +5,13 @@
 #include "sets/body_wire.h"
 #include "sets/fields.h"
 
-static const char *const keep_names[KEEP_UNSTATED] = {"disk", "memory", "connection"};
-
-static bool read_keep(const msgpack_object *value, enum keep *keep, struct error *error)
+static bool read_space(const msgpack_object *value, const struct space **space, struct error *error)
 {
-    size_t choice = *keep;
-    bool read = choice_read(value, "keep", keep_names, KEEP_UNSTATED, &choice, error);
-    *keep = (enum keep)choice;
-    return read;
-}
-
-static bool read_space(const msgpack_object *value, struct error *error)
-{
-    static const char *const spaces[] = {"plane", "earth"};
+    const char *const names[] = {space_plane.name, space_earth.name};
     size_t choice = 0;
-    return choice_read(value, "space", spaces, 2, &choice, error) &&
-           (choice == 0 ||
-            error_set(error, STATUS_UNSUPPORTED, "this version has no earth sets, only \"plane\""));
+    bool read = choice_read(value, "space", names, 2, &choice, error);
+    *space = choice == 0 ? &space_plane : &space_earth;
+    return read;
 }
 
 enum step method_create(struct call *call)
@@ -41,11 +31,11 @@ enum step method_create(struct call *call)
     *change = (struct change){.kind = CHANGE_CREATE, .keep = KEEP_DISK};
     bool prepared = call_read_set_name(call) &&
                     fields_read(call_options(call), "option", keys, COUNT, options, error) &&
-                    read_keep(options[KEEP], &change->keep, error) &&
+                    keep_read(options[KEEP], &change->keep, error) &&
                     (!options[CELL_SIZE] ||
                      positive_read(options[CELL_SIZE], "cell_size", &cell_size, error)) &&
                     flag_read(options[EXIST_OK], "exist_ok", &change->exist_ok, error) &&
-                    read_space(options[SPACE], error) &&
+                    read_space(options[SPACE], &change->space, error) &&
                     change_prepare_create(change, cell_size, error);
     return prepared ? call_write(call) : STEP_DONE;
 }
@@ -66,7 +56,7 @@ enum step method_rename(struct call *call)
     bool prepared = call_read_set_name(call) &&
                     name_read(call_param(call, 1), "the new name", &change->new_name, error) &&
                     fields_read(call_options(call), "option", &key, 1, &keep, error) &&
-                    read_keep(keep, &change->keep, error);
+                    keep_read(keep, &change->keep, error);
     return prepared ? call_write(call) : STEP_DONE;
 }
 
@@ -137,7 +127,7 @@ static enum step describe(struct task *task)
     struct buffer *out = &call->out;
     pack_map(out, 7);
     pack_string(out, "space");
-    pack_string(out, "plane");
+    pack_string(out, set->space->name);
     pack_string(out, "keep");
     pack_string(out, keep_names[set->keep]);
     pack_string(out, "count");

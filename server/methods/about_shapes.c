@@ -6,12 +6,13 @@
 
 static size_t answer_overlaps(struct call *call, const struct query *query, size_t most)
 {
-    static const struct pose unposed = {.cosine = 1};
     struct shape *const *shapes = call->runs.shapes + call->runs.done;
     size_t done = 0;
+    if (query->set->space != call->space)
+        return error_space_changed(call_error(call), call->set_name);
     for (; done < most && !task_should_pause(call_task(call)) && !call->out.failure; done++) {
         size_t start = call->out.size;
-        if (!query_overlaps(query, (struct solid){shapes[done], &unposed}))
+        if (!query_overlaps(query, (struct solid){shapes[done], &pose_none}))
             break;
         inquiry_pack_ids(call, 0, call->found.count);
         if (!inquiry_keep(call, start))
@@ -46,8 +47,8 @@ static enum step read_shapes(struct call *call, const msgpack_object *values)
     call->clean_up = discard_shapes;
     size_t done = 0;
     for (; done < runs->count; done++) {
-        runs->shapes[done] =
-            shape_read(&values[done], call_limit(call, LIMIT_VERTICES), &sketch, error);
+        runs->shapes[done] = shape_read(&values[done], call->space,
+                                        call_limit(call, LIMIT_VERTICES), &sketch, error);
         if (!runs->shapes[done])
             break;
     }

@@ -12,6 +12,12 @@ static enum step find_first_pairs(struct task *task)
         error_no_such_set(call_error(call), call->watch.names[news.sets[ZONES] ? MOVERS : ZONES]);
         return STEP_DONE;
     }
+    if (news.sets[ZONES]->space != news.sets[MOVERS]->space) {
+        error_set(call_error(call), STATUS_UNSUPPORTED,
+                  "the zones' space is %s, but the movers' is %s", news.sets[ZONES]->space->name,
+                  news.sets[MOVERS]->space->name);
+        return STEP_DONE;
+    }
     enum watch_result result = watch_find_events(&watcher->watch, &news, &task->budget);
     if (result == WATCH_UNFINISHED)
         return STEP_WORKER;

@@ -26,10 +26,22 @@ static size_t params_weight(const struct call *call)
     return weight;
 }
 
+/* Whole sets change only on the loop, so this needs no gate. */
+static const struct space *peek_at_space(struct call *call)
+{
+    struct text name;
+    const struct entry *entry = value_text(call_param(call, 0), &name)
+                                    ? catalogue_find(&call_task(call)->engine->catalogue, name)
+                                    : NULL;
+    return entry && entry->set ? entry->set->space : &space_plane;
+}
+
 static enum step begin_method(struct task *task)
 {
     struct call *call = call_of(task);
     if (!task->on_worker) {
+        if (call->method->reads_shapes)
+            call->space = peek_at_space(call);
         size_t weight = params_weight(call);
         task->budget.spent += weight > INLINE_VALUES ? INLINE_VALUES : VALUE_COST * weight;
         if (weight > INLINE_VALUES)
@@ -69,7 +81,8 @@ enum step call_invoke(struct call *call, const msgpack_object *method, const msg
     if (!find_method(call, method, params))
         return STEP_DONE;
     task_next(call_task(call), begin_method);
-    return begin_method(call_task(call));
+    return call->method->reads_shapes && call_task(call)->on_worker ? STEP_NEXT
+                                                                    : begin_method(call_task(call));
 }
 
 void call_open_result(struct call *call)

@@ -39,6 +39,7 @@ struct blast_state {
 struct collision_state {
     struct collisions collisions;
     size_t header, done, pairs;
+    bool foreseen;
 };
 
 struct watch_state {
@@ -68,6 +69,7 @@ struct call {
     size_t result_start; /* Where the error's place is in `out`. */
 
     struct text set_name;
+    const struct space *space; /* For a method that reads shapes: its set's, when it began. */
     struct inquiry inquiry;
     void (*clean_up)(struct call *call); /* If set, on the loop, however the method ends. */
     union {

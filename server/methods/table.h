@@ -12,6 +12,7 @@ struct method {
     unsigned char least;          /* Parameters that must be given. */
     unsigned char before_options; /* Parameters before `opts`. */
     bool has_options;
+    bool reads_shapes; /* It needs call->space. */
     unsigned streamed; /* Parameters that its first step does not read through, as PARAM bits. */
     method_function *begin;
 };

@@ -52,32 +52,3 @@ size_t body_bytes(const struct body *body)
 {
     return mem_size(body) + shape_bytes(body->shape);
 }
-
-struct box body_bounds(const struct body *body, struct budget *budget)
-{
-    return shape_bounds(body_solid(body).shape, &body->pose, budget);
-}
-
-struct point body_centroid(const struct body *body)
-{
-    return pose_to_world(&body->pose, body_solid(body).shape->centroid);
-}
-
-bool body_holds(const struct body *body, struct point p, struct budget *budget)
-{
-    return body->shape ? shape_holds(body->shape, pose_to_local(&body->pose, p), budget)
-                       : point_equal(p, body->pose.position);
-}
-
-bool body_nearest(const struct body *body, struct point p, double radius, struct nearest *found,
-                  struct budget *budget)
-{
-    if (!body->shape) {
-        *found = (struct nearest){point_distance(p, body->pose.position), body->pose.position};
-        return found->distance <= radius;
-    }
-    if (!shape_nearest(body->shape, pose_to_local(&body->pose, p), radius, found, budget))
-        return false;
-    found->point = found->distance == 0 ? p : pose_to_world(&body->pose, found->point);
-    return true;
-}

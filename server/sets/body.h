@@ -74,16 +74,4 @@ static inline void body_prefetch(const struct body *body)
 size_t body_vertices(const struct body *body);
 size_t body_bytes(const struct body *body);
 
-/* All in world coordinates. */
-static inline struct circle body_circle(const struct body *body)
-{
-    return solid_circle(body_solid(body));
-}
-
-struct box body_bounds(const struct body *body, struct budget *budget);
-struct point body_centroid(const struct body *body);
-bool body_holds(const struct body *body, struct point p, struct budget *budget);
-bool body_nearest(const struct body *body, struct point p, double radius, struct nearest *found,
-                  struct budget *budget);
-
 #endif

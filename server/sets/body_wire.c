@@ -1,5 +1,6 @@
 #include "sets/body_wire.h"
 
+#include "sets/admit.h"
 #include "sets/fields.h"
 #include "sets/props.h"
 #include "sets/shape_wire.h"
@@ -65,11 +66,12 @@ static struct body *read_fields(struct body_reader *reader, const msgpack_object
     }
     bool read = read_placement(body, fields, error);
     if (read && fields[FIELD_SHAPE]) {
-        body->shape = shape_read(fields[FIELD_SHAPE], reader->limits->of[LIMIT_VERTICES],
-                                 &reader->sketch, error);
+        body->shape = shape_read(fields[FIELD_SHAPE], reader->space,
+                                 reader->limits->of[LIMIT_VERTICES], &reader->sketch, error);
         read = body->shape != NULL;
     }
-    if (!read) {
+    if (!read || !admit_pose(reader->space, body_solid(body).shape, body->pose.position,
+                             body->angle, error)) {
         body_release(body);
         return NULL;
     }

@@ -3,13 +3,15 @@
 #define SETS_BODY_WIRE_H
 
 #include "geometry/sketch.h"
+#include "geometry/space.h"
 #include "proto/limits.h"
 #include "proto/pack.h"
 #include "sets/body.h"
 
-/* Scratch space for reading many bodies. Set `limits` and zero the rest. */
+/* Scratch space for reading many bodies. Set the first two and zero the rest. */
 struct body_reader {
     const struct limits *limits;
+    const struct space *space;
     struct sketch sketch;
     struct buffer props;
 };

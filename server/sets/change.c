@@ -7,15 +7,33 @@
 #define BODY_COST 64
 #define MOVE_COST 24
 #define LISTING_COST 32
+#define SPHERE_COST 48
+
+const char *const keep_names[KEEP_UNSTATED] = {"disk", "memory", "connection"};
+
+bool keep_read(const msgpack_object *value, enum keep *keep, struct error *error)
+{
+    size_t choice = *keep;
+    bool read = choice_read(value, "keep", keep_names, KEEP_UNSTATED, &choice, error);
+    *keep = (enum keep)choice;
+    return read;
+}
 
 bool error_no_such_set(struct error *error, struct text name)
 {
     return error_set(error, STATUS_NO_SUCH_SET, "there is no set %s", text_quote(name).text);
 }
 
+bool error_space_changed(struct error *error, struct text name)
+{
+    return error_set(error, STATUS_UNSUPPORTED,
+                     "set %s changed its space while this request was being read; send it again",
+                     text_quote(name).text);
+}
+
 bool change_prepare_create(struct change *change, double cell_hint, struct error *error)
 {
-    change->set = set_new(change->keep, cell_hint);
+    change->set = set_new(change->space, change->keep, cell_hint);
     return change->set || error_no_memory(error);
 }
 
@@ -33,7 +51,7 @@ bool change_prepare_put(struct change *change, const msgpack_object *bodies,
     if (!list_read(bodies, "bodies", limits->of[LIMIT_ITEMS], &list, error) ||
         !make_room(change, list.size, error))
         return false;
-    struct body_reader reader = {.limits = limits};
+    struct body_reader reader = {limits, .space = change->space};
     size_t done = 0;
     for (; done < list.size; done++) {
         change->bodies[done] = body_read(&reader, &list.ptr[done], done, error);
@@ -60,23 +78,36 @@ bool change_prepare_expire(struct change *change, size_t most, struct error *err
 bool change_check(const struct change *change, const struct set *set, struct error *error)
 {
     if (change->kind == CHANGE_CREATE) {
-        return !set || (change->exist_ok && set->keep == change->keep) ||
+        return !set ||
+               (change->exist_ok && set->keep == change->keep && set->space == change->space) ||
                error_set(error, STATUS_EXISTS, "set %s already exists%s",
                          text_quote(change->name).text,
-                         change->exist_ok ? " with another keep" : "");
+                         !change->exist_ok             ? ""
+                         : set->space != change->space ? " in another space"
+                                                       : " with another keep");
     }
     if (!set)
-        return change->kind == CHANGE_DROP || error_no_such_set(error, change->name);
+        return change->kind == CHANGE_DROP || change->kind == CHANGE_REPLACE ||
+               error_no_such_set(error, change->name);
+    if (change->kind == CHANGE_PUT && set->space != change->space)
+        return error_space_changed(error, change->name);
     if (change->kind == CHANGE_PUT && set->roster.count + change->count > MAX_ITEMS)
         return error_set(error, STATUS_TOO_LARGE, "a set may have at most %u bodies", MAX_ITEMS);
     return true;
 }
 
+bool change_admit(const struct change *change, const struct set *set, struct error *error)
+{
+    return change->kind != CHANGE_MOVE || moves_admit(&change->moves, set, error);
+}
+
 size_t change_cost(const struct change *change, const struct set *set, bool watched)
 {
     bool grows = change->kind == CHANGE_PUT && roster_would_grow(&set->roster, change->count);
-    size_t listing = watched ? LISTING_COST : 0;
-    return (BODY_COST + listing) * change->count + (MOVE_COST + listing) * change->moves.count +
+    size_t extra = watched ? LISTING_COST : 0;
+    if (set && !set->space->flat)
+        extra += SPHERE_COST;
+    return (BODY_COST + extra) * change->count + (MOVE_COST + extra) * change->moves.count +
            (grows ? 4 * set->roster.count : 0);
 }
 
@@ -155,6 +186,12 @@ void change_apply(struct change *change, struct set **named, struct set **rename
         apply_rename(change, named, renamed);
         change->result = true;
         break;
+    case CHANGE_REPLACE: {
+        struct set *built = change->set;
+        change->result = built->roster.count;
+        apply_rename(change, &built, named);
+        break;
+    }
     case CHANGE_PUT:
         for (size_t i = 0; i < change->count; i++)
             change->bodies[i] = set_put(*named, change->bodies[i]);

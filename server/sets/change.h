@@ -12,6 +12,7 @@ enum change_kind {
     CHANGE_CREATE,
     CHANGE_DROP,
     CHANGE_RENAME,
+    CHANGE_REPLACE, /* Swaps in a set that was built in private. */
     CHANGE_PUT,
     CHANGE_DELETE,
     CHANGE_MOVE,
@@ -21,6 +22,7 @@ enum change_kind {
 struct change {
     enum change_kind kind;
     struct text name, new_name; /* Borrowed, like `ids`. */
+    const struct space *space;  /* Of the set to create, or that the bodies to put were read for. */
     enum keep keep;
     bool exist_ok;
     const struct id *ids;
@@ -33,6 +35,11 @@ struct change {
     struct set *set;      /* Owned: the new set; once applied, the one that was displaced. */
     size_t result;        /* Once applied: a count, or 0 or 1 for false or true. */
 };
+
+extern const char *const keep_names[KEEP_UNSTATED];
+
+/* Leaves `keep` as it is if the value is absent. */
+bool keep_read(const msgpack_object *value, enum keep *keep, struct error *error);
 
 /* On error these leave only what change_free frees. */
 bool change_prepare_create(struct change *change, double cell_hint, struct error *error);
@@ -49,8 +56,17 @@ static inline bool change_is_of_bodies(const struct change *change)
     return change->kind >= CHANGE_PUT;
 }
 
+/* Once applied. */
+static inline bool change_took_effect(const struct change *change)
+{
+    return change->result > 0 || change->kind == CHANGE_REPLACE;
+}
+
 /* `set` is what has the change's name now, or NULL. */
 bool change_check(const struct change *change, const struct set *set, struct error *error);
+
+/* After that, and as part of the work of applying: whether the set takes each move. */
+bool change_admit(const struct change *change, const struct set *set, struct error *error);
 
 /* The work of applying, and of freeing, in budget units. */
 size_t change_cost(const struct change *change, const struct set *set, bool watched);
@@ -65,5 +81,6 @@ void change_apply(struct change *change, struct set **named, struct set **rename
 void change_free(struct change *change);
 
 bool error_no_such_set(struct error *error, struct text name);
+bool error_space_changed(struct error *error, struct text name);
 
 #endif

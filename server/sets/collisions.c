@@ -1,40 +1,35 @@
 #include "sets/collisions.h"
 
 #include "base/mem.h"
-#include "geometry/contact.h"
-#include "geometry/measure.h"
 
-static bool find_radius(const struct collisions *collisions, const struct shape *shape,
-                        double *radius)
+#define FORESIGHT_WORK 512 /* For each body. */
+
+static double radius_of(const struct collisions *collisions, const struct measures *measures)
 {
-    struct radii radii = {0};
-    if (collisions->circle == CIRCLE_INNER)
-        radii.min = measure_inner_radius(shape);
-    else if (!measure_radii(shape, &radii))
-        return false;
     double blend = collisions->blend;
-    *radius = collisions->circle == CIRCLE_BLEND ? (1 - blend) * radii.mean + blend * radii.max
-                                                 : radii.min;
-    return true;
+    if (collisions->circle == CIRCLE_BLEND)
+        return (1 - blend) * measures->radii.mean + blend * measures->radii.max;
+    return collisions->circle == CIRCLE_INNER ? measures->inner : measures->radii.min;
 }
 
 /* The grid holds other circles than these. `swell` is what makes each of its own cover ours. */
 static bool find_circles(struct collisions *collisions, const struct query *query)
 {
+    const struct space *space = query->set->space;
     for (size_t i = 0; i < collisions->count; i++) {
         const struct body *body = collisions->bodies[i];
-        const struct shape *shape = body_solid(body).shape;
-        struct circle *circle = &collisions->circles[body->item];
-        if (!budget_spend(query->budget, measure_cost(shape)))
-            return false;
-        if (!find_radius(collisions, shape, &circle->radius)) {
-            query->found->out_of_memory = true;
+        struct measures measures;
+        if (!space->measure(body_solid(body), &measures, query->budget)) {
+            query->found->out_of_memory = !budget_exhausted(query->budget);
             return false;
         }
-        circle->centre = body_centroid(body);
-        double span = point_distance(shape->centroid, shape->circle.centre) + circle->radius;
-        if (shape->circle.radius > 0)
-            collisions->swell = greater(collisions->swell, 1.001 * span / shape->circle.radius - 1);
+        struct circle circle = {measures.centroid, radius_of(collisions, &measures)};
+        struct circle ours = space_around(space, circle.centre, circle.radius);
+        struct circle slot = space->enclose(body_solid(body));
+        double span = point_distance(ours.centre, slot.centre) + ours.radius;
+        if (slot.radius > 0)
+            collisions->swell = greater(collisions->swell, 1.001 * span / slot.radius - 1);
+        collisions->circles[body->item] = circle;
     }
     return true;
 }
@@ -60,14 +55,17 @@ bool collisions_begin(struct collisions *collisions, const struct query *query)
     return !budget_exhausted(query->budget) && (exact || find_circles(collisions, query));
 }
 
-static bool touch(const struct collisions *collisions, const struct body *a, const struct body *b,
-                  struct budget *budget)
+static bool touch(const struct collisions *collisions, const struct query *query,
+                  const struct body *a, const struct body *b)
 {
+    const struct space *space = query->set->space;
     if (collisions->circle == CIRCLE_NONE)
-        return solids_within(body_solid(a), body_solid(b), 0, budget);
+        return space->within(body_solid(a), body_solid(b), 0, query->budget);
     struct circle first = collisions->circles[a->item];
     struct circle second = collisions->circles[b->item];
-    return point_distance(first.centre, second.centre) <= first.radius + second.radius;
+    double reach = first.radius + second.radius;
+    return space->distance(first.centre, second.centre) <=
+           reach + ROUNDING_SLACK * (reach + point_magnitude(first.centre));
 }
 
 bool collisions_partners(const struct collisions *collisions, const struct query *query,
@@ -75,14 +73,17 @@ bool collisions_partners(const struct collisions *collisions, const struct query
 {
     struct body_list *found = query->found;
     const struct body *body = collisions->bodies[index];
-    struct circle circle =
-        collisions->circle == CIRCLE_NONE ? body_circle(body) : collisions->circles[body->item];
+    const struct space *space = query->set->space;
+    struct circle circle = collisions->circle == CIRCLE_NONE
+                               ? space->enclose(body_solid(body))
+                               : space_around(space, collisions->circles[body->item].centre,
+                                              collisions->circles[body->item].radius);
     size_t kept = 0;
     circle.radius += ROUNDING_SLACK * point_magnitude(circle.centre);
     query_near(query, circle, collisions->swell);
     for (size_t i = 0; i < found->count && !budget_exhausted(query->budget); i++) {
         const struct body *other = found->bodies[i];
-        if (body_compare(body, other) < 0 && touch(collisions, body, other, query->budget))
+        if (body_compare(body, other) < 0 && touch(collisions, query, body, other))
             found->bodies[kept++] = other;
     }
     found->count = kept;
@@ -90,22 +91,54 @@ bool collisions_partners(const struct collisions *collisions, const struct query
     return budget_spend(query->budget, 8 + kept) && !found->out_of_memory;
 }
 
-size_t collisions_pile(const struct collisions *collisions, const struct query *query, size_t index)
+static bool covers(const struct collisions *collisions, const struct query *query,
+                   const struct body *body, struct point p)
 {
-    const struct body *body = collisions->bodies[index];
-    const struct point spots[2] = {
-        body_centroid(body), pose_to_world(&body->pose, shape_vertices(body_solid(body).shape)[0])};
-    size_t counts[2] = {0, 0};
-    for (size_t i = 0; i < 2 * query->found->count && !budget_exhausted(query->budget); i++) {
-        const struct body *other = query->found->bodies[i / 2];
-        if (collisions->circle == CIRCLE_NONE) {
-            counts[i % 2] += body_holds(other, spots[i % 2], query->budget);
-        } else {
-            struct circle circle = collisions->circles[other->item];
-            counts[i % 2] += point_distance(circle.centre, spots[i % 2]) <= circle.radius;
+    const struct space *space = query->set->space;
+    if (collisions->circle == CIRCLE_NONE)
+        return space->holds(body_solid(body), p, query->budget);
+    struct circle circle = collisions->circles[body->item];
+    return space->distance(circle.centre, p) <= circle.radius;
+}
+
+/* Takes the bodies that cover the point, and are in no pile yet, into one. Returns its pairs'
+ * bytes. */
+static double gather_pile(const struct collisions *collisions, const struct query *query,
+                          struct point p, bool *piled)
+{
+    double count = 0;
+    double id_bytes = 0;
+    query_near(query, space_around(query->set->space, p, 0), collisions->swell);
+    for (size_t i = 0; i < query->found->count && !budget_exhausted(query->budget); i++) {
+        const struct body *body = query->found->bodies[i];
+        if (!piled[body->item] && covers(collisions, query, body, p)) {
+            piled[body->item] = true;
+            count++;
+            id_bytes += body->wire_id_size;
         }
     }
-    return budget_exhausted(query->budget) ? 0 : counts[counts[1] > counts[0]];
+    return (count - 1) * (count / 2 + id_bytes);
+}
+
+double collisions_foresee(const struct collisions *collisions, const struct query *query,
+                          double enough)
+{
+    const struct space *space = query->set->space;
+    bool *piled = mem_zeroed(query->set->roster.item_count, sizeof *piled);
+    uint64_t limit = query->budget->spent + FORESIGHT_WORK * collisions->count;
+    double bytes = 0;
+    for (size_t i = 0; piled && i < collisions->count && bytes <= enough &&
+                       query->budget->spent < limit && budget_spend(query->budget, 1);
+         i++) {
+        struct solid solid = body_solid(collisions->bodies[i]);
+        struct point first = pose_to_world(solid.pose, shape_vertices(solid.shape)[0]);
+        for (int try = 0; try < 2 && !piled[collisions->bodies[i]->item]; try++) {
+            struct point p = try ? space_wrap(space, first) : space->centroid(solid, query->budget);
+            bytes += gather_pile(collisions, query, p, piled);
+        }
+    }
+    mem_free(piled);
+    return bytes;
 }
 
 void collisions_free(struct collisions *collisions)

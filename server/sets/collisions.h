@@ -29,9 +29,12 @@ bool collisions_begin(struct collisions *collisions, const struct query *query);
 bool collisions_partners(const struct collisions *collisions, const struct query *query,
                          size_t index);
 
-/* After that: how many of the partners share one point, and so all touch each other as well. */
-size_t collisions_pile(const struct collisions *collisions, const struct query *query,
-                       size_t index);
+/*
+ * No more than the bytes of all pairs, from piles of bodies that share a point. It stops once past
+ * `enough`. Uses query->found, and means nothing if the budget ran out.
+ */
+double collisions_foresee(const struct collisions *collisions, const struct query *query,
+                          double enough);
 
 void collisions_free(struct collisions *collisions);
 

@@ -13,6 +13,7 @@ struct zone {
 };
 
 struct draft {
+    const struct space *space;
     uint64_t serial;
     double cell_hint;
     size_t vertices;
@@ -38,8 +39,8 @@ struct draft *draft_take(const struct set *set)
     struct draft *draft = mem_alloc(sizeof *draft + set->roster.count * sizeof(struct zone));
     if (!draft)
         return NULL;
-    *draft = (struct draft){set->serial, set->cell_hint, set->zone_vertices, set->zone_changes,
-                            .count = 0};
+    *draft = (struct draft){set->space,         set->serial,       set->cell_hint,
+                            set->zone_vertices, set->zone_changes, .count = 0};
     for (size_t i = 0; i < set->roster.item_count && draft->vertices >= LEAST_VERTICES; i++) {
         struct body *body = set->roster.bodies[i];
         if (body && body_is_zone(body)) {
@@ -65,7 +66,8 @@ bool draft_build(struct draft *draft, struct budget *budget)
     /* The raster then gives its answers in id order. */
     qsort(draft->zones, draft->count, sizeof *draft->zones, compare_zones);
     for (size_t i = 0; i < draft->count; i++)
-        sources[i] = (struct raster_source){draft->zones[i].body->shape, draft->zones[i].item};
+        sources[i] = (struct raster_source){draft->space->chart(draft->zones[i].body->shape),
+                                            draft->zones[i].item};
     draft->raster = raster_build(sources, draft->count, draft->cell_hint, budget);
     mem_free(sources);
     return draft->raster != NULL;

@@ -96,6 +96,23 @@ bool point_read(const msgpack_object *value, struct point *point, struct error *
            number_read(&value->via.array.ptr[1], "y", &point->y, error);
 }
 
+bool points_count(const msgpack_object *points, size_t *count, struct error *error)
+{
+    *count = 0;
+    if (value_is_array(points))
+        *count = points->via.array.size;
+    else if (points->type != MSGPACK_OBJECT_BIN)
+        return error_set(error, STATUS_BAD_REQUEST, "points must be an array or a bin, not %s",
+                         value_kind(points));
+    else if (points->via.bin.size % PACKED_POINT == 0)
+        *count = points->via.bin.size / PACKED_POINT;
+    else
+        return error_set(error, STATUS_BAD_REQUEST,
+                         "packed points take 16 bytes each, but the bin has %u",
+                         points->via.bin.size);
+    return true;
+}
+
 bool flag_read(const msgpack_object *value, const char *what, bool *flag, struct error *error)
 {
     if (value_absent(value))

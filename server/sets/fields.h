@@ -7,6 +7,7 @@
 #include "proto/value.h"
 
 #define MAX_MAGNITUDE 1e15
+#define PACKED_POINT (2 * sizeof(double))
 
 /*
  * Finds the values of a map by their keys; one that is missing or nil becomes NULL. An absent map
@@ -36,6 +37,19 @@ bool radius_read(const msgpack_object *value, const char *what, double *radius,
 bool positive_read(const msgpack_object *value, const char *what, double *number,
                    struct error *error);
 bool point_read(const msgpack_object *value, struct point *point, struct error *error);
+
+/* An array of points or a bin of packed ones. Count them before reading any. */
+bool points_count(const msgpack_object *points, size_t *count, struct error *error);
+
+static inline bool points_read_one(const msgpack_object *points, size_t index, struct point *point,
+                                   struct error *error)
+{
+    if (value_is_array(points))
+        return point_read(&points->via.array.ptr[index], point, error);
+    const char *bytes = points->via.bin.ptr + index * PACKED_POINT;
+    *point = (struct point){packed_double(bytes), packed_double(bytes + sizeof(double))};
+    return point_check(*point, error);
+}
 
 /* These leave the result as it is if the value is absent. */
 bool flag_read(const msgpack_object *value, const char *what, bool *flag, struct error *error);

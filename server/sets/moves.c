@@ -1,5 +1,6 @@
 #include "sets/moves.h"
 
+#include "sets/admit.h"
 #include "sets/fields.h"
 
 #define LAG ((size_t)6)
@@ -85,6 +86,19 @@ bool moves_read(struct moves *moves, const msgpack_object *value, size_t most, m
     return true;
 }
 
+bool moves_admit(const struct moves *moves, const struct set *set, struct error *error)
+{
+    for (size_t i = 0; !set->space->flat && i < moves->count; i++) {
+        struct move move;
+        take_move(moves, i, &move);
+        const struct body *body = set_find(set, &move.id);
+        if (!admit_pose(set->space, body ? body_solid(body).shape : NULL, move.position,
+                        move.turns ? move.angle : 0, error))
+            return error_locate(error, "move %zu, body %s", i, id_quote(&move.id).text);
+    }
+    return true;
+}
+
 static void prefetch_body(const struct set *set, uint32_t item)
 {
     const struct body *body = set->roster.bodies[item];
@@ -110,7 +124,7 @@ size_t moves_apply(const struct moves *moves, struct set *set)
 {
     const struct roster *roster = &set->roster;
     struct move ring[RING];
-    uint32_t clues[RING]; /* A hash, and then an item. */
+    uint32_t clues[RING] = {0}; /* A hash, and then an item. */
     size_t count = roster->count > 0 ? moves->count : 0;
     size_t found = 0;
     for (size_t lead = 0; lead < count + 4 * LAG; lead++) {

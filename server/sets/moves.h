@@ -17,6 +17,9 @@ bool moves_read(struct moves *moves, const msgpack_object *value, size_t most, m
 
 struct id moves_id(const struct moves *moves, size_t index);
 
+/* Whether the set's space takes them all. */
+bool moves_admit(const struct moves *moves, const struct set *set, struct error *error);
+
 /* In order. Returns how many named a body of the set. */
 size_t moves_apply(const struct moves *moves, struct set *set);
 

@@ -12,6 +12,7 @@
 struct probe {
     struct search search;
     const struct query *query;
+    struct point p;
     struct hit best;
 };
 
@@ -21,7 +22,7 @@ static inline void keep_zone(void *context, uint32_t item, bool certain)
     const struct query *query = probe->query;
     const struct body *body = query->set->roster.bodies[item];
     if (body && body->in_raster && filter_passes(query->filter, body, query->budget) &&
-        (certain || body_holds(body, probe->search.centre, query->budget)))
+        (certain || query->set->space->holds(body_solid(body), probe->p, query->budget)))
         body_list_add(query->found, body);
 }
 
@@ -30,16 +31,17 @@ static inline void keep_zones(struct probe *probe, uint32_t word)
     if (word_kind(word) == WORD_INSIDE)
         keep_zone(probe, word_value(word), true);
     else if (word_kind(word) == WORD_RECORD)
-        raster_read(probe->query->set->raster, word, probe->search.centre, keep_zone, probe,
+        raster_read(probe->query->set->raster, word, probe->p, keep_zone, probe,
                     probe->query->budget);
 }
 
 static void keep_holder(struct search *search, uint32_t item)
 {
-    const struct query *query = CONTAINER_OF(search, struct probe, search)->query;
+    const struct probe *probe = CONTAINER_OF(search, struct probe, search);
+    const struct query *query = probe->query;
     const struct body *body = query->set->roster.bodies[item];
     if (budget_spend(query->budget, 4) && filter_passes(query->filter, body, query->budget) &&
-        body_holds(body, search->centre, query->budget))
+        query->set->space->holds(body_solid(body), probe->p, query->budget))
         body_list_add(query->found, body);
 }
 
@@ -65,12 +67,29 @@ static void locate(const struct set *set, const struct point *points, size_t cou
         memset(words, WORD_EMPTY, count * sizeof *words);
 }
 
+/* The raster knows each place by one spelling, so a point on a seam asks every body near it. */
+static inline void find_holders(struct probe *probe, uint32_t word, bool any_left_out)
+{
+    const struct set *set = probe->query->set;
+    struct body_list *found = probe->query->found;
+    size_t start = found->count;
+    probe->search.marked_only = !space_on_seam(set->space, probe->p);
+    if (probe->search.marked_only)
+        keep_zones(probe, word);
+    if (probe->search.marked_only && !any_left_out)
+        return;
+    size_t in_order = found->count;
+    probe->search.centre = set->space->locate(probe->p);
+    slots_search(&set->slots, &probe->search);
+    if (found->count > in_order)
+        bodies_sort(found->bodies + start, found->count - start, probe->query->budget);
+}
+
 size_t query_contains(const struct query *query, const struct point *points, size_t count,
                       size_t *ends)
 {
     struct body_list *found = query->found;
-    struct probe probe = {{.marked_only = true, .budget = query->budget, .visit = keep_holder},
-                          .query = query};
+    struct probe probe = {{.budget = query->budget, .visit = keep_holder}, .query = query};
     bool any_left_out = slots_any_marked(&query->set->slots);
     uint32_t words[QUERY_BLOCK];
     locate(query->set, points, count, words);
@@ -80,14 +99,8 @@ size_t query_contains(const struct query *query, const struct point *points, siz
     uint64_t enough = query->budget->spent + LONG_WORK;
     for (; done < count && found->count < LONG_ANSWERS && query->budget->spent < enough; done++) {
         size_t start = found->count;
-        probe.search.centre = points[done];
-        keep_zones(&probe, words[done]);
-        if (any_left_out) {
-            size_t in_order = found->count;
-            slots_search(&query->set->slots, &probe.search);
-            if (found->count > in_order)
-                bodies_sort(found->bodies + start, found->count - start, query->budget);
-        }
+        probe.p = points[done];
+        find_holders(&probe, words[done], any_left_out);
         if (!budget_spend(query->budget, 4 + found->count - start))
             break;
         if (found->count - start > query->limit)
@@ -103,30 +116,37 @@ static void try_closer(struct search *search, uint32_t item)
     const struct query *query = probe->query;
     const struct body *body = query->set->roster.bodies[item];
     const struct body *best = probe->best.body;
+    const struct space *space = query->set->space;
+    double radius = probe->best.nearest.distance;
     struct nearest nearest;
     if (!budget_spend(query->budget, 4) || !filter_passes(query->filter, body, query->budget))
         return;
     /* Nothing is nearer than 0, so only an earlier id is worth measuring. */
-    if (best && search->radius == 0 && body_compare(body, best) > 0)
+    if (best && radius == 0 && body_compare(body, best) > 0)
         return;
-    if (body_nearest(body, search->centre, search->radius, &nearest, query->budget) &&
-        (!best || nearest.distance < search->radius || body_compare(body, best) < 0)) {
+    if (space->nearest(body_solid(body), probe->p, radius, &nearest, query->budget) &&
+        (!best || nearest.distance < radius || body_compare(body, best) < 0)) {
         probe->best = (struct hit){body, nearest};
-        search->radius = nearest.distance;
+        search->radius = space->reach(search->centre, nearest.distance);
     }
 }
 
-static struct hit closest_to(const struct query *query, struct point p, uint32_t word,
-                             double radius)
+static struct hit closest_to(const struct query *query, struct point p, struct point located,
+                             uint32_t word, double radius)
 {
-    struct probe probe = {{p, radius, false, query->budget, try_closer, 0}, .query = query};
+    const struct space *space = query->set->space;
+    struct probe probe = {
+        {located, space->reach(located, radius), false, query->budget, try_closer, 0},
+        query,
+        p,
+        .best.nearest.distance = radius};
     /* Inside a zone the answer is that zone, unless a body that the raster left out ties. */
     query->found->count = 0;
     keep_zones(&probe, word);
     if (query->found->count > 0) {
         probe.best = (struct hit){query->found->bodies[0], {0, p}};
         probe.search.radius = 0;
-        probe.search.marked_only = true;
+        probe.search.marked_only = !space_on_seam(space, p);
     }
     slots_search(&query->set->slots, &probe.search);
     return probe.best;
@@ -151,15 +171,18 @@ size_t query_closest(const struct query *query, const struct point *points, size
                      double radius, struct hit *hits)
 {
     uint32_t words[QUERY_BLOCK];
+    struct point located[QUERY_BLOCK];
     locate(query->set, points, count, words);
+    for (size_t i = 0; i < count; i++)
+        located[i] = query->set->space->locate(points[i]);
     query->found->out_of_memory = false;
     size_t done = 0;
     uint64_t enough = query->budget->spent + LONG_WORK;
     for (; done < count && query->budget->spent < enough; done++) {
         size_t left = count - done;
         if (done % SLOTS_FORESIGHT == 0 && left > 1)
-            foresee(query->set, points + done, left < SLOTS_FORESIGHT ? left : SLOTS_FORESIGHT);
-        hits[done] = closest_to(query, points[done], words[done], radius);
+            foresee(query->set, located + done, left < SLOTS_FORESIGHT ? left : SLOTS_FORESIGHT);
+        hits[done] = closest_to(query, points[done], located[done], words[done], radius);
         if (!budget_spend(query->budget, 8))
             break;
     }

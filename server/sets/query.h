@@ -62,7 +62,7 @@ bool query_overlaps(const struct query *query, struct solid solid);
 bool query_raycast(const struct query *query, struct point from, struct point to,
                    struct ray_hit *hit);
 
-/* Fills query->found with the bodies that may meet the circle, in no order. See struct search. */
+/* Fills query->found with the bodies that may meet a circle on the map, in no order. */
 void query_near(const struct query *query, struct circle circle, double swell);
 
 /* Gives the blast the bodies of a set that may stand between it and the target. */

@@ -3,7 +3,6 @@
 
 #include "base/list.h"
 #include "base/mem.h"
-#include "geometry/contact.h"
 #include "sets/query.h"
 
 #define FEW_HITS 24
@@ -11,6 +10,8 @@
 struct gatherer {
     struct search search;
     const struct query *query;
+    struct point p;
+    double radius;
 };
 
 static const struct body *passing(const struct query *query, uint32_t item)
@@ -34,7 +35,7 @@ static void gather(struct search *search, uint32_t item)
 void query_near(const struct query *query, struct circle circle, double swell)
 {
     struct gatherer gatherer = {{circle.centre, circle.radius, false, query->budget, gather, swell},
-                                query};
+                                .query = query};
     query->found->count = 0;
     slots_search(&query->set->slots, &gatherer.search);
     for (size_t i = 0; i < query->found->count && i < FEW_HITS; i++)
@@ -73,7 +74,7 @@ static void measure(const struct query *query, const struct body *body, struct p
 {
     struct body_list *found = query->found;
     struct hit hit = {.body = body};
-    if (!body_nearest(body, p, radius, &hit.nearest, query->budget))
+    if (!query->set->space->nearest(body_solid(body), p, radius, &hit.nearest, query->budget))
         return;
     if (mem_reserve(&found->hits, &found->hit_capacity, found->hit_count + 1, sizeof hit))
         found->hits[found->hit_count++] = hit;
@@ -84,29 +85,35 @@ static void measure(const struct query *query, const struct body *body, struct p
 /* Now and then the list is cut to the limit, and the radius to its last hit. */
 static void measure_and_narrow(struct search *search, uint32_t item)
 {
-    const struct query *query = CONTAINER_OF(search, struct gatherer, search)->query;
+    struct gatherer *gatherer = CONTAINER_OF(search, struct gatherer, search);
+    const struct query *query = gatherer->query;
     const struct body *body = passing(query, item);
     size_t before = query->found->hit_count;
     if (body)
-        measure(query, body, search->centre, search->radius);
+        measure(query, body, gatherer->p, gatherer->radius);
     size_t count = query->found->hit_count;
     if (count > before && (count == query->limit || count / 2 >= query->limit)) {
         keep_nearest(query);
-        search->radius = query->found->hits[query->limit - 1].nearest.distance;
+        gatherer->radius = query->found->hits[query->limit - 1].nearest.distance;
+        search->radius = query->set->space->reach(search->centre, gatherer->radius);
     }
 }
 
 bool query_within(const struct query *query, struct point p, double radius)
 {
     struct body_list *found = query->found;
+    struct circle around = space_around(query->set->space, p, radius);
     found->hit_count = 0;
     found->out_of_memory = false;
     if (query->limit < query->set->roster.count) {
-        struct gatherer gatherer = {{p, radius, false, query->budget, measure_and_narrow, 0},
-                                    query};
+        struct gatherer gatherer = {
+            {around.centre, around.radius, false, query->budget, measure_and_narrow, 0},
+            query,
+            p,
+            radius};
         slots_search(&query->set->slots, &gatherer.search);
     } else {
-        query_near(query, (struct circle){p, radius}, 0);
+        query_near(query, around, 0);
         for (size_t i = 0; i < found->count && !budget_exhausted(query->budget); i++)
             measure(query, found->bodies[i], p, radius);
     }
@@ -117,13 +124,12 @@ bool query_within(const struct query *query, struct point p, double radius)
 bool query_overlaps(const struct query *query, struct solid solid)
 {
     struct body_list *found = query->found;
-    struct circle circle = solid_circle(solid);
+    const struct space *space = query->set->space;
     size_t kept = 0;
     found->out_of_memory = false;
-    circle.radius += ROUNDING_SLACK * point_magnitude(circle.centre);
-    query_near(query, circle, 0);
+    query_near(query, space_near(space, solid, 0), 0);
     for (size_t i = 0; i < found->count && !budget_exhausted(query->budget); i++) {
-        if (solids_within(solid, body_solid(found->bodies[i]), 0, query->budget))
+        if (space->within(solid, body_solid(found->bodies[i]), 0, query->budget))
             found->bodies[kept++] = found->bodies[i];
     }
     bodies_sort(found->bodies, kept, query->budget);
@@ -173,14 +179,14 @@ static void take_cover(struct search *search, uint32_t item)
     struct cover_finder *finder = CONTAINER_OF(search, struct cover_finder, search);
     const struct body *body = passing(&finder->cover, item);
     if (body && body != finder->target)
-        blast_add_cover(finder->blast, body_solid(body));
+        blast_add_cover(finder->blast, body_solid(body), body_solid(finder->target));
 }
 
 void query_cover(const struct set *set, const struct filter *filter, const struct hit *target,
                  struct blast *blast)
 {
     /* Every ray to the target stays within its circle's radius of the line to its centre. */
-    struct circle circle = body_circle(target->body);
+    struct circle circle = solid_circle(body_solid(target->body));
     struct ray ray = ray_between(blast->centre, circle.centre);
     struct cover_finder finder = {{ray.from, ray.length, false, blast->budget, take_cover, 0},
                                   {set, filter, .budget = blast->budget},

@@ -2,15 +2,18 @@
 
 #include "base/hash.h"
 #include "base/mem.h"
+#include "geometry/extent.h"
 
-struct set *set_new(enum keep keep, double cell_hint)
+struct set *set_new(const struct space *space, enum keep keep, double cell_hint)
 {
     /* Hashed, so that a cursor from before a restart matches no set. */
     static atomic_uint_least64_t serials;
     struct set *set = mem_alloc(sizeof *set);
     if (set)
-        *set = (struct set){
-            .serial = hash_number(++serials) | 1, .keep = keep, .cell_hint = cell_hint};
+        *set = (struct set){.space = space,
+                            .serial = hash_number(++serials) | 1,
+                            .keep = keep,
+                            .cell_hint = cell_hint};
     return set;
 }
 
@@ -34,7 +37,7 @@ static void index_body(struct set *set, uint32_t item)
 {
     struct body *body = set->roster.bodies[item];
     body->item = item;
-    slots_insert(&set->slots, item, body_circle(body));
+    slots_insert(&set->slots, item, set->space->enclose(body_solid(body)));
     if (body->ttl > 0)
         expiry_add(&set->expiry, item, set->now + body->ttl);
     set->vertices += body_vertices(body);
@@ -99,7 +102,7 @@ void set_move(struct set *set, uint32_t item, struct point position, const doubl
     body->in_raster = false;
     set->zone_vertices = set->zone_vertices - as_zone + zone_vertices(body);
     set->zone_changes += as_zone + zone_vertices(body);
-    slots_move(&set->slots, item, body_circle(body));
+    slots_move(&set->slots, item, set->space->enclose(body_solid(body)));
 }
 
 const struct body *set_find(const struct set *set, const struct id *id)
@@ -110,13 +113,14 @@ const struct body *set_find(const struct set *set, const struct id *id)
 
 struct box set_bounds(const struct set *set, struct budget *budget)
 {
-    struct box bounds = box_empty();
+    struct extent extent;
+    extent_begin(&extent, !set->space->flat);
     for (size_t i = 0; i < set->roster.item_count && budget_spend(budget, 4); i++) {
         const struct body *body = set->roster.bodies[i];
         if (body)
-            bounds = box_union(bounds, body_bounds(body, budget));
+            extent_add(&extent, set->space->bounds(body_solid(body), budget));
     }
-    return bounds;
+    return extent_box(&extent);
 }
 
 double set_cell_size(const struct set *set, struct box bounds)
@@ -128,7 +132,7 @@ double set_cell_size(const struct set *set, struct box bounds)
     /* A few bodies share cells far larger than they are; their extent says more than that. */
     double extent = greater(bounds.max.x - bounds.min.x, bounds.max.y - bounds.min.y);
     double size = extent > 0 ? extent : 1;
-    for (size_t i = 0; i < set->roster.item_count; i++) {
+    for (size_t i = 0; set->space->flat && i < set->roster.item_count; i++) {
         if (set->roster.bodies[i])
             size = lesser(size, slots_cell_size(&set->slots, (uint32_t)i));
     }

@@ -5,6 +5,7 @@
 #ifndef SETS_SET_H
 #define SETS_SET_H
 
+#include "geometry/space.h"
 #include "index/raster.h"
 #include "index/slots.h"
 #include "sets/expiry.h"
@@ -18,6 +19,7 @@ enum keep {
 };
 
 struct set {
+    const struct space *space;
     struct roster roster;
     struct slots slots;    /* Every body. Those that the raster leaves out are marked. */
     struct raster *raster; /* A cache; may be NULL, and may remember bodies that are gone. */
@@ -33,7 +35,7 @@ struct set {
 };
 
 /* NULL if out of memory. */
-struct set *set_new(enum keep keep, double cell_hint);
+struct set *set_new(const struct space *space, enum keep keep, double cell_hint);
 void set_free(struct set *set);
 
 /* Takes the body. Both hand back the body that had the id, or NULL. */

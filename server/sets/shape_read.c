@@ -1,9 +1,11 @@
 #include "proto/shape_type.h"
+#include "sets/admit.h"
 #include "sets/fields.h"
 #include "sets/shape_wire.h"
 
 struct reader {
     struct sketch *sketch;
+    const struct space *space;
     size_t most_vertices;
     struct error *error;
 };
@@ -34,10 +36,15 @@ static bool read_array(const struct reader *reader, const msgpack_object *value,
                      noun, array->size);
 }
 
+static bool read_position(const struct reader *reader, const msgpack_object *value, struct point *p)
+{
+    return point_read(value, p, reader->error) && admit_point(reader->space, *p, reader->error);
+}
+
 static bool read_vertex(const struct reader *reader, const msgpack_object *value)
 {
     struct point vertex;
-    if (!point_read(value, &vertex, reader->error))
+    if (!read_position(reader, value, &vertex))
         return false;
     sketch_vertex(reader->sketch, vertex);
     return true;
@@ -116,13 +123,13 @@ static bool read_box(const struct reader *reader, const msgpack_object *value)
     struct box box;
     if (!is_pair(reader, value, "[min, max] in a Box") || !admit(reader, 2))
         return false;
-    if (!point_read(&value->via.array.ptr[0], &box.min, reader->error))
+    if (!read_position(reader, &value->via.array.ptr[0], &box.min))
         return error_locate(reader->error, "min");
-    if (!point_read(&value->via.array.ptr[1], &box.max, reader->error))
+    if (!read_position(reader, &value->via.array.ptr[1], &box.max))
         return error_locate(reader->error, "max");
-    if (box.min.x > box.max.x || box.min.y > box.max.y)
+    if ((box.min.x > box.max.x && reader->space->flat) || box.min.y > box.max.y)
         return error_set(reader->error, STATUS_BAD_GEOMETRY, "the Box's min is above its max in %s",
-                         box.min.x > box.max.x ? "x" : "y");
+                         box.min.y > box.max.y ? "y" : "x");
     sketch_node(reader->sketch, SHAPE_BOX, 0);
     sketch_box(reader->sketch, box);
     return true;
@@ -182,24 +189,27 @@ static bool read_shape(const struct reader *reader, const msgpack_object *value)
     case SHAPE_BOX:
         return read_box(reader, content);
     default:
-        return (type == SHAPE_CIRCLE || is_pair(reader, content, "two points in a Capsule")) &&
+        return (type == SHAPE_CIRCLE || (admit_flat(reader->space, "a Capsule", reader->error) &&
+                                         is_pair(reader, content, "two points in a Capsule"))) &&
                radius_read(member(value, "radius"), "radius", &radius, reader->error) &&
                read_round(reader, content, type, radius);
     }
 }
 
-struct shape *shape_read(const msgpack_object *value, size_t most_vertices, struct sketch *sketch,
-                         struct error *error)
+struct shape *shape_read(const msgpack_object *value, const struct space *space,
+                         size_t most_vertices, struct sketch *sketch, struct error *error)
 {
-    const struct reader reader = {sketch, most_vertices, error};
+    const struct reader reader = {sketch, space, most_vertices, error};
     if (!read_shape(&reader, value)) {
         /* Inside a shape even a wrong type is a fault of the geometry. */
-        if (error->status != STATUS_TOO_LARGE)
+        if (error->status == STATUS_BAD_REQUEST || error->status == STATUS_BAD_GEOMETRY)
             error->status = value_is_map(value) ? STATUS_BAD_GEOMETRY : STATUS_BAD_REQUEST;
         return NULL;
     }
     struct shape *shape = sketch_finish(sketch);
-    if (!shape)
-        error_no_memory(error);
-    return shape;
+    if (shape && space->adopt(shape))
+        return shape;
+    shape_free(shape);
+    error_no_memory(error);
+    return NULL;
 }

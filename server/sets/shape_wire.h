@@ -3,11 +3,12 @@
 #define SETS_SHAPE_WIRE_H
 
 #include "geometry/sketch.h"
+#include "geometry/space.h"
 #include "proto/pack.h"
 
 /* The caller owns the shape. NULL on error; the sketch, which is scratch, is then best freed. */
-struct shape *shape_read(const msgpack_object *value, size_t most_vertices, struct sketch *sketch,
-                         struct error *error);
+struct shape *shape_read(const msgpack_object *value, const struct space *space,
+                         size_t most_vertices, struct sketch *sketch, struct error *error);
 
 /* As it was put, in two dimensions and with its rings closed. */
 void shape_pack(struct buffer *out, const struct shape *shape);

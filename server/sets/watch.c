@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "base/mem.h"
-#include "geometry/contact.h"
 #include "sets/body_wire.h"
 
 #define KEPT_EVENTS 1024
@@ -76,6 +75,13 @@ static struct body *find(const struct set *set, const struct id *id)
     return item == NO_ITEM ? NULL : set->roster.bodies[item];
 }
 
+static bool are_within(const struct review *review, const struct body *a, const struct body *b,
+                       double range)
+{
+    return review->news->sets[ZONES]->space->within(body_solid(a), body_solid(b), range,
+                                                    review->budget);
+}
+
 static void find_exits(struct review *review, enum side side, uint32_t item,
                        const struct body *body)
 {
@@ -90,8 +96,7 @@ static void find_exits(struct review *review, enum side side, uint32_t item,
         others->each[pair->items[!side]].stamp = watch->stamp;
         if (!body || !other ||
             !filter_passes(&watch->filter, side == ZONES ? body : other, review->budget) ||
-            !solids_within(body_solid(body), body_solid(other), watch->range + watch->margin,
-                           review->budget))
+            !are_within(review, body, other, watch->range + watch->margin))
             add_event(review, (struct event){.ending = pair});
     }
 }
@@ -106,15 +111,13 @@ static void find_enters(struct review *review, enum side side, const struct body
                                 review->budget, &watch->near};
     if (!query.set || (side == ZONES && !filter_passes(&watch->filter, body, review->budget)))
         return;
-    struct circle circle = body_circle(body);
-    circle.radius += watch->range + ROUNDING_SLACK * point_magnitude(circle.centre);
-    query_near(&query, circle, 0);
+    query_near(&query, space_near(query.set->space, body_solid(body), watch->range), 0);
     review->out_of_memory |= watch->near.out_of_memory;
     for (size_t i = 0; i < watch->near.count && may_go_on(review); i++) {
         const struct body *other = watch->near.bodies[i];
         uint32_t item = member_item(others, other);
         if (other == body || (item != NO_ITEM && others->each[item].stamp == watch->stamp) ||
-            !solids_within(body_solid(body), body_solid(other), watch->range, review->budget))
+            !are_within(review, body, other, watch->range))
             continue;
         struct event event = {0};
         event.bodies[side] = body;
@@ -194,7 +197,12 @@ static void sort_events(struct watch *watch)
 enum watch_result watch_find_events(struct watch *watch, const struct watch_news *news,
                                     struct budget *budget)
 {
-    struct review review = {watch, news, budget, false};
+    struct watch_news seen = *news;
+    struct review review = {watch, &seen, budget, false};
+    /* Sets of two spaces have no pairs, as if one were missing. */
+    if (seen.sets[ZONES] && seen.sets[MOVERS] &&
+        seen.sets[ZONES]->space != seen.sets[MOVERS]->space)
+        seen.sets[ZONES] = NULL;
     watch->event_count = watch->enter_count = 0;
     watch->near.out_of_memory = false;
     if (!news->ids)

@@ -99,7 +99,6 @@ BAD_CALLS = [
     (["put", "s", {"id": 2}], "bad_request", "must be an array"),
     (["put", "s", [None]], "bad_request", "body at index 0"),
     (["scan", "s", {"cursor": "x"}], "bad_request", "cursor"),
-    (["create", "t", {"space": "earth"}], "unsupported", "earth"),
     (["create", "t", {"space": "moon"}], "bad_request", '"moon"'),
     (["create", "t", {"keep": 1}], "bad_request", "disk, memory, connection"),
     (["create", "t", {"cell_size": 0}], "bad_request", "cell_size"),

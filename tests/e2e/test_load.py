@@ -119,10 +119,9 @@ def test_a_failed_load_leaves_the_old_set_and_no_litter(load, ask, content, caus
     assert (ask("sets"), ids(ask)) == (["s"], ["old"])
 
 
-def test_a_missing_file_a_folder_and_an_earth_set_are_refused(server, load, ask, tmp_path):
+def test_a_missing_file_and_a_folder_are_refused(server, load, ask, tmp_path):
     assert "cannot open" in server.cli("load", "s", tmp_path / "none", status=1).stderr
     assert "cannot read" in server.cli("load", "s", tmp_path, status=1).stderr
-    assert "unsupported" in load(CLEAN, "--space", "earth", status=1).stderr
     assert ask("sets") == ["s"]
 
 

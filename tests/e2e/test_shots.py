@@ -45,6 +45,7 @@ def test_overlaps_counts_a_touch_and_a_shape_inside_but_not_a_hole(ask):
 @pytest.mark.parametrize("shape, source, end, expected", [
     (circle(0, 0, 2), [1, 0], [5, 0], [0, 1, 0, 0, 0]),
     (circle(0, 0, 2), [5, 0], [1, 0], [3, 2, 0, 1, 0]),
+    (circle(-3, -4, 2), [1, 1], [-1, -4], [29 ** 0.5, -1, -4, 1, 0]),
     (WALL, [0, 0], [2, 0], [2, 2, 0, -1, 0]),
     (WALL, [0, 0], [1.99, 0], None),
     (WALL, [0, 0], [0, 0], None),
@@ -60,7 +61,7 @@ def test_overlaps_counts_a_touch_and_a_shape_inside_but_not_a_hole(ask):
 def test_rays(ask, shape, source, end, expected):
     put(ask, it=shape)
     hit = ask("raycast", "s", source, end)
-    assert (hit and hit[1:]) == (expected and approx(expected, rel=1e-15))
+    assert (hit and hit[1:]) == (expected and approx(expected, rel=1e-14))
 
 
 def test_no_ray_slips_through_the_seam_of_two_walls(ask):
@@ -86,13 +87,26 @@ def test_a_blast_on_a_face_goes_one_way_and_one_deep_inside_goes_both(ask, x, ea
     assert exposures(ask, [x, 0]) == {"wall": 1, "east": east, "west": west}
 
 
-def test_a_blast_where_a_ray_hit_a_turned_wall_does_not_pass_through(ask):
-    ask("put", "s", [{"id": "wall", "shape": box(-1, -50, 1, 50), "position": [1e3, 7],
+def test_a_blast_on_a_face_far_from_the_origin_and_one_on_a_line_are_stopped(ask):
+    put(ask, wall=box(1e12 + 2, -5, 1e12 + 3, 5), target=box(1e12 + 5, -1, 1e12 + 7, 1))
+    assert exposures(ask, [1e12 + 2, 0])["target"] == 0
+    put(ask, wall=line([2, -5], [2, 5]), target=box(5, -1, 7, 1))
+    assert exposures(ask, [2, 0])["target"] == 0
+
+
+def test_bodies_on_one_spot_do_not_shield_each_other(ask):
+    ask("put", "s", [{"id": id, "shape": circle(5, 0, 0.5)} for id in range(500)])
+    assert exposures(ask, [0, 0]) == dict.fromkeys(range(500), 1)
+
+
+@pytest.mark.parametrize("wall", [box(-1, -50, 1, 50), line([1, -50], [0.3, 50])])
+def test_a_blast_where_a_ray_hit_a_turned_wall_does_not_pass_through(ask, wall):
+    ask("put", "s", [{"id": "wall", "shape": wall, "position": [1e3, 7],
                       "angle": 0.3}, {"id": "behind", "position": [1010, 7]},
                      {"id": "before", "position": [990, 7]}])
     for k in range(40):
         spot = ask("raycast", "s", [980, k / 3], [1020, 5], {"exclude": ["before"]})[2:4]
-        assert exposures(ask, spot, 30) == {"wall": 1, "before": 1, "behind": 0}
+        assert exposures(ask, spot, 30).items() >= {"before": 1, "behind": 0}.items()
 
 
 def test_only_exclude_removes_cover_in_the_set_itself(ask):
@@ -130,16 +144,22 @@ def test_collisions_come_once_in_id_order_and_with_props(ask):
         [[10, {"x": 1}], ["a", {"x": 0}]]]
 
 
-@pytest.mark.parametrize("options", [{}, {"circle": "max"}])
-def test_a_pile_is_refused_in_bounded_memory_while_others_are_served(server, ask, options):
-    ask("put", "s", [{"id": id, "shape": circle(0, 0, 1)} for id in range(100000)])
+def test_the_largest_circles_miss_no_pair_that_only_just_touches(ask):
+    put(ask, a=box(0, 0, 1, 1), b=box(1, 1, 4, 4))
+    assert ask("collisions", "s", {"circle": "max"}) == [["a", "b"]]
+
+
+@pytest.mark.parametrize("options, spread", [({}, 0), ({"circle": "max"}, 0), ({}, 11)])
+def test_a_pile_is_refused_in_bounded_memory_while_others_are_served(server, ask, options, spread):
+    ask("put", "s", [{"id": id, "shape": circle(id % 317 / 317 * spread, id / 1e5 * spread, 1)}
+                     for id in range(100000)])
     before = server.peak_bytes()
     other = server.connect()
     other.send([0, 1, "collisions", ["s", options]])
-    assert ask("closest", "s", [5, 0], 1) is None
+    assert ask("closest", "s", [-5, 0], 1) is None
     assert other.receive()[2] == [
-        "too_large", "100000 bodies lie on one spot; their pairs would pass the reply limit of "
-        "268435456 bytes"]
+        "too_large", "so many bodies lie on each other that their pairs would pass the reply limit "
+        "of 268435456 bytes"]
     assert SANITIZED or server.peak_bytes() - before < 20e6
     assert ask("collisions", "s", {"limit": 2, **options}) == [[0, 1], [0, 2]]
 

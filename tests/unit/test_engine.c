@@ -65,15 +65,20 @@ TEST(tickets_for_two_gates_in_opposite_orders_do_not_deadlock)
     assert_true(gate_is_idle(&a) && gate_is_idle(&b));
 }
 
-TEST(a_reader_behind_a_two_gate_reader_gets_in_with_it)
+TEST(a_ticket_that_waits_elsewhere_holds_up_writers_but_no_readers)
 {
     struct gate a = {0};
     struct gate b = {0};
     assert_true(take(&tickets[0], &a, true));
     ticket_claim(&tickets[1], &a, false);
     assert_false(take(&tickets[1], &b, false));
-    assert_false(take(&tickets[2], &b, false));
-    ASSERT_ADMITS(&tickets[0], &tickets[1], &tickets[2]);
+    assert_true(take(&tickets[2], &b, false));
+    assert_false(take(&tickets[3], &b, true));
+    assert_false(take(&tickets[4], &b, false));
+    ASSERT_ADMITS(&tickets[2], NULL);
+    ASSERT_ADMITS(&tickets[0], &tickets[1]);
+    ASSERT_ADMITS(&tickets[1], &tickets[3]);
+    ASSERT_ADMITS(&tickets[3], &tickets[4]);
 }
 
 TEST(two_claims_on_one_gate_do_not_block_each_other)
@@ -139,7 +144,8 @@ int main(void)
         cmocka_unit_test_teardown(readers_share_a_gate_but_do_not_overtake_a_writer, free_tickets),
         cmocka_unit_test_teardown(tickets_for_two_gates_in_opposite_orders_do_not_deadlock,
                                   free_tickets),
-        cmocka_unit_test_teardown(a_reader_behind_a_two_gate_reader_gets_in_with_it, free_tickets),
+        cmocka_unit_test_teardown(a_ticket_that_waits_elsewhere_holds_up_writers_but_no_readers,
+                                  free_tickets),
         cmocka_unit_test_teardown(two_claims_on_one_gate_do_not_block_each_other, free_tickets),
         cmocka_unit_test(no_wake_up_is_lost),
         cmocka_unit_test(more_jobs_than_the_ring_holds_all_run),

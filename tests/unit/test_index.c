@@ -170,7 +170,7 @@ static void live(struct world world, uint64_t seed)
 {
     size_t held = 0;
     world.random.state = seed;
-    world.set = present(set_new(KEEP_MEMORY, seed % 3 ? 0 : world.unit));
+    world.set = present(set_new(&space_plane, KEEP_MEMORY, seed % 3 ? 0 : world.unit));
     for (size_t round = 0; round < 4; round++) {
         churn(&world, world.ids, round == 2 ? 10 : 1);
         churn(&world, world.ids, round == 2 ? 9 : 3);
@@ -238,7 +238,7 @@ TEST(bodies_as_large_as_the_range)
 
 TEST(a_denormal_point_is_inside_a_zone_around_zero)
 {
-    struct set *set = present(set_new(KEEP_MEMORY, 0));
+    struct set *set = present(set_new(&space_plane, KEEP_MEMORY, 0));
     for (uint64_t id = 0; id < 64; id++) {
         struct sketch sketch = {0};
         sketch_box(&sketch, box_around((struct point){0, 0}, ldexp(1, (int)id - 20)));

@@ -42,7 +42,7 @@ static long put_zones_despite_failures(struct set *set)
     long allowed = 0;
     for (;; allowed++) {
         struct error error;
-        change = (struct change){.kind = CHANGE_PUT};
+        change = (struct change){.kind = CHANGE_PUT, .space = &space_plane};
         mem_fail_after(allowed);
         if (change_prepare_put(&change, &bodies.data, &limits, &error))
             break;
@@ -60,7 +60,7 @@ static long put_zones_despite_failures(struct set *set)
 
 TEST(a_put_that_runs_out_of_memory_says_so_and_leaks_nothing)
 {
-    struct set *set = present(set_new(KEEP_MEMORY, 0));
+    struct set *set = present(set_new(&space_plane, KEEP_MEMORY, 0));
     assert_true(put_zones_despite_failures(set) > 8);
     assert_int_equal(set->vertices, 503);
     set_free(set);
@@ -70,7 +70,7 @@ TEST(a_put_that_runs_out_of_memory_says_so_and_leaks_nothing)
 TEST(a_raster_that_runs_out_of_memory_leaves_the_set_answering)
 {
     const struct point points[] = {{0, 0}, {0, 0.9}, {2, 2}};
-    struct set *set = present(set_new(KEEP_MEMORY, 0));
+    struct set *set = present(set_new(&space_plane, KEEP_MEMORY, 0));
     put_zones_despite_failures(set);
     long allowed = 0;
     for (; !set->raster; allowed++) {
@@ -91,8 +91,8 @@ TEST(a_raster_that_runs_out_of_memory_leaves_the_set_answering)
 
 TEST(a_draft_may_outlive_its_set_and_fits_no_other)
 {
-    struct set *set = present(set_new(KEEP_MEMORY, 0));
-    struct set *other = present(set_new(KEEP_MEMORY, 0));
+    struct set *set = present(set_new(&space_plane, KEEP_MEMORY, 0));
+    struct set *other = present(set_new(&space_plane, KEEP_MEMORY, 0));
     struct budget budget = budget_of(UINT64_MAX);
     put_zones_despite_failures(set);
     put_zones_despite_failures(other);

@@ -60,7 +60,7 @@ static void rasterise_in_proportion(struct set *set)
 
 static struct set *field_of_boxes(size_t side)
 {
-    struct set *set = present(set_new(KEEP_MEMORY, 0));
+    struct set *set = present(set_new(&space_plane, KEEP_MEMORY, 0));
     for (size_t row = 0; row < side; row++) {
         for (size_t column = 0; column < side; column++)
             put_box(set, row * side + column, (struct point){(double)column, (double)row}, 0.3);
@@ -98,7 +98,7 @@ TEST(a_huge_body_that_has_gone_leaves_no_cost_behind)
 
 TEST(clusters_within_clusters_are_searched_at_their_own_scale)
 {
-    struct set *set = present(set_new(KEEP_MEMORY, 0));
+    struct set *set = present(set_new(&space_plane, KEEP_MEMORY, 0));
     struct random random = {2};
     const struct point centre = {-122.4, 37.7};
     for (uint64_t id = 0; id < 30000; id++) {
@@ -116,7 +116,7 @@ TEST(clusters_within_clusters_are_searched_at_their_own_scale)
 TEST(one_polygon_of_many_vertices_is_not_scanned)
 {
     const size_t count = 200000;
-    struct set *set = present(set_new(KEEP_MEMORY, 0));
+    struct set *set = present(set_new(&space_plane, KEEP_MEMORY, 0));
     struct sketch sketch = {0};
     for (size_t i = 0; i < count; i++) {
         double angle = 2 * M_PI * (double)i / (double)count;
@@ -133,7 +133,7 @@ TEST(one_polygon_of_many_vertices_is_not_scanned)
 
 TEST(a_body_of_many_scattered_parts_is_not_scanned)
 {
-    struct set *set = present(set_new(KEEP_MEMORY, 0));
+    struct set *set = present(set_new(&space_plane, KEEP_MEMORY, 0));
     struct sketch sketch = {0};
     struct random random = {3};
     for (size_t i = 0; i < 20000; i++) {
@@ -148,7 +148,7 @@ TEST(a_body_of_many_scattered_parts_is_not_scanned)
 TEST(long_thin_diagonals_cost_less_than_a_scan)
 {
     const uint64_t count = 5000;
-    struct set *set = present(set_new(KEEP_MEMORY, 0));
+    struct set *set = present(set_new(&space_plane, KEEP_MEMORY, 0));
     for (uint64_t id = 0; id < count; id++) {
         double x = (double)id / 5;
         struct sketch sketch = {0};
@@ -166,7 +166,7 @@ TEST(long_thin_diagonals_cost_less_than_a_scan)
 TEST(identical_polygons_cost_no_more_than_listing_them)
 {
     const uint64_t count = 5000;
-    struct set *set = present(set_new(KEEP_MEMORY, 0));
+    struct set *set = present(set_new(&space_plane, KEEP_MEMORY, 0));
     for (uint64_t id = 0; id < count; id++)
         put_box(set, id * 7919 % count, (struct point){3, 3}, 1);
     rasterise_in_proportion(set);
@@ -231,7 +231,7 @@ TEST(deleting_everything_gives_the_tiles_back)
 
 TEST(a_query_stops_soon_after_its_budget_is_spent)
 {
-    struct set *set = present(set_new(KEEP_MEMORY, 0));
+    struct set *set = present(set_new(&space_plane, KEEP_MEMORY, 0));
     for (uint64_t id = 0; id < 5000; id++)
         put_box(set, id, zero, 1);
     for (int rasterised = 0; rasterised < 2; rasterised++) {

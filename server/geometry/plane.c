@@ -1,0 +1,82 @@
+#include "geometry/contact.h"
+#include "geometry/space.h"
+
+static bool adopt(struct shape *shape)
+{
+    (void)shape;
+    return true;
+}
+
+static const struct shape *chart(const struct shape *shape)
+{
+    return shape;
+}
+
+static struct point locate(struct point p)
+{
+    return p;
+}
+
+static double reach(struct point located, double distance)
+{
+    (void)located;
+    return distance;
+}
+
+static bool holds(struct solid solid, struct point p, struct budget *budget)
+{
+    return solid.shape == shape_origin
+               ? point_equal(p, solid.pose->position)
+               : shape_holds(solid.shape, pose_to_local(solid.pose, p), budget);
+}
+
+static bool nearest(struct solid solid, struct point p, double radius, struct nearest *found,
+                    struct budget *budget)
+{
+    if (solid.shape == shape_origin) {
+        *found = (struct nearest){point_distance(p, solid.pose->position), solid.pose->position};
+        return found->distance <= radius;
+    }
+    if (!shape_nearest(solid.shape, pose_to_local(solid.pose, p), radius, found, budget))
+        return false;
+    found->point = found->distance == 0 ? p : pose_to_world(solid.pose, found->point);
+    return true;
+}
+
+static struct box bounds(struct solid solid, struct budget *budget)
+{
+    return shape_bounds(solid.shape, solid.pose, budget);
+}
+
+static struct point centroid(struct solid solid, struct budget *budget)
+{
+    (void)budget;
+    return pose_to_world(solid.pose, solid.shape->centroid);
+}
+
+static bool measure(struct solid solid, struct measures *measures, struct budget *budget)
+{
+    const struct shape *shape = solid.shape;
+    if (!budget_spend(budget, measure_cost(shape)))
+        return false;
+    *measures = (struct measures){centroid(solid, budget), shape->area, measure_perimeter(shape),
+                                  .inner = measure_inner_radius(shape)};
+    return measure_radii((struct solid){shape, &pose_none}, shape->centroid, point_distance,
+                         &measures->radii);
+}
+
+const struct space space_plane = {.name = "plane",
+                                  .flat = true,
+                                  .seam = {INFINITY, INFINITY},
+                                  .adopt = adopt,
+                                  .chart = chart,
+                                  .locate = locate,
+                                  .reach = reach,
+                                  .enclose = solid_circle,
+                                  .distance = point_distance,
+                                  .holds = holds,
+                                  .nearest = nearest,
+                                  .within = solids_within,
+                                  .bounds = bounds,
+                                  .centroid = centroid,
+                                  .measure = measure};

@@ -1,0 +1,23 @@
+/* What a space takes, beyond the numbers that any space does. */
+#ifndef SETS_ADMIT_H
+#define SETS_ADMIT_H
+
+#include "geometry/space.h"
+#include "proto/error.h"
+
+/* Sets the error for a point that failed admit_point. */
+bool admit_refuse(struct point p, struct error *error);
+
+static inline bool admit_point(const struct space *space, struct point p, struct error *error)
+{
+    return (fabs(p.x) <= 2 * space->seam.x && fabs(p.y) <= space->seam.y) || admit_refuse(p, error);
+}
+
+/* `shape` may be NULL if the body is unknown. */
+bool admit_pose(const struct space *space, const struct shape *shape, struct point position,
+                double angle, struct error *error);
+
+/* For what exists only in the plane. */
+bool admit_flat(const struct space *space, const char *what, struct error *error);
+
+#endif

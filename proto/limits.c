@@ -13,6 +13,11 @@ const struct limit_entry limit_table[LIMIT_COUNT] = {
     [LIMIT_REPLY_BYTES] = {"reply_bytes", "bytes in a reply, or unsent", 256 * MIB, 1024,
                            2048 * MIB},
     [LIMIT_WATCH_PAIRS] = {"watch_pairs", "pairs in a watch", MIB, 1, 256 * MIB},
+    [LIMIT_SITES] = {"sites", "sites of voronoi or relax", 4 * MIB, 1, 256 * MIB},
+    [LIMIT_COVERAGE_VERTICES] = {"coverage_vertices", "vertices in all the cells of a voronoi",
+                                 64 * MIB, 1, 2048 * MIB},
+    [LIMIT_ITERATIONS] = {"iterations", "rounds of a relax", 10000, 1, 256 * MIB},
+    [LIMIT_FRACTURE_SITES] = {"fracture_sites", "sites of a fracture", 100000, 1, 256 * MIB},
     [LIMIT_CONNECTIONS] = {"connections", "open connections", 10000, 1, MIB},
 };
 

@@ -4,7 +4,8 @@ SUPPORT = $(call objects,tests/support/*.c)
 UNIT_TESTS = $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
 LIBRARY_TESTS = $(patsubst %.c,$(BUILD)/%,$(wildcard tests/e2e/test_*.c))
 UNIT_HELPERS = $(filter-out $(call objects,tests/unit/test_*.c),$(call objects,tests/unit/*.c))
-TEST_PROGRAMS = $(UNIT_TESTS) $(LIBRARY_TESTS) $(BUILD)/tests/e2e/from_cxx $(EXAMPLES)
+TEST_PROGRAMS = $(UNIT_TESTS) $(LIBRARY_TESTS) $(EXAMPLES) \
+	$(BUILD)/tests/e2e/from_cxx $(BUILD)/tests/e2e/box2d_takes
 
 .PHONY: test test-programs lint lint-all lint-format lint-warnings lint-python bench
 
@@ -36,6 +37,10 @@ $(BUILD)/obj/%.o: %.cpp Makefile
 	@mkdir -p $(@D)
 	@$(CXX) $(CFLAGS) -std=c++11 -DNDEBUG -fno-math-errno -Wall -Wextra $(if $(WERROR),-Werror) \
 		$(INCLUDES) -MMD -MP -c $< -o $@
+
+$(BUILD)/tests/e2e/box2d_takes: $(BUILD)/obj/tests/e2e/box2d_takes.o
+	@mkdir -p $(@D)
+	@$(CXX) $^ -lbox2d -o $@
 
 $(BUILD)/tests/bench/bench: $(call objects,tests/bench/*.c) $(BUILD)/obj/tests/bench/box2d_peer.o \
 		$(SUPPORT) $(BUILD)/libhitgrid.a

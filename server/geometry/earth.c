@@ -60,6 +60,11 @@ static struct circle enclose(struct solid solid)
     return space_around(&space_earth, cap.centre, lesser(cap.radius, 4 * EARTH_RADIUS));
 }
 
+static struct point between(struct point a, struct point b, double share)
+{
+    return sphere_toward(a, b, share * sphere_distance(a, b));
+}
+
 static struct point posed_start(struct solid solid, const struct path *path)
 {
     return space_wrap(&space_earth,
@@ -240,6 +245,7 @@ const struct space space_earth = {.name = "earth",
                                   .reach = reach,
                                   .enclose = enclose,
                                   .distance = sphere_distance,
+                                  .between = between,
                                   .holds = holds,
                                   .nearest = nearest,
                                   .within = within,

@@ -1,5 +1,5 @@
 #include "geometry/contact.h"
-#include "geometry/space.h"
+#include "geometry/region.h"
 
 static bool adopt(struct shape *shape)
 {
@@ -21,6 +21,11 @@ static double reach(struct point located, double distance)
 {
     (void)located;
     return distance;
+}
+
+static struct point between(struct point a, struct point b, double share)
+{
+    return point_add(a, point_scale(point_sub(b, a), share));
 }
 
 static bool holds(struct solid solid, struct point p, struct budget *budget)
@@ -54,6 +59,24 @@ static struct point centroid(struct solid solid, struct budget *budget)
     return pose_to_world(solid.pose, solid.shape->centroid);
 }
 
+/* Where parts abut or overlap, their union reaches farther than any one of them. */
+static bool deepen_inner_radius(const struct shape *shape, double *inner, struct budget *budget)
+{
+    struct overlay overlay = {.most_segments = 64 * (size_t)shape->vertex_count, .budget = budget};
+    bool one_part = shape->path_count == 1 || shape_ring_count(shape, 0) == shape->path_count;
+    if (one_part || !shape_holds(shape, shape->centroid, budget))
+        return !budget_exhausted(budget);
+    struct shape *region = region_of(&space_plane, (struct solid){shape, &pose_none}, 64, &overlay);
+    struct nearest border;
+    if (region && shape_holds(region, shape->centroid, budget) &&
+        shape_surface(region, shape->centroid, INFINITY, &border, budget))
+        *inner = greater(*inner, border.distance);
+    bool sound = (!overlay.failed || overlay.too_large) && !budget_exhausted(budget);
+    shape_free(region);
+    overlay_free(&overlay);
+    return sound;
+}
+
 static bool measure(struct solid solid, struct measures *measures, struct budget *budget)
 {
     const struct shape *shape = solid.shape;
@@ -61,7 +84,8 @@ static bool measure(struct solid solid, struct measures *measures, struct budget
         return false;
     *measures = (struct measures){centroid(solid, budget), shape->area, measure_perimeter(shape),
                                   .inner = measure_inner_radius(shape)};
-    return measure_radii((struct solid){shape, &pose_none}, shape->centroid, point_distance,
+    return deepen_inner_radius(shape, &measures->inner, budget) &&
+           measure_radii((struct solid){shape, &pose_none}, shape->centroid, point_distance,
                          &measures->radii);
 }
 
@@ -74,6 +98,7 @@ const struct space space_plane = {.name = "plane",
                                   .reach = reach,
                                   .enclose = solid_circle,
                                   .distance = point_distance,
+                                  .between = between,
                                   .holds = holds,
                                   .nearest = nearest,
                                   .within = solids_within,

@@ -129,10 +129,18 @@ static struct shape *build(const struct sketch *sketch)
 
 struct shape *sketch_finish(struct sketch *sketch)
 {
-    struct shape *shape = sketch->failed ? NULL : build(sketch);
+    struct shape *shape = sketch->failed || sketch->path_count == 0 ? NULL : build(sketch);
     sketch->vertex_count = sketch->path_count = sketch->node_count = 0;
     sketch->position_count = sketch->path_start = 0;
     sketch->failed = false;
+    return shape;
+}
+
+struct shape *sketch_take(struct sketch *sketch, bool *failed)
+{
+    bool drawn = sketch->failed || sketch->path_count > 0;
+    struct shape *shape = sketch_finish(sketch);
+    *failed |= drawn && !shape;
     return shape;
 }
 

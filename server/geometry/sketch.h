@@ -32,6 +32,9 @@ void sketch_box(struct sketch *sketch, struct box box);
 /* Needs a path at least. Leaves the sketch empty. NULL if out of memory. */
 struct shape *sketch_finish(struct sketch *sketch);
 
+/* Likewise, but NULL too if nothing was drawn. Sets *failed if out of memory. */
+struct shape *sketch_take(struct sketch *sketch, bool *failed);
+
 void sketch_free(struct sketch *sketch);
 
 #endif

@@ -26,6 +26,8 @@ struct space {
     struct circle (*enclose)(struct solid solid);
 
     double (*distance)(struct point a, struct point b);
+    /* The point that is a share of the way from a to b. */
+    struct point (*between)(struct point a, struct point b, double share);
     bool (*holds)(struct solid solid, struct point p, struct budget *budget);
     /* p itself if it is inside. False if farther than `radius`. */
     bool (*nearest)(struct solid solid, struct point p, double radius, struct nearest *found,

@@ -51,19 +51,9 @@ static enum step ask_about_body(struct call *call, step_function *answer)
     return task_read(call_task(call), call->set_name, answer);
 }
 
-static const struct body *find_body(struct call *call)
-{
-    const struct set *set = call_set(call);
-    const struct body *body = set ? set_find(set, &call->id) : NULL;
-    if (set && !body)
-        error_set(call_error(call), STATUS_NO_SUCH_BODY, "set %s has no body %s",
-                  text_quote(call->set_name).text, id_quote(&call->id).text);
-    return body;
-}
-
 static enum step answer_get(struct task *task)
 {
-    const struct body *body = find_body(call_of(task));
+    const struct body *body = call_body(call_of(task), &call_of(task)->id);
     if (body && !budget_spend(&task->budget, body_pack_cost(body)))
         return STEP_WORKER;
     if (body)
@@ -78,7 +68,7 @@ enum step method_get(struct call *call)
 
 static enum step answer_centroid(struct task *task)
 {
-    const struct body *body = find_body(call_of(task));
+    const struct body *body = call_body(call_of(task), &call_of(task)->id);
     if (!body)
         return STEP_DONE;
     struct point centroid = task_set(task, 0)->space->centroid(body_solid(body), &task->budget);
@@ -102,7 +92,7 @@ static void pack_measure(struct buffer *out, const char *key, double value)
 static enum step answer_measure(struct task *task)
 {
     struct buffer *out = &call_of(task)->out;
-    const struct body *body = find_body(call_of(task));
+    const struct body *body = call_body(call_of(task), &call_of(task)->id);
     if (!body)
         return STEP_DONE;
     const struct space *space = task_set(task, 0)->space;

@@ -147,6 +147,16 @@ const struct set *call_set(struct call *call)
     return set;
 }
 
+const struct body *call_body(struct call *call, const struct id *id)
+{
+    const struct set *set = call_set(call);
+    const struct body *body = set ? set_find(set, id) : NULL;
+    if (set && !body)
+        error_set(call_error(call), STATUS_NO_SUCH_BODY, "set %s has no body %s",
+                  text_quote(call->set_name).text, id_quote(id).text);
+    return body;
+}
+
 static enum step reply_to_write(struct task *task)
 {
     struct call *call = call_of(task);
@@ -160,13 +170,18 @@ static enum step reply_to_write(struct task *task)
 
 enum step call_write(struct call *call)
 {
+    return call_write_then(call, reply_to_write, 1 + sizeof(uint64_t));
+}
+
+enum step call_write_then(struct call *call, step_function *reply, size_t bytes)
+{
     /* A write that took effect must never be reported as failed for want of room to say so. */
-    const char longest_result[9] = {0};
+    static const char filler[LONGEST_WRITE_RESULT];
     size_t size = call->out.size;
-    buffer_append(&call->out, longest_result, sizeof longest_result);
+    buffer_append(&call->out, filler, bytes);
     if (!call_reply_fits(call))
         return STEP_DONE;
     buffer_rewind(&call->out, size);
     call->writer.change.name = call->set_name;
-    return write_change(&call->writer, reply_to_write);
+    return write_change(&call->writer, reply);
 }

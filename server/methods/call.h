@@ -3,8 +3,10 @@
 #define METHODS_CALL_H
 
 #include "engine/engine.h"
+#include "geometry/fracture.h"
 #include "proto/pack.h"
 #include "sets/collisions.h"
+#include "sets/coverage.h"
 
 /* Messages or parameters with more values than this are read on a worker. */
 #define INLINE_VALUES 4096
@@ -48,6 +50,19 @@ struct watch_state {
     uint64_t id;
 };
 
+struct coverage_state {
+    struct coverage *job;
+    struct text target;
+};
+
+struct fracture_state {
+    struct fracture job;
+    struct id id;
+    struct body *body; /* Retained. */
+    struct pose pose;
+    size_t shards;
+};
+
 struct scan_state {
     uint64_t serial; /* 0 on the first page. */
     size_t item, limit;
@@ -77,6 +92,8 @@ struct call {
         struct blast_state blast;
         struct collision_state collision;
         struct watch_state watch;
+        struct coverage_state coverage;
+        struct fracture_state fracture;
         struct scan_state scan;
         struct id id;
         size_t name_count;
@@ -146,7 +163,15 @@ bool call_read_set_name(struct call *call);
 /* In a step that has claimed call->set_name. NULL, with the error set, if there is no such set. */
 const struct set *call_set(struct call *call);
 
+/* Likewise, for a body of it. */
+const struct body *call_body(struct call *call, const struct id *id);
+
 /* Submits the prepared change to call->set_name, and replies with its result. */
 enum step call_write(struct call *call);
+
+#define LONGEST_WRITE_RESULT 40
+
+/* Likewise, but `reply` packs the result, in up to `bytes`. */
+enum step call_write_then(struct call *call, step_function *reply, size_t bytes);
 
 #endif

@@ -8,7 +8,7 @@ enum {
     WHERE,
     PROPS,
     LIMIT,
-    MOST_KEYS = WITH_LIMIT + 2
+    MOST_KEYS = WITH_LIMIT + MOST_OWN_OPTIONS
 };
 
 bool inquiry_read(struct call *call, const msgpack_object *map, enum inquiry_options options,
@@ -23,7 +23,7 @@ bool inquiry_read(struct call *call, const msgpack_object *map, enum inquiry_opt
     const msgpack_object *values[MOST_KEYS];
     struct error *error = call_error(call);
     size_t count = options;
-    for (; own && count < options + 2 && own->keys[count - options]; count++)
+    for (; own && count < options + MOST_OWN_OPTIONS && own->keys[count - options]; count++)
         keys[count] = own->keys[count - options];
     if (!fields_read(map, "option", keys, count, values, error))
         return false;

@@ -12,10 +12,12 @@ enum inquiry_options {
     WITH_LIMIT
 };
 
+#define MOST_OWN_OPTIONS 5
+
 /* A method's own options: set the keys, and inquiry_read finds the values. */
 struct own_options {
-    const char *keys[2];
-    const msgpack_object *values[2];
+    const char *keys[MOST_OWN_OPTIONS];
+    const msgpack_object *values[MOST_OWN_OPTIONS];
 };
 
 /* Fills call->inquiry from the map, which may be absent, as may `own`. The radius is unlimited. */

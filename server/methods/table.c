@@ -39,6 +39,9 @@ static const struct method methods[] = {
     METHOD(sets, "", 0, 0),
     METHOD(watch, "zones, movers, opts?", 2, 2, .has_options = true),
     METHOD(unwatch, "watch_id", 1, 1),
+    METHOD(voronoi, "from, to, opts?", 2, 2, .has_options = true, .reads_shapes = true),
+    METHOD(relax, "from, to, opts?", 2, 2, .has_options = true, .reads_shapes = true),
+    METHOD(fracture, "set, id, opts", 2, 2, .has_options = true),
     METHOD(info, "set", 1, 1),
 };
 

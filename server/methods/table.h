@@ -27,6 +27,7 @@ method_function method_centroid, method_measure;
 method_function method_contains, method_contains_many, method_closest, method_closest_many;
 method_function method_within, method_within_many, method_raycast, method_raycast_many;
 method_function method_overlaps, method_overlaps_many, method_blast, method_collisions;
+method_function method_voronoi, method_relax, method_fracture;
 method_function method_watch, method_unwatch, method_batch;
 
 #endif

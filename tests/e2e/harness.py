@@ -8,7 +8,7 @@ import subprocess
 import tempfile
 import time
 from pathlib import Path
-from typing import Any, Callable, Iterable, List, Optional, Sequence, Tuple
+from typing import Any, Callable, Dict, Iterable, List, Optional, Sequence, Tuple
 
 import msgpack
 import pytest
@@ -18,8 +18,11 @@ BUILD = ROOT / os.environ.get("HITGRID_BUILD", "build")
 SHARED = ROOT / os.environ.get("HITGRID_SHARED", "../shared")
 SANITIZED = bool(os.environ.get("HITGRID_SANITIZE"))
 
+# HITGRID_SEEDS=300 makes a long run of the seeded tests.
+SEEDS = int(os.environ.get("HITGRID_SEEDS", 3))
+
 # Only so that a hang ends the test; nothing is judged by how long it takes.
-PATIENCE = 120
+PATIENCE = int(os.environ.get("HITGRID_PATIENCE", 120))
 
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="skipped: no shared data folder")
 
@@ -147,6 +150,19 @@ def await_rasters(peer: Peer) -> None:
     eventually(lambda: peer("stats")["rasters_due"] == 0)
 
 
+def all_bodies(peer: Peer, name: str) -> Dict[Any, Any]:
+    cursor, bodies = peer("scan", name, {"limit": 1000000})
+    assert cursor is None
+    return {body["id"]: body for body in bodies}
+
+
+def put_sites(peer: Peer, sites: Iterable[Sequence[float]], space: str = "plane") -> None:
+    """Makes "s" a set of points, numbered from 0."""
+    peer("drop", "s")
+    peer("create", "s", {"space": space})
+    peer("put", "s", [{"id": id, "position": list(site)} for id, site in enumerate(sites)])
+
+
 def packed(points: Iterable[Sequence[float]]) -> bytes:
     return b"".join(struct.pack("<dd", *point) for point in points)
 
@@ -157,6 +173,18 @@ def ring(x0: float, y0: float, x1: float, y1: float) -> List[List[float]]:
 
 def polygon(*rings: Any) -> Any:
     return {"type": "Polygon", "coordinates": list(rings)}
+
+
+def line(*points: Any) -> Any:
+    return {"type": "LineString", "coordinates": points}
+
+
+def compound(*parts: Any) -> Any:
+    return {"type": "GeometryCollection", "geometries": parts}
+
+
+def corners(west: float, south: float, east: float, north: float) -> Any:
+    return {"type": "Box", "coordinates": [[west, south], [east, north]]}
 
 
 def box(x0: float, y0: float, x1: float, y1: float) -> Any:

@@ -5,17 +5,9 @@ import math
 import pytest
 from pytest import approx
 
-from harness import SANITIZED, box, circle, polygon, ring
+from harness import SANITIZED, box, circle, compound, line, polygon, ring
 
 WALL = box(2, -5, 3, 5)
-
-
-def line(*points):
-    return {"type": "LineString", "coordinates": points}
-
-
-def compound(*parts):
-    return {"type": "GeometryCollection", "geometries": parts}
 
 
 def put(ask, name="s", **shapes):
@@ -134,6 +126,11 @@ def test_measure(ask):
         "radius": {"inner": 2, "min": 2, "mean": 2, "max": 2}}
     assert ask("measure", "s", "pill")["radius"] == approx(
         {"inner": 1, "min": 4, "mean": 4, "max": 4}, rel=1e-15)
+
+
+def test_the_inner_radius_passes_over_the_seams_between_parts(ask):
+    put(ask, it=compound(box(-2, -1, 0, 1), box(0, -1, 2, 1)))
+    assert ask("measure", "s", "it")["radius"]["inner"] == 1
 
 
 def test_collisions_come_once_in_id_order_and_with_props(ask):

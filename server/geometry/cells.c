@@ -1,0 +1,97 @@
+#include "geometry/cells.h"
+
+#include "geometry/region.h"
+
+/* Such a polygon falls 0.21% short of its circle at the most. */
+#define RANGE_CORNERS 48
+#define CELL_COST 64
+
+bool cells_begin(struct cells *cells, const struct space *space, struct solid clip, int corners,
+                 size_t most_vertices, struct budget *budget)
+{
+    *cells = (struct cells){space, .overlay = {.most_segments = most_vertices, .budget = budget},
+                            .diagram.kind = space->flat ? &diagram_plane : &diagram_earth,
+                            .tracer = {{.sketch = &cells->sketch}, .budget = budget}};
+    cells->region = region_of(space, clip, corners, &cells->overlay);
+    if (cells->region)
+        cells->tracer.focus = shape_bounds(cells->region, &pose_none, budget);
+    return cells->region && !cells->overlay.failed;
+}
+
+bool cells_divide(struct cells *cells, const struct point *sites, size_t count)
+{
+    cells->sites = sites;
+    diagram_free(&cells->diagram);
+    cells->overlay.failed |=
+        !diagram_build(&cells->diagram, sites, count, cells->tracer.focus, cells->overlay.budget);
+    return !cells->overlay.failed;
+}
+
+static struct shape *cut_to_range(struct cells *cells, struct shape *cell, struct point site)
+{
+    uint32_t near = 0;
+    while (near < cell->vertex_count && cell->path_count == 1 &&
+           cells->space->distance(shape_vertices(cell)[near], site) <=
+               lesser(cells->range, cells->space->flat ? INFINITY : EARTH_RADIUS))
+        near++;
+    if (near == cell->vertex_count)
+        return cell;
+    region_draw_disc(cells->space, &cells->tracer, (struct circle){site, cells->range},
+                     RANGE_CORNERS);
+    struct shape *disc = sketch_take(&cells->sketch, &cells->overlay.failed);
+    if (!disc) {
+        shape_free(cell);
+        return NULL;
+    }
+    cell = overlay_cut(&cells->overlay, cell, disc);
+    shape_free(disc);
+    return cell;
+}
+
+struct shape *cells_shape(struct cells *cells, size_t cell)
+{
+    struct overlay *overlay = &cells->overlay;
+    struct point site = cells->sites[cells_site(cells, cell)];
+    sketch_node(&cells->sketch, SHAPE_POLYGON, 0);
+    cells->diagram.kind->draw(&cells->diagram, cells->diagram.mesh.vertices[cell].first,
+                              &cells->tracer);
+    overlay->failed |= !budget_spend(overlay->budget, CELL_COST + 8 * cells->sketch.vertex_count);
+    struct shape *shape = sketch_take(&cells->sketch, &overlay->failed);
+    if (shape && cells->range > 0)
+        shape = cut_to_range(cells, shape, site);
+    if (shape)
+        shape = overlay_cut(overlay, shape, cells->region);
+    if (shape && shape->vertex_count >= 4 && !overlay->failed)
+        return shape;
+    shape_free(shape);
+    if (overlay->failed || !shape_holds(cells->region, site, overlay->budget))
+        return NULL;
+    /* Hemmed in by sites a few ulps away, the cell is no more than its own. */
+    sketch_node(&cells->sketch, SHAPE_POLYGON, 0);
+    for (int i = 0; i < 4; i++)
+        sketch_vertex(&cells->sketch, site);
+    sketch_end_ring(&cells->sketch, true);
+    return sketch_take(&cells->sketch, &overlay->failed);
+}
+
+bool cells_centroid(struct cells *cells, size_t cell, struct point *centroid)
+{
+    struct shape *shape = cells_shape(cells, cell);
+    cells->overlay.failed |= shape && !cells->space->adopt(shape);
+    bool found = shape && !cells->overlay.failed;
+    if (found)
+        *centroid =
+            cells->space->centroid((struct solid){shape, &pose_none}, cells->overlay.budget);
+    shape_free(shape);
+    return found;
+}
+
+void cells_free(struct cells *cells)
+{
+    overlay_free(&cells->overlay);
+    shape_free(cells->region);
+    diagram_free(&cells->diagram);
+    sketch_free(&cells->sketch);
+    tracer_free(&cells->tracer);
+    *cells = (struct cells){0};
+}

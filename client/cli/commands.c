@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "job.h"
 #include "load.h"
 #include "options.h"
 #include "proto/value.h"
@@ -9,6 +10,7 @@
 #define CHOOSERS (OPTION_BIT(OPTION_MASK) | OPTION_BIT(OPTION_EXCLUDE) | OPTION_BIT(OPTION_WHERE))
 #define FILTERS (CHOOSERS | OPTION_BIT(OPTION_PROPS))
 #define LIST_FILTERS (FILTERS | OPTION_BIT(OPTION_LIMIT))
+#define JOB_OPTIONS (CHOOSERS | OPTION_BIT(OPTION_CLIP) | OPTION_BIT(OPTION_KEEP))
 #define SET_OPTIONS (OPTION_BIT(OPTION_SPACE) | OPTION_BIT(OPTION_KEEP))
 
 /* The words are checked before the server is troubled. */
@@ -19,7 +21,8 @@ static enum exit_status call_once(struct cli *cli, const char *method, hitgrid_r
     if (!status && !cli->client)
         status = cli_connect(cli);
     if (!status)
-        status = cli_check(cli, cli_call(cli, method, &params, reply));
+        status = cli->command->is_job ? job_call(cli, method, &params, reply)
+                                      : cli_check(cli, cli_call(cli, method, &params, reply));
     buffer_free(&params);
     return status;
 }
@@ -133,6 +136,19 @@ static const struct command commands[] = {
     {"watch", "ZONES MOVERS", "the pairs that are in, then each enter and exit until stopped",
      "watch zones players --margin 2", 2, 2, params_words,
      .options = CHOOSERS | OPTION_BIT(OPTION_RANGE) | OPTION_BIT(OPTION_MARGIN), .run = run_watch},
+    {"voronoi", "FROM TO", "replace TO with a cell for each body: all that is nearest to it",
+     "voronoi towers coverage --clip border.geojson --range 35000", 2, 2, params_words, print_line,
+     .options = JOB_OPTIONS | OPTION_BIT(OPTION_RANGE), .is_job = true},
+    {"relax", "FROM TO", "replace TO with the sites of FROM, spread more evenly",
+     "relax towers plan --iterations 50 --where state=planned", 2, 2, params_words, print_fields,
+     .options = JOB_OPTIONS | OPTION_BIT(OPTION_ITERATIONS) | OPTION_BIT(OPTION_STEP) |
+                OPTION_BIT(OPTION_TOLERANCE),
+     .is_job = true},
+    {"fracture", "SET ID", "a body's convex shards as JSON, a line each",
+     "fracture arena 7 --count 12 --impact 3,4", 2, 2, params_words, print_lines,
+     .options = OPTION_BIT(OPTION_SITE_COUNT) | OPTION_BIT(OPTION_SITES) | OPTION_BIT(OPTION_SEED) |
+                OPTION_BIT(OPTION_IMPACT) | OPTION_BIT(OPTION_MAX_VERTICES),
+     .is_job = true},
     {"contains_many", "SET [X Y]...", "contains, a line for each point; or X Y lines on input",
      "contains_many counties -122.42 37.77 -74 40.72", 1, ANY_NUMBER, params_points, print_lines,
      .options = LIST_FILTERS},

@@ -13,6 +13,7 @@ struct command {
     params_packer *params;
     printer *print;
     uint64_t options;                      /* A mask of OPTION_BIT, besides COMMON_OPTIONS. */
+    bool is_job;                           /* It may run long. */
     enum exit_status (*run)(struct cli *); /* NULL if it is one call of the method of its name. */
 };
 

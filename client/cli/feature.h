@@ -2,6 +2,8 @@
 #ifndef CLI_FEATURE_H
 #define CLI_FEATURE_H
 
+#include <stdio.h>
+
 #include "cli.h"
 
 /* The texts are encoded values, empty where the file has none, and last only for the call. */
@@ -18,6 +20,15 @@ struct feature_sink {
     /* Anything but EXIT_ANSWERED stops the reader. */
     enum exit_status (*take)(struct feature_sink *sink, const struct feature *feature);
 };
+
+struct source {
+    FILE *file;
+    const char *name; /* For messages. */
+};
+
+/* "-" is standard input. Says why if it fails. */
+enum exit_status source_open(struct source *source, const char *path);
+void source_close(struct source *source);
 
 /* The encoded value of a key in an encoded map. Empty if it is missing or nil. */
 struct text encoded_member(struct text map, const char *key);

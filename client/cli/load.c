@@ -1,6 +1,5 @@
 #include "load.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <time.h>
 #include <unistd.h>
@@ -255,16 +254,13 @@ static enum exit_status load(struct loader *loader, FILE *file, const char *name
 
 enum exit_status load_run(struct cli *cli)
 {
-    const char *path = cli->words[1];
-    bool piped = strcmp(path, "-") == 0;
-    FILE *file = piped ? stdin : fopen(path, "rb");
-    if (!file)
-        return cli_fail("cannot open %s: %s", path, strerror(errno));
+    struct source source;
+    if (source_open(&source, cli->words[1]))
+        return EXIT_FAILED;
     struct loader loader = {
         .sink.take = take_feature, .cli = cli, .naming.property = cli_option(cli, OPTION_ID)};
-    enum exit_status status = load(&loader, file, piped ? "standard input" : path);
-    if (!piped)
-        fclose(file);
+    enum exit_status status = load(&loader, source.file, source.name);
+    source_close(&source);
     naming_free(&loader.naming);
     spool_free(&loader.repeats);
     buffer_free(&loader.bodies);

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "clip.h"
 #include "json_read.h"
 
 /* Returns NULL, or what the value should have been. */
@@ -46,6 +47,23 @@ static const char *as_integer(struct buffer *out, const char *value)
     else
         pack_uint(out, strtoull(value, &end, base));
     return end > value && !*end && !errno ? NULL : "a 64-bit integer";
+}
+
+static const char *as_json(struct buffer *out, const char *value)
+{
+    struct json_problem problem;
+    return json_read(text_of(value), out, &problem) ? NULL : "JSON, such as [[1,2],[3,4]]";
+}
+
+static const char *as_point(struct buffer *out, const char *value)
+{
+    size_t length = strcspn(value, ",");
+    double x = 0;
+    double y = 0;
+    bool read = value[length] && parse_number((struct text){value, length}, &x) &&
+                parse_number(text_of(value + length + 1), &y);
+    pack_xy(out, x, y);
+    return read ? NULL : "X,Y";
 }
 
 static bool pack_range(struct buffer *out, const char *value)
@@ -95,7 +113,8 @@ static const struct {
     [OPTION_HELP] = {"help", NULL, "print help, on a command if one is given"},
     [OPTION_VERSION] = {"version", NULL, "print the version"},
     [OPTION_ID] = {"id", "PROPERTY", "take ids from this property"},
-    [OPTION_SPACE] = {"space", "SPACE", "plane, the only one in this version", "space", as_text},
+    [OPTION_SPACE] = {"space", "SPACE", "plane, or earth for longitude, latitude and metres",
+                      "space", as_text},
     [OPTION_KEEP] = {"keep", "KEEP", "disk or memory (this version holds both in memory)", "keep",
                      as_text},
     [OPTION_CELL_SIZE] = {"cell-size", "SIZE", "a hint for the index", "cell_size", as_number},
@@ -116,9 +135,22 @@ static const struct {
     [OPTION_CIRCLE] = {"circle", "RADIUS",
                        "as circles: inner, min, mean, max, or 0 to 1 from mean to max", "circle",
                        as_number_or_text},
-    [OPTION_RANGE] = {"range", "DISTANCE", "a pair is in from this distance", "range", as_number},
+    [OPTION_RANGE] = {"range", "DISTANCE", "how far a zone or a cell reaches", "range", as_number},
     [OPTION_MARGIN] = {"margin", "DISTANCE", "and stays in until this much farther", "margin",
                        as_number},
+    [OPTION_CLIP] = {"clip", "FILE", "keep within the polygons of this GeoJSON file",
+                     .key = "clip"},
+    [OPTION_ITERATIONS] = {"iterations", "N", "at most this many rounds (1)", "iterations",
+                           as_integer},
+    [OPTION_STEP] = {"step", "SHARE", "of the way to the centroid in each round (1)", "step",
+                     as_number},
+    [OPTION_TOLERANCE] = {"tolerance", "DISTANCE", "stop once no site moves farther", "tolerance",
+                          as_number},
+    [OPTION_SITE_COUNT] = {"count", "N", "draw this many sites", "count", as_integer},
+    [OPTION_SITES] = {"sites", "JSON", "or take these: [[X,Y],...]", "sites", as_json},
+    [OPTION_SEED] = {"seed", "N", "the same seed draws the same sites (0)", "seed", as_integer},
+    [OPTION_IMPACT] = {"impact", "X,Y", "draw more sites near this point", "impact", as_point},
+    [OPTION_MAX_VERTICES] = {"max-vertices", "N", "of each shard (8)", "max_vertices", as_integer},
 };
 
 static enum option option_named(struct text spelling)
@@ -192,7 +224,7 @@ void options_print_help(uint64_t which)
         if (which & OPTION_BIT(option)) {
             const char *argument = table[option].argument;
             int width = printf("  --%s %s", table[option].name, argument ? argument : "");
-            printf("%*s%s\n", 22 - width, "", table[option].help);
+            printf("%*s%s\n", 24 - width, "", table[option].help);
         }
     }
 }
@@ -201,6 +233,8 @@ static enum exit_status pack_option(const struct cli *cli, enum option option, s
                                     struct buffer *out)
 {
     pack_string(out, table[option].key);
+    if (option == OPTION_CLIP)
+        return clip_pack(cli_option(cli, option), out);
     if (table[option].open_list)
         table[option].open_list(out, count);
     for (size_t i = 0; i < cli->option_count; i++) {

@@ -74,6 +74,10 @@ static bool decode_result(struct decoder *decoder, const char *forms, hitgrid_re
         return decode_batch(decoder, forms + 1, reply);
     case FORM_MEASURES:
         return decode_measures(decoder, reply);
+    case FORM_RELAXATION:
+        return decode_relaxation(decoder, reply);
+    case FORM_SHARDS:
+        return decode_shards(decoder, reply);
     case FORM_WATCH:
         return decode_watch(decoder, reply);
     default:

@@ -2,7 +2,6 @@
 #include "decoder.h"
 #include "proto/shape_type.h"
 
-static bool decode_shape(struct decoder *decoder, hitgrid_shape *shape);
 static bool decode_content(struct decoder *decoder, hitgrid_shape *shape);
 
 static bool decode_points(struct decoder *decoder, hitgrid_shape *shape, bool single)
@@ -51,7 +50,7 @@ static bool decode_content(struct decoder *decoder, hitgrid_shape *shape)
 }
 
 /* The type may come after the coordinates, so those are read last. */
-static bool decode_shape(struct decoder *decoder, hitgrid_shape *shape)
+bool decode_shape(struct decoder *decoder, hitgrid_shape *shape)
 {
     struct cursor content = {0};
     struct text type = {0};

@@ -125,11 +125,15 @@ static inline bool decode_id(struct decoder *decoder, hitgrid_id *id)
     return cursor_next(&decoder->cursor, &head) && head_to_id(decoder, &head, id);
 }
 
+bool decode_shape(struct decoder *decoder, hitgrid_shape *shape);
+
 /* Each fills in the reply for one form or two. */
 bool decode_hits(struct decoder *decoder, hitgrid_reply *reply);
 bool decode_watch(struct decoder *decoder, hitgrid_reply *reply);
 bool decode_events(struct decoder *decoder, hitgrid_reply *reply);
 bool decode_measures(struct decoder *decoder, hitgrid_reply *reply);
+bool decode_relaxation(struct decoder *decoder, hitgrid_reply *reply);
+bool decode_shards(struct decoder *decoder, hitgrid_reply *reply);
 bool decode_bodies(struct decoder *decoder, hitgrid_reply *reply);
 bool decode_fields(struct decoder *decoder, hitgrid_reply *reply);
 bool decode_info(struct decoder *decoder, hitgrid_reply *reply);

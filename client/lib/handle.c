@@ -41,6 +41,8 @@ void hitgrid_free(hitgrid *client)
 {
     if (!client)
         return;
+    if (client->asked_for_job)
+        handle_disconnect(client);
     if (client->fd >= 0)
         close(client->fd);
     forget_held(client);

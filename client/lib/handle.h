@@ -41,6 +41,7 @@ struct hitgrid {
     const char *misuse; /* Why the request being written cannot be sent. */
 
     char message[1024];
+    bool asked_for_job; /* A plain close would leave that running. */
 };
 
 /* Both set the message and return the status. The second also closes the connection. */

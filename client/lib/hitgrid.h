@@ -184,7 +184,7 @@ typedef enum hitgrid_keep {
 
 typedef enum hitgrid_space {
     HITGRID_PLANE,
-    HITGRID_EARTH
+    HITGRID_EARTH /* Points are longitude and latitude; lengths are metres. */
 } hitgrid_space;
 
 typedef struct hitgrid_set_options {
@@ -194,6 +194,24 @@ typedef struct hitgrid_set_options {
     bool exist_ok;
     uint64_t reserved[4];
 } hitgrid_set_options;
+
+typedef struct hitgrid_coverage_options {
+    const hitgrid_shape *clip; /* NULL for the sites' bounds, grown by a tenth. */
+    hitgrid_keep keep;
+    double range;      /* For `voronoi`: how far a cell may reach from its site. */
+    size_t iterations; /* For `relax`, like the next two. */
+    double step, tolerance;
+    uint64_t reserved[4];
+} hitgrid_coverage_options;
+
+typedef struct hitgrid_fracture_options {
+    const hitgrid_point *sites; /* In world coordinates. NULL to have them drawn. */
+    size_t count;
+    uint64_t seed;               /* For drawing, like the next. */
+    const hitgrid_point *impact; /* Shards are smaller near it. */
+    size_t max_vertices;
+    uint64_t reserved[4];
+} hitgrid_fracture_options;
 
 hitgrid_point hitgrid_xy(double x, double y);
 hitgrid_id hitgrid_id_number(uint64_t number);
@@ -312,6 +330,21 @@ hitgrid_status hitgrid_watch(hitgrid *client, const char *zones, const char *mov
 /* hitgrid_reply_count: 1 or 0. Events that came before its reply are still delivered. */
 hitgrid_status hitgrid_unwatch(hitgrid *client, uint64_t watch, hitgrid_reply **reply);
 
+/*
+ * Both replace `to`, and may outlast the handle's timeout, which then ends them. The options choose
+ * the sites, or those that move. hitgrid_reply_count, and hitgrid_reply_relaxation
+ */
+hitgrid_status hitgrid_voronoi(hitgrid *client, const char *from, const char *to,
+                               const hitgrid_coverage_options *coverage,
+                               const hitgrid_query_options *options, hitgrid_reply **reply);
+hitgrid_status hitgrid_relax(hitgrid *client, const char *from, const char *to,
+                             const hitgrid_coverage_options *coverage,
+                             const hitgrid_query_options *options, hitgrid_reply **reply);
+
+/* hitgrid_reply_shard */
+hitgrid_status hitgrid_fracture(hitgrid *client, const char *set, hitgrid_id id,
+                                const hitgrid_fracture_options *options, hitgrid_reply **reply);
+
 /* hitgrid_reply_measures */
 hitgrid_status hitgrid_measure(hitgrid *client, const char *set, hitgrid_id id,
                                hitgrid_reply **reply);
@@ -393,6 +426,18 @@ typedef struct hitgrid_measures {
     double inner_radius, min_radius, mean_radius, max_radius;
 } hitgrid_measures;
 
+typedef struct hitgrid_relaxation {
+    uint64_t iterations;
+    double shift; /* The largest move in the last of them. */
+} hitgrid_relaxation;
+
+typedef struct hitgrid_shard {
+    const hitgrid_point *vertices; /* Convex, counter-clockwise, and with none repeated. */
+    size_t vertex_count;
+    hitgrid_point position; /* Its centroid, which the vertices are about. */
+    double area;
+} hitgrid_shard;
+
 typedef struct hitgrid_set_info {
     hitgrid_space space;
     hitgrid_keep keep;
@@ -416,7 +461,8 @@ const char *hitgrid_reply_message(const hitgrid_reply *reply); /* Empty if there
 /* The result of any method, still encoded. */
 hitgrid_bytes hitgrid_reply_bytes(const hitgrid_reply *reply);
 
-/* A write's result, or how many rows, events, names, bodies, fields or items the reply holds. */
+/* A write's result, or how many rows, events, names, bodies, shards, fields or items the reply
+ * holds. */
 size_t hitgrid_reply_count(const hitgrid_reply *reply);
 
 /* Each point, ray, shape or pair has a row of hits. A single query has only row 0. */
@@ -429,6 +475,8 @@ const hitgrid_event *hitgrid_reply_event(const hitgrid_reply *reply, size_t inde
 
 const hitgrid_point *hitgrid_reply_point(const hitgrid_reply *reply);
 const hitgrid_measures *hitgrid_reply_measures(const hitgrid_reply *reply);
+const hitgrid_relaxation *hitgrid_reply_relaxation(const hitgrid_reply *reply);
+const hitgrid_shard *hitgrid_reply_shard(const hitgrid_reply *reply, size_t index);
 const hitgrid_set_info *hitgrid_reply_info(const hitgrid_reply *reply);
 const char *hitgrid_reply_name(const hitgrid_reply *reply, size_t index);
 const hitgrid_body *hitgrid_reply_body(const hitgrid_reply *reply, size_t index);

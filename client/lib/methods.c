@@ -39,15 +39,6 @@ hitgrid_status hitgrid_sets(hitgrid *client, hitgrid_reply **reply)
     return call_plain(client, "sets", FORM_NAMES, reply);
 }
 
-static void put_keep(hitgrid *client, hitgrid_keep keep)
-{
-    pack_string(&client->output, "keep");
-    if (keep == HITGRID_KEEP_DEFAULT)
-        pack_nil(&client->output);
-    else if (request_require(client, (unsigned)keep <= HITGRID_KEEP_CONNECTION, "unknown keep"))
-        pack_string(&client->output, keep_name(keep));
-}
-
 hitgrid_status hitgrid_create(hitgrid *client, const char *set, const hitgrid_set_options *options,
                               hitgrid_reply **reply)
 {
@@ -57,7 +48,7 @@ hitgrid_status hitgrid_create(hitgrid *client, const char *set, const hitgrid_se
         pack_map(out, options->cell_size != 0 ? 4 : 3);
         pack_string(out, "space");
         pack_string(out, options->space == HITGRID_EARTH ? "earth" : "plane");
-        put_keep(client, options->keep);
+        request_keep(client, options->keep);
         pack_string(out, "exist_ok");
         pack_bool(out, options->exist_ok);
         if (options->cell_size != 0) {
@@ -80,7 +71,7 @@ hitgrid_status hitgrid_rename(hitgrid *client, const char *from, const char *to,
     if (request_begin_on(client, "rename", from, 3)) {
         request_string(client, to);
         pack_map(&client->output, 1);
-        put_keep(client, keep);
+        request_keep(client, keep);
     }
     return request_end(client, FORM_COUNT, reply);
 }

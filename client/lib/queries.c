@@ -3,67 +3,6 @@
 
 #include "request.h"
 
-static void put_number_or_nil(struct buffer *out, double number, double unlimited)
-{
-    if (number == unlimited)
-        pack_nil(out);
-    else
-        pack_double(out, number);
-}
-
-static void put_condition(hitgrid *client, const hitgrid_condition *condition)
-{
-    struct buffer *out = &client->output;
-    request_string(client, condition->key);
-    if (condition->match == HITGRID_MATCH_TEXT) {
-        request_string(client, condition->text);
-    } else if (condition->match == HITGRID_MATCH_FLAG) {
-        pack_bool(out, condition->flag);
-    } else if (request_require(client, condition->match == HITGRID_MATCH_RANGE, "unknown match")) {
-        pack_map(out, 2);
-        pack_string(out, "min");
-        put_number_or_nil(out, condition->min, -INFINITY);
-        pack_string(out, "max");
-        put_number_or_nil(out, condition->max, INFINITY);
-    }
-}
-
-/* Starts the map, with room for `own` more keys that the caller then writes. */
-static void put_options(hitgrid *client, const hitgrid_query_options *options, size_t own)
-{
-    static const hitgrid_query_options none;
-    struct buffer *out = &client->output;
-    options = options ? options : &none;
-    size_t count = own + (options->mask != 0) + (options->exclude_count > 0) +
-                   (options->where_count > 0) + (options->limit > 0) + options->props;
-    if (count > 0)
-        pack_map(out, count);
-    else
-        pack_nil(out);
-    if (options->limit > 0) {
-        pack_string(out, "limit");
-        pack_uint(out, options->limit);
-    }
-    if (options->mask != 0) {
-        pack_string(out, "mask");
-        pack_uint(out, options->mask);
-    }
-    if (options->exclude_count > 0) {
-        pack_string(out, "exclude");
-        request_ids(client, options->exclude, options->exclude_count);
-    }
-    if (options->where_count > 0 && request_require(client, options->where, "where is NULL")) {
-        pack_string(out, "where");
-        pack_map(out, options->where_count);
-        for (size_t i = 0; i < options->where_count; i++)
-            put_condition(client, &options->where[i]);
-    }
-    if (options->props) {
-        pack_string(out, "props");
-        pack_bool(out, true);
-    }
-}
-
 struct question {
     const char *method, *set;
     enum form form;
@@ -77,15 +16,10 @@ struct question {
 static void put_points(hitgrid *client, const struct question *question,
                        const hitgrid_point *points)
 {
-    if (!(question->form & FORM_MANY)) {
+    if (question->form & FORM_MANY)
+        request_points(client, points, question->count);
+    else
         pack_xy(&client->output, points->x, points->y);
-        return;
-    }
-    char *bytes = request_records(client, points, question->count, 2);
-    if (bytes) {
-        memcpy(bytes, points, question->count * sizeof *points);
-        request_order_words(bytes, 2 * question->count);
-    }
 }
 
 /* Up to the options. */
@@ -99,14 +33,14 @@ static bool put_question(hitgrid *client, const struct question *question)
     if (rays)
         put_points(client, question, question->to);
     if (question->radius)
-        put_number_or_nil(&client->output, *question->radius, INFINITY);
+        request_number_or_nil(&client->output, *question->radius, INFINITY);
     return true;
 }
 
 static hitgrid_status ask(hitgrid *client, struct question question, hitgrid_reply **reply)
 {
     if (put_question(client, &question))
-        put_options(client, question.options, 0);
+        request_options(client, question.options, 0);
     return request_end(client, question.form, reply);
 }
 
@@ -186,7 +120,7 @@ hitgrid_status hitgrid_overlaps(hitgrid *client, const char *set, const hitgrid_
 {
     if (request_begin_on(client, "overlaps", set, 3)) {
         request_shape(client, shape);
-        put_options(client, options, 0);
+        request_options(client, options, 0);
     }
     return request_end(client, FORM_IDS, reply);
 }
@@ -199,7 +133,7 @@ hitgrid_status hitgrid_overlaps_many(hitgrid *client, const char *set, const hit
         count = request_array(client, shapes, count);
         for (size_t i = 0; i < count; i++)
             request_shape(client, &shapes[i]);
-        put_options(client, options, 0);
+        request_options(client, options, 0);
     }
     return request_end(client, FORM_MANY | FORM_IDS, reply);
 }
@@ -228,7 +162,7 @@ hitgrid_status hitgrid_blast(hitgrid *client, const char *set, hitgrid_point poi
 {
     const struct question question = {"blast", set, FORM_BLAST, .points = &point, &radius};
     if (put_question(client, &question)) {
-        put_options(client, options, cover ? 2 : 0);
+        request_options(client, options, cover ? 2 : 0);
         if (cover)
             put_cover(client, cover);
     }
@@ -241,7 +175,7 @@ hitgrid_status hitgrid_collisions(hitgrid *client, const char *set, hitgrid_coll
 {
     if (request_begin_on(client, "collisions", set, 2)) {
         struct buffer *out = &client->output;
-        put_options(client, options, 1);
+        request_options(client, options, 1);
         pack_string(out, "circle");
         request_require(client, (unsigned)collider <= HITGRID_BLENDED_CIRCLES, "unknown collider");
         if (collider == HITGRID_SHAPES)
@@ -260,7 +194,7 @@ hitgrid_status hitgrid_watch(hitgrid *client, const char *zones, const char *mov
 {
     if (request_begin_on(client, "watch", zones, 3)) {
         request_string(client, movers);
-        put_options(client, options, 2);
+        request_options(client, options, 2);
         pack_string(&client->output, "range");
         pack_double(&client->output, range);
         pack_string(&client->output, "margin");

@@ -71,6 +71,16 @@ const hitgrid_measures *hitgrid_reply_measures(const hitgrid_reply *reply)
     return element(reply, FORM_MEASURES, 0, 0);
 }
 
+const hitgrid_relaxation *hitgrid_reply_relaxation(const hitgrid_reply *reply)
+{
+    return element(reply, FORM_RELAXATION, 0, 0);
+}
+
+const hitgrid_shard *hitgrid_reply_shard(const hitgrid_reply *reply, size_t index)
+{
+    return element(reply, FORM_SHARDS, index, sizeof(hitgrid_shard));
+}
+
 const hitgrid_set_info *hitgrid_reply_info(const hitgrid_reply *reply)
 {
     return element(reply, FORM_INFO, 0, 0);

@@ -19,6 +19,8 @@ enum form {
     FORM_PAGE,
     FORM_POINT,
     FORM_MEASURES,
+    FORM_RELAXATION,
+    FORM_SHARDS,
     FORM_BATCH,
     FORM_WATCH,
     FORM_EVENTS, /* These two are notifications. */

@@ -172,3 +172,12 @@ hitgrid_status hitgrid_batch_end(hitgrid *client, hitgrid_reply **reply)
     buffer_append(&client->forms, &end, 1);
     return seal(client, reply);
 }
+
+void request_points(hitgrid *client, const hitgrid_point *points, size_t count)
+{
+    char *bytes = request_records(client, points, count, 2);
+    if (bytes) {
+        memcpy(bytes, points, count * sizeof *points);
+        request_order_words(bytes, 2 * count);
+    }
+}

@@ -25,6 +25,14 @@ void request_id(hitgrid *client, hitgrid_id id);
 void request_ids(hitgrid *client, const hitgrid_id *ids, size_t count);
 void request_shape(hitgrid *client, const hitgrid_shape *shape);
 void request_body(hitgrid *client, const hitgrid_body *body);
+void request_points(hitgrid *client, const hitgrid_point *points, size_t count);
+void request_number_or_nil(struct buffer *out, double number, double unlimited);
+
+/* Starts the map of options, with room for `own` more keys that the caller then writes. */
+void request_options(hitgrid *client, const hitgrid_query_options *options, size_t own);
+
+/* The key and its value. */
+void request_keep(hitgrid *client, hitgrid_keep keep);
 
 /* A bin of `count` records, each of `words` 8-byte numbers. Returns its bytes to fill, or NULL. */
 char *request_records(hitgrid *client, const void *records, size_t count, size_t words);

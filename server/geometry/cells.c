@@ -6,6 +6,9 @@
 #define RANGE_CORNERS 48
 #define CELL_COST 64
 
+/* In degrees. Cutting up a cell as thin as this could open gaps, so it is left as it is. */
+#define HAIR 1e-11
+
 bool cells_begin(struct cells *cells, const struct space *space, struct solid clip, int corners,
                  size_t most_vertices, struct budget *budget)
 {
@@ -48,6 +51,30 @@ static struct shape *cut_to_range(struct cells *cells, struct shape *cell, struc
     return cell;
 }
 
+/* A ring that runs counter-clockwise about a point all the way cannot cross itself. */
+static bool circles_site(const struct shape *cell, struct point site)
+{
+    const struct point *ring = shape_vertices(cell);
+    bool circles = cell->path_count == 1;
+    for (uint32_t i = 1; circles && i < cell->vertex_count; i++)
+        circles = orient(site, ring[i - 1], ring[i]) > 0;
+    return circles;
+}
+
+/* Drawn in degrees, borders may cross beside a pole, or where a cell is narrower than their error.
+ */
+static struct shape *untangle(struct cells *cells, struct shape *cell, struct point site)
+{
+    if (circles_site(cell, site) || cell->area < HAIR * cell->circle.radius)
+        return cell;
+    double tolerance = cells->overlay.tolerance;
+    cells->overlay.tolerance = 0;
+    struct shape *valid = overlay_union(&cells->overlay, cell);
+    cells->overlay.tolerance = tolerance;
+    shape_free(cell);
+    return valid;
+}
+
 struct shape *cells_shape(struct cells *cells, size_t cell)
 {
     struct overlay *overlay = &cells->overlay;
@@ -57,6 +84,8 @@ struct shape *cells_shape(struct cells *cells, size_t cell)
                               &cells->tracer);
     overlay->failed |= !budget_spend(overlay->budget, CELL_COST + 8 * cells->sketch.vertex_count);
     struct shape *shape = sketch_take(&cells->sketch, &overlay->failed);
+    if (shape && !cells->space->flat)
+        shape = untangle(cells, shape, site);
     if (shape && cells->range > 0)
         shape = cut_to_range(cells, shape, site);
     if (shape)

@@ -1,4 +1,4 @@
-/* A constrained Delaunay mesh, whose triangles are then merged across their longest edges. */
+/* A constrained Delaunay mesh, whose triangles are then merged, the thinnest first. */
 #include "geometry/convex.h"
 
 #include <stdlib.h>
@@ -15,7 +15,7 @@ struct side {
 };
 
 struct diagonal {
-    double length;
+    double width; /* Of the thinner of its two triangles. */
     uint32_t edge;
 };
 
@@ -127,8 +127,17 @@ static int compare_diagonals(const void *first, const void *second)
 {
     const struct diagonal *a = first;
     const struct diagonal *b = second;
-    return a->length != b->length ? (a->length < b->length) - (a->length > b->length)
-                                  : (a->edge > b->edge) - (a->edge < b->edge);
+    return a->width != b->width ? (a->width > b->width) - (a->width < b->width)
+                                : (a->edge > b->edge) - (a->edge < b->edge);
+}
+
+static double width_at(const struct mesh *mesh, uint32_t edge)
+{
+    struct point a = mesh_point(mesh, edge);
+    struct point b = mesh_point(mesh, mesh_next(edge));
+    struct point c = mesh_point(mesh, mesh_previous(edge));
+    return orient(a, b, c) /
+           greater(point_distance(a, b), greater(point_distance(b, c), point_distance(c, a)));
 }
 
 static bool merge_triangles(struct splitter *splitter, size_t most_vertices)
@@ -141,7 +150,7 @@ static bool merge_triangles(struct splitter *splitter, size_t most_vertices)
     for (uint32_t edge = 0; edge < mesh->edge_count; edge++) {
         if (is_diagonal(splitter, edge))
             diagonals[count++] = (struct diagonal){
-                point_distance(mesh_point(mesh, edge), mesh_point(mesh, mesh_next(edge))), edge};
+                lesser(width_at(mesh, edge), width_at(mesh, mesh->twins[edge])), edge};
     }
     qsort(diagonals, count, sizeof *diagonals, compare_diagonals);
     for (size_t i = 0; i < count; i++)

@@ -79,6 +79,5 @@ void diagram_free(struct diagram *diagram)
 {
     mesh_free(&diagram->mesh);
     mem_free(diagram->corners);
-    mem_free(diagram->fineness);
     *diagram = (struct diagram){.kind = diagram->kind};
 }

@@ -13,7 +13,6 @@ struct diagram {
     struct mesh mesh;
     struct vector *corners; /* By triangle. In the plane z is 0. */
     struct vector axes[3];  /* On the sphere: of the projection that the mesh lies in. */
-    uint8_t *fineness;      /* On the sphere, if not NULL: by vertex, how finely to draw. */
 };
 
 struct diagram_kind {

@@ -78,34 +78,18 @@ static struct vector across(const struct diagram *diagram, uint32_t edge)
         rise);
 }
 
-static uint32_t owner(const struct mesh *mesh, uint32_t vertex)
-{
-    return vertex < mesh->count ? vertex : mesh->count;
-}
-
-static double tolerance_across(const struct diagram *diagram, uint32_t edge)
-{
-    const struct mesh *mesh = &diagram->mesh;
-    if (!diagram->fineness)
-        return BORDER_ERROR;
-    int ours = diagram->fineness[owner(mesh, mesh->starts[edge])];
-    int theirs = diagram->fineness[owner(mesh, mesh_end(mesh, edge))];
-    return ldexp(BORDER_ERROR, -4 * (ours > theirs ? ours : theirs));
-}
-
 static void draw_border(const struct diagram *diagram, uint32_t edge, struct tracer *tracer)
 {
     struct vector from = diagram->corners[diagram->mesh.twins[edge] / 3];
     struct vector to = diagram->corners[edge / 3];
-    double tolerance = tolerance_across(diagram, edge);
     /* It may be half a great circle, of which its ends say too little. */
     if (vector_dot(from, to) < 0) {
         struct vector middle =
             vector_unit(vector_cross(across(diagram, edge), vector_sub(from, to)));
-        tracer_arc(tracer, from, middle, tolerance);
+        tracer_arc(tracer, from, middle, BORDER_ERROR);
         from = middle;
     }
-    tracer_arc(tracer, from, to, tolerance);
+    tracer_arc(tracer, from, to, BORDER_ERROR);
 }
 
 static void draw(const struct diagram *diagram, uint32_t vertex, struct tracer *tracer)

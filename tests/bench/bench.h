@@ -23,11 +23,13 @@ enum question {
     ASK_CLOSEST,
     ASK_WITHIN,
     ASK_RAYS,
-    ASK_MOVES
+    ASK_MOVES,
+    ASK_VORONOI /* Of the things' centres. */
 };
 
 struct workload {
     enum question question;
+    hitgrid_space space;
     bool text_ids; /* As in a file of zones: five characters. */
     double radius;
     struct thing *things;
@@ -51,9 +53,14 @@ struct peer {
     void *(*prepare)(const struct workload *workload);
     struct tally (*run)(void *state);
     void (*release)(void *state);
+    void (*tidy)(void *state); /* If not NULL: after each run, off the clock. */
 };
 
-extern const struct peer geos_peer, box2d_peer;
+extern const struct peer geos_peer, geos_voronoi_peer, box2d_peer;
+
+/* hitgrid itself, with the same workload in the plane. It asks through this client. */
+extern const struct peer planar_peer;
+extern hitgrid *planar_client;
 
 __attribute__((noreturn)) void bench_fail(const char *what, const char *why);
 void *bench_alloc(size_t count, size_t size);
@@ -69,6 +76,11 @@ void workload_within(struct workload *workload, const char *data);
 void workload_rays(struct workload *workload, const char *data);
 void workload_moves(struct workload *workload, const char *data);
 void workload_towers(struct workload *workload, const char *data);
+void workload_earth_countries(struct workload *workload, const char *data);
+void workload_sites(struct workload *workload, const char *data);
+void workload_million_sites(struct workload *workload, const char *data);
+void workload_city_sites(struct workload *workload, const char *data);
+void workload_earth_city_sites(struct workload *workload, const char *data);
 void workload_arena(struct workload *workload, size_t count, double side, uint64_t seed);
 
 /* Draws new motions, which go on from the last ones. */
@@ -80,6 +92,9 @@ size_t *workload_spatial_order(const struct workload *workload);
 void workload_free(struct workload *workload);
 
 hitgrid *remote_connect(const char *address);
+
+/* Waits for the next reply, which must be no error. */
+hitgrid_reply *remote_collect(hitgrid *client);
 void remote_check(hitgrid *client, hitgrid_status status);
 
 /* Replaces a set with the workload's things, and returns the bytes that it takes. */

@@ -190,6 +190,9 @@ class World
 } // namespace
 
 /* Its floats put a few borderline bodies on the other side. */
-const peer box2d_peer = {"Box2D", 1e-3, [](const workload *of) -> void * { return new World(of); },
+const peer box2d_peer = {"Box2D",
+                         1e-3,
+                         [](const workload *of) -> void * { return new World(of); },
                          [](void *world) { return static_cast<World *>(world)->run(); },
-                         [](void *world) { delete static_cast<World *>(world); }};
+                         [](void *world) { delete static_cast<World *>(world); },
+                         nullptr};

@@ -220,4 +220,4 @@ static void release(void *state)
     free(peer);
 }
 
-const struct peer geos_peer = {"GEOS", 0, prepare, run, release};
+const struct peer geos_peer = {"GEOS", 0, prepare, run, release, NULL};

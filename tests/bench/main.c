@@ -28,6 +28,11 @@ static const struct entry {
     {"rays", workload_rays, false, 5, {&box2d_peer}},
     {"moves", workload_moves, false, 1.5, {&box2d_peer}},
     {"towers", workload_towers, true, 10, {&geos_peer}},
+    {"countries-earth", workload_earth_countries, true, 1 / 1.3, {&planar_peer}},
+    {"voronoi", workload_sites, false, 3, {&geos_voronoi_peer}},
+    {"voronoi-cities", workload_city_sites, true, 3, {&geos_voronoi_peer}},
+    {"voronoi-earth", workload_earth_city_sites, true, 0.1, {&planar_peer}},
+    {"voronoi-million", workload_million_sites, false, 3, {&geos_voronoi_peer}},
 };
 
 struct contest {
@@ -99,6 +104,8 @@ static void play_round(struct contest *contest, size_t round)
         start = bench_nanoseconds();
         struct tally theirs = peers[i]->run(contest->states[i]);
         contest->theirs[i][round] = (bench_nanoseconds() - start) / (double)size_of(workload);
+        if (peers[i]->tidy)
+            peers[i]->tidy(contest->states[i]);
         if (ours.hits == 0 || !is_near(ours.hits, theirs.hits, peers[i]->tolerance) ||
             !is_near(ours.id_sum, theirs.id_sum, peers[i]->tolerance))
             bench_fail(peers[i]->name, "its answers are not those of hitgrid");
@@ -110,12 +117,12 @@ static void print_contest(struct contest *contest, uint64_t bytes)
 {
     const struct entry *entry = contest->entry;
     for (size_t i = 0; i < MOST_PEERS && entry->peers[i]; i++) {
-        printf("%-11s%-9zu%-9llu", entry->name, size_of(&contest->workload),
+        printf("%-17s%-9zu%-9llu", entry->name, size_of(&contest->workload),
                (unsigned long long)contest->tally.hits);
         double ours = print_times(contest->ours);
         printf("%-7s", entry->peers[i]->name);
         double ratio = print_times(contest->theirs[i]) / ours;
-        printf("%5.1fx %5.1fx %7.1f\n", ratio, entry->target, (double)bytes / 1e6);
+        printf("%5.2fx %5.2fx %7.1f\n", ratio, entry->target, (double)bytes / 1e6);
     }
     fflush(stdout);
 }
@@ -178,8 +185,9 @@ static void print_machine(const cpu_set_t *allowed)
     const char *model = strstr(line, ": ") ? strstr(line, ": ") + 2 : "unknown processor";
     printf("%.*s, %d cores; GEOS %s\n", (int)strcspn(model, "\n"), model, CPU_COUNT(allowed),
            GEOSversion());
-    printf("Nanoseconds a point, ray or move: the median of %d rounds (least-most)\n\n", ROUNDS);
-    printf("%-11s%-9s%-9s%-20s%-27s%6s %6s %7s\n", "workload", "count", "hits", "hitgrid, TCP",
+    printf("Nanoseconds a point, ray, move or site: the median of %d rounds (least-most)\n\n",
+           ROUNDS);
+    printf("%-17s%-9s%-9s%-20s%-27s%6s %6s %7s\n", "workload", "count", "hits", "hitgrid, TCP",
            "peer, in process", "ratio", "target", "set MB");
 }
 
@@ -194,12 +202,12 @@ int main(int argc, char **argv)
         bench_fail(argv[1], "did not start");
     pin(&allowed, true);
     initGEOS(NULL, NULL);
-    hitgrid *client = remote_connect(daemon.address);
+    hitgrid *client = planar_client = remote_connect(daemon.address);
     print_machine(&allowed);
     for (size_t i = 0; i < sizeof entries / sizeof *entries; i++) {
         bool chosen = is_chosen(entries[i].name, argc, argv);
         if (chosen && entries[i].needs_data && !*argv[2])
-            printf("%-11sskipped: it needs DATA=folder\n", entries[i].name);
+            printf("%-17sskipped: it needs DATA=folder\n", entries[i].name);
         else if (chosen)
             run(&entries[i], client, argv[2]);
     }

@@ -1,4 +1,5 @@
-/* Many matches at 60 Hz, each on its own connection, while another client keeps loading a set. */
+/* Many matches at 60 Hz, each on its own connection, while others keep loading and relaxing sets.
+ */
 #include <math.h>
 #include <poll.h>
 #include <pthread.h>
@@ -50,6 +51,21 @@ static void *keep_loading(void *argument)
         remote_load(client, "load", &background->load);
     hitgrid_free(client);
     return NULL;
+}
+
+/* It runs until its connection is reset. */
+static hitgrid *start_relaxing(const char *address)
+{
+    struct workload sites = {0};
+    hitgrid *client = remote_connect(address);
+    workload_sites(&sites, NULL);
+    remote_load(client, "sites", &sites);
+    workload_free(&sites);
+    remote_check(client,
+                 hitgrid_relax(client, "sites", "sites",
+                               &(hitgrid_coverage_options){.iterations = 10000}, NULL, NULL));
+    remote_check(client, hitgrid_flush(client));
+    return client;
 }
 
 static void open_match(struct match *match, const char *address, size_t number)
@@ -146,17 +162,22 @@ void matches_run(const char *address, const char *data)
     (*data ? workload_countries : workload_closest)(&background.load, data);
     for (size_t i = 0; i < MATCHES; i++)
         open_match(&season->matches[i], address, i);
+    hitgrid *relaxer = start_relaxing(address);
     if (pthread_create(&loader, NULL, keep_loading, &background) != 0)
         bench_fail("matches", "cannot start a thread");
     play(season);
+    hitgrid_reply *early;
+    if (hitgrid_collect(relaxer, 0, &early) != HITGRID_AGAIN)
+        bench_fail("matches", "relax did not last");
+    hitgrid_free(relaxer);
     background.stop = true;
     pthread_join(loader, NULL);
 
     size_t count = season->answered;
     bench_sort(season->delays, count);
-    printf("\nmatches: %zu ticks with %.0f hits each, while the %s loaded %zu times\n", count,
-           (double)season->hits / (double)count, *data ? "countries were" : "arena was",
-           background.loads);
+    printf("\nmatches: %zu ticks with %.0f hits each, beside relax and %zu loads of the %s\n",
+           count, (double)season->hits / (double)count, background.loads,
+           *data ? "countries" : "arena");
     printf("  p50 %.2f ms, p99 %.2f ms, longest %.2f ms; p99 is %.2f of a tick (target 0.33)\n",
            season->delays[count / 2] / 1e6, season->delays[count * 99 / 100] / 1e6,
            season->delays[count - 1] / 1e6, season->delays[count * 99 / 100] / TICK_NANOSECONDS);

@@ -5,6 +5,7 @@
 #include "bench.h"
 
 #define SPARE "spare"
+#define CELLS "cells"
 #define BATCH 10000
 #define IN_FLIGHT 2
 
@@ -75,7 +76,7 @@ static void put_thing(hitgrid *client, const struct workload *workload, size_t i
         shape_release(&shape);
 }
 
-static hitgrid_reply *collect(hitgrid *client)
+hitgrid_reply *remote_collect(hitgrid *client)
 {
     hitgrid_reply *reply;
     remote_check(client, hitgrid_collect(client, -1, &reply));
@@ -86,15 +87,15 @@ static hitgrid_reply *collect(hitgrid *client)
 
 uint64_t remote_load(hitgrid *client, const char *set, const struct workload *workload)
 {
-    const hitgrid_set_options options = {.keep = HITGRID_KEEP_MEMORY};
+    const hitgrid_set_options options = {workload->space, .keep = HITGRID_KEEP_MEMORY};
     remote_check(client, hitgrid_create(client, SPARE, &options, NULL));
     for (size_t i = 0; i < workload->thing_count; i++)
         put_thing(client, workload, i);
     remote_check(client, hitgrid_rename(client, SPARE, set, HITGRID_KEEP_MEMORY, NULL));
     while (hitgrid_pending(client) > 0)
-        hitgrid_reply_free(collect(client));
+        hitgrid_reply_free(remote_collect(client));
     remote_check(client, hitgrid_info(client, set, NULL));
-    hitgrid_reply *reply = collect(client);
+    hitgrid_reply *reply = remote_collect(client);
     uint64_t bytes = hitgrid_reply_info(reply)->bytes;
     hitgrid_reply_free(reply);
     return bytes;
@@ -133,8 +134,27 @@ static hitgrid_status ask(hitgrid *client, const char *set, const struct workloa
     }
 }
 
+/* The cells must answer too. Dropping them keeps their index from being built on others' time. */
+static struct tally make_cells(hitgrid *client, const char *set, const struct workload *workload)
+{
+    struct tally tally = {0};
+    remote_check(client, hitgrid_voronoi(client, set, CELLS, NULL, NULL, NULL));
+    remote_check(client, hitgrid_contains(client, CELLS, workload->things[0].centre, NULL, NULL));
+    remote_check(client, hitgrid_drop(client, CELLS, NULL));
+    for (int i = 0; i < 3; i++) {
+        hitgrid_reply *reply = remote_collect(client);
+        tally.hits += i == 0 ? hitgrid_reply_count(reply) : 0;
+        if (i == 1 && !hitgrid_reply_hit(reply, 0, 0))
+            bench_fail("voronoi", "a site is in no cell");
+        hitgrid_reply_free(reply);
+    }
+    return tally;
+}
+
 struct tally remote_run(hitgrid *client, const char *set, const struct workload *workload)
 {
+    if (workload->question == ASK_VORONOI)
+        return make_cells(client, set, workload);
     struct tally tally = {0};
     bool moving = workload->question == ASK_MOVES;
     size_t total = moving ? workload->motion_count : workload->point_count;
@@ -145,7 +165,7 @@ struct tally remote_run(hitgrid *client, const char *set, const struct workload 
             remote_check(client, ask(client, set, workload, sent, count));
             sent += count;
         }
-        hitgrid_reply *reply = collect(client);
+        hitgrid_reply *reply = remote_collect(client);
         if (moving)
             tally.hits += hitgrid_reply_count(reply);
         else
@@ -154,3 +174,29 @@ struct tally remote_run(hitgrid *client, const char *set, const struct workload 
     }
     return tally;
 }
+
+hitgrid *planar_client;
+
+static void *prepare_planar(const struct workload *workload)
+{
+    struct workload *planar = bench_alloc(1, sizeof *planar);
+    *planar = *workload;
+    planar->space = HITGRID_PLANE;
+    remote_load(planar_client, "planar", planar);
+    return planar;
+}
+
+static struct tally run_planar(void *planar)
+{
+    return remote_run(planar_client, "planar", planar);
+}
+
+static void release_planar(void *planar)
+{
+    remote_check(planar_client, hitgrid_drop(planar_client, "planar", NULL));
+    hitgrid_reply_free(remote_collect(planar_client));
+    free(planar);
+}
+
+/* The plane is wrong about the few countries that cross the antimeridian. */
+const struct peer planar_peer = {"plane", 0.01, prepare_planar, run_planar, release_planar, NULL};

@@ -239,6 +239,47 @@ void workload_towers(struct workload *workload, const char *data)
     free(cities);
 }
 
+void workload_earth_countries(struct workload *workload, const char *data)
+{
+    workload_countries(workload, data);
+    workload->space = HITGRID_EARTH;
+}
+
+static void scatter_sites(struct workload *workload, size_t count)
+{
+    scatter(workload, count, hitgrid_xy(0, 0), hitgrid_xy(10000, 10000));
+    workload->question = ASK_VORONOI;
+    workload->thing_count = count;
+    workload->things = bench_alloc(count, sizeof *workload->things);
+    for (size_t i = 0; i < count; i++)
+        workload->things[i].centre = workload->points[i];
+}
+
+void workload_sites(struct workload *workload, const char *data)
+{
+    (void)data;
+    scatter_sites(workload, 100000);
+}
+
+void workload_million_sites(struct workload *workload, const char *data)
+{
+    (void)data;
+    scatter_sites(workload, MANY_POINTS);
+}
+
+void workload_city_sites(struct workload *workload, const char *data)
+{
+    workload_towers(workload, data);
+    workload->question = ASK_VORONOI;
+    workload->point_count = workload->thing_count;
+}
+
+void workload_earth_city_sites(struct workload *workload, const char *data)
+{
+    workload_city_sites(workload, data);
+    workload->space = HITGRID_EARTH;
+}
+
 void workload_free(struct workload *workload)
 {
     for (size_t i = 0; i < workload->thing_count; i++) {

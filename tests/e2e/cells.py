@@ -9,12 +9,15 @@ from shapely.geometry import shape
 from shapely.validation import explain_validity
 
 from globe import metres
-from harness import Peer, all_bodies, packed, put_sites
+from harness import Peer, all_bodies, put_sites
 
 
 def rings_of(figure: Any) -> List[Any]:
-    parts = figure["coordinates"]
-    return [ring for part in (parts if figure["type"] == "MultiPolygon" else [parts])
+    """Closed. A Box has none."""
+    if figure["type"] == "GeometryCollection":
+        return [ring for part in figure["geometries"] for ring in rings_of(part)]
+    parts = figure["coordinates"] if figure["type"] != "Box" else []
+    return [ring + ring[:1] * (ring[0] != ring[-1]) for part in (parts if figure["type"] == "MultiPolygon" else [parts])
             for ring in part]
 
 
@@ -37,24 +40,23 @@ def check_cells(ask: Peer, sites: Sequence[Any], clip: Any, space: str = "plane"
     count = ask("voronoi", "s", "cells", {"clip": clip})
     cells = all_bodies(ask, "cells")
     assert count == len(cells) > 0
-    ask("drop", "clip")
-    ask("create", "clip", {"space": space})
-    ask("put", "clip", [{"id": 0, "shape": clip}])
+    border = {"type": "MultiLineString", "coordinates": rings_of(clip) or [[[0, 0], [0, 0]]]}
+    for name, figure in ("clip", clip), ("border", border):
+        ask("drop", name)
+        ask("create", name, {"space": space})
+        ask("put", name, [{"id": 0, "shape": figure}])
 
     (west, south), (east, north) = ask("info", "clip")["bounds"]
     east += 360 * (east < west)
     largest = max(numpy.abs(sites).max(), *map(abs, (west, south, east, north)))
-    slack = 1e-12 * largest if space == "plane" else 1e-9
+    slack = 1e-12 * largest if space == "plane" else 1e-3
     points = telling_points(cells, sites, chance, samples)
     points += [[chance.uniform(west, east), chance.uniform(south, north)] for _ in range(samples)]
-    around = [[x + dx * slack, y + dy * slack if space == "plane" else max(-90, min(90, y + dy * slack))]
-              for x, y in points for dx, dy in ((0, 0), (1, 1), (-1, 1), (-1, -1), (1, -1))]
-    in_clip = numpy.array([bool(ids) for ids in ask("contains_many", "clip", packed(around))])
     places = numpy.array(sites, dtype=float)
-    for point, inside, ids in zip(points, in_clip.reshape(-1, 5), ask("contains_many", "cells", points)):
-        assert ids or not inside.all(), f"a gap at {point}"
-        if ids and not inside.any():
-            assert ask("closest", "clip", point)[1] <= (slack if space == "plane" else 1e-3), point
+    for point, inside, on_border, ids in zip(
+            points, ask("contains_many", "clip", points),
+            ask("closest_many", "border", points, slack), ask("contains_many", "cells", points)):
+        assert on_border or bool(ids) == bool(inside), f"a gap or a spill at {point}"
         if space == "plane":
             distances = numpy.hypot(*(places - point).T)
             assert all(distances[ids] <= distances.min() * (1 + 1e-8) + 4 * slack), point

@@ -143,7 +143,7 @@ def test_distances_and_areas_agree_with_pyproj(ask, seed):
         assert measures["area"] == approx(abs(area), rel=1e-5, abs=0.1)
         assert measures["perimeter"] == approx(perimeter, rel=1e-6)
         near = [path[0][0] + chance.uniform(-0.01, 0.01), min(path[0][1] + 0.001, 90)]
-        for place in near, anywhere(chance), [path[1][0] - 170, -path[1][1]]:
+        for place in near, anywhere(chance), [wrap(path[1][0] - 170), -path[1][1]]:
             inside = any(Polygon(path).intersects(Point(place[0] + lap, place[1]))
                          for lap in (-360, 0, 360))
             _, distance, *nearest = ask("closest", "s", place)

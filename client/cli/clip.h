@@ -1,0 +1,9 @@
+#ifndef CLI_CLIP_H
+#define CLI_CLIP_H
+
+#include "cli.h"
+
+/* Packs all the geometries of a GeoJSON file as one shape. "-" is standard input. */
+enum exit_status clip_pack(const char *path, struct buffer *out);
+
+#endif

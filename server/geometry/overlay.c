@@ -23,6 +23,7 @@ struct traveller {
     bool *inside; /* By part. Outside a union, all the other shape is part 0. */
     size_t depth; /* How many of those are set. */
     const struct point *edge;
+    struct box near; /* Around the edge. */
 };
 
 static int shift_of(const struct traveller *traveller, const struct path *path)
@@ -88,10 +89,9 @@ static void find_stops(struct run_search *search, const struct path *path, const
     struct traveller *traveller = CONTAINER_OF(search, struct traveller, search);
     const struct point *edge = traveller->edge;
     double tolerance = traveller->overlay->tolerance;
-    struct box near = box_grown(box_of(edge[0], edge[1]), tolerance);
     int shift = shift_of(traveller, path);
     for (size_t i = 0; i + 1 < count; i++) {
-        if (run + i == edge || !box_meets(near, box_of(run[i], run[i + 1])))
+        if (run + i == edge || !box_meets(traveller->near, box_of(run[i], run[i + 1])))
             continue;
         if (lies_along(edge, run[i], tolerance))
             add_stop(traveller, run[i], NO_POLYGON);
@@ -103,6 +103,8 @@ static void find_stops(struct run_search *search, const struct path *path, const
 static double gap_to_edge(const struct run_search *search, struct box box)
 {
     const struct traveller *traveller = CONTAINER_OF(search, struct traveller, search);
+    if (!box_meets(box, traveller->near))
+        return INFINITY;
     box = box_grown(box, traveller->overlay->tolerance);
     return edge_touches_box(traveller->edge[0], traveller->edge[1], box) ? 0 : INFINITY;
 }
@@ -134,6 +136,7 @@ static void follow(struct traveller *traveller, const struct point *run, size_t 
         struct point last = run[i];
         overlay->stop_count = 0;
         traveller->edge = run + i;
+        traveller->near = box_grown(box_of(run[i], run[i + 1]), overlay->tolerance);
         traveller->search = (struct run_search){gap_to_edge, find_stops, 0, overlay->budget};
         if (!point_equal(run[i], run[i + 1]))
             shape_search(traveller->other, &traveller->search);
@@ -177,6 +180,8 @@ struct shape *overlay_union(struct overlay *overlay, const struct shape *shape)
     if (traveller.inside)
         follow_rings(&traveller, shape);
     mem_free(traveller.inside);
+    /* An edge that crosses two others where they lie on each other may cut them an ulp apart. */
+    overlay->failed |= !rings_weld(overlay->segments, overlay->segment_count, overlay->tolerance);
     return assemble(overlay);
 }
 

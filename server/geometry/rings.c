@@ -40,6 +40,38 @@ static int compare_segments(const void *first, const void *second)
     return order ? order : compare_points(a->ends[1], b->ends[1]);
 }
 
+static int compare_across(const void *a, const void *b)
+{
+    return compare_points(**(struct point *const *)a, **(struct point *const *)b);
+}
+
+static int compare_upward(const void *first, const void *second)
+{
+    const struct point *a = *(struct point *const *)first;
+    const struct point *b = *(struct point *const *)second;
+    return compare_points((struct point){a->y, a->x}, (struct point){b->y, b->x});
+}
+
+bool rings_weld(struct segment *segments, size_t count, double tolerance)
+{
+    struct point **ends = mem_resize(NULL, 2 * count, sizeof(struct point *));
+    if (!ends)
+        return false;
+    for (size_t i = 0; i < 2 * count; i++)
+        ends[i] = &segments[i / 2].ends[i % 2];
+    qsort(ends, 2 * count, sizeof(struct point *), compare_across);
+    for (size_t first = 0, end = 1; first < 2 * count; first = end++) {
+        while (end < 2 * count && ends[end]->x - ends[end - 1]->x <= tolerance)
+            end++;
+        qsort(ends + first, end - first, sizeof(struct point *), compare_upward);
+        for (size_t i = first + 1; i < end; i++)
+            *ends[i] =
+                box_holds(box_around(*ends[i - 1], tolerance), *ends[i]) ? *ends[i - 1] : *ends[i];
+    }
+    mem_free(ends);
+    return true;
+}
+
 static size_t cancel_pairs(struct segment *segments, size_t count)
 {
     size_t kept = 0;
@@ -52,7 +84,7 @@ static size_t cancel_pairs(struct segment *segments, size_t count)
     for (size_t i = 0; i < count; i++) {
         if (kept > 0 && compare_segments(&segments[i], &segments[kept - 1]) == 0)
             kept--;
-        else
+        else if (!point_equal(segments[i].ends[0], segments[i].ends[1]))
             segments[kept++] = segments[i];
     }
     return kept;

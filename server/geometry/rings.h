@@ -8,6 +8,9 @@ struct segment {
     struct point ends[2];
 };
 
+/* Moves ends that are within the tolerance of each other to one point. False if out of memory. */
+bool rings_weld(struct segment *segments, size_t count, double tolerance);
+
 /*
  * The segments may meet only at their ends, and two that are the same cancel. They are used up.
  * The shape is a Polygon or MultiPolygon, with counter-clockwise shells. NULL if it would be

@@ -7,6 +7,9 @@
 /* Below this, slots answer as quickly as a raster would. */
 #define LEAST_VERTICES 16
 
+/* For more zones than this, if they are that small on average, it would double the set's memory. */
+#define MOST_SMALL_ZONES 500000
+
 struct zone {
     struct body *body; /* Retained. Only its id and shape are read while building. */
     uint32_t item;
@@ -23,10 +26,15 @@ struct draft {
     struct zone zones[];
 };
 
+static bool wants_raster(const struct set *set)
+{
+    return set->zone_vertices >=
+           LEAST_VERTICES * (set->zone_count > MOST_SMALL_ZONES ? set->zone_count : 1);
+}
+
 bool draft_is_due(const struct set *set)
 {
-    return set->zone_changes > set->rastered_changes &&
-           (set->raster || set->zone_vertices >= LEAST_VERTICES);
+    return set->zone_changes > set->rastered_changes && (set->raster || wants_raster(set));
 }
 
 size_t draft_cost(const struct set *set)
@@ -41,7 +49,7 @@ struct draft *draft_take(const struct set *set)
         return NULL;
     *draft = (struct draft){set->space,         set->serial,       set->cell_hint,
                             set->zone_vertices, set->zone_changes, .count = 0};
-    for (size_t i = 0; i < set->roster.item_count && draft->vertices >= LEAST_VERTICES; i++) {
+    for (size_t i = 0; i < set->roster.item_count && wants_raster(set); i++) {
         struct body *body = set->roster.bodies[i];
         if (body && body_is_zone(body)) {
             body_retain(body);

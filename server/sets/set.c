@@ -42,6 +42,7 @@ static void index_body(struct set *set, uint32_t item)
         expiry_add(&set->expiry, item, set->now + body->ttl);
     set->vertices += body_vertices(body);
     set->body_bytes += body_bytes(body);
+    set->zone_count += body_is_zone(body);
     set->zone_vertices += zone_vertices(body);
     set->zone_changes += zone_vertices(body);
 }
@@ -54,6 +55,7 @@ static void unindex_body(struct set *set, uint32_t item)
         expiry_remove(&set->expiry, item);
     set->vertices -= body_vertices(body);
     set->body_bytes -= body_bytes(body);
+    set->zone_count -= body_is_zone(body);
     set->zone_vertices -= zone_vertices(body);
     set->zone_changes += zone_vertices(body);
 }
@@ -100,6 +102,7 @@ void set_move(struct set *set, uint32_t item, struct point position, const doubl
     if (as_zone > 0 && body_is_zone(body))
         return;
     body->in_raster = false;
+    set->zone_count = set->zone_count - (as_zone > 0) + body_is_zone(body);
     set->zone_vertices = set->zone_vertices - as_zone + zone_vertices(body);
     set->zone_changes += as_zone + zone_vertices(body);
     slots_move(&set->slots, item, set->space->enclose(body_solid(body)));

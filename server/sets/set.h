@@ -29,9 +29,9 @@ struct set {
     enum keep keep;
     double cell_hint; /* 0 if none was given. */
     size_t vertices, body_bytes;
-    size_t zone_vertices;      /* Of the bodies that a raster can take. */
-    uint64_t zone_changes;     /* Vertices of such bodies ever put or removed. */
-    uint64_t rastered_changes; /* What that count was when the raster was drafted. */
+    size_t zone_count, zone_vertices; /* Of the bodies that a raster can take. */
+    uint64_t zone_changes;            /* Vertices of such bodies ever put or removed. */
+    uint64_t rastered_changes;        /* What that count was when the raster was drafted. */
 };
 
 /* NULL if out of memory. */

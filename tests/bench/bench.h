@@ -104,6 +104,8 @@ struct tally remote_run(hitgrid *client, const char *set, const struct workload 
 /* Plays many matches at once, and prints how long their ticks took. */
 void matches_run(const char *address, const char *data);
 
+void footprint_run(const char *program);
+
 #ifdef __cplusplus
 }
 #endif

@@ -213,6 +213,8 @@ int main(int argc, char **argv)
     }
     if (is_chosen("matches", argc, argv))
         matches_run(daemon.address, argv[2]);
+    if (is_chosen("footprint", argc, argv))
+        footprint_run(argv[1]);
     hitgrid_free(client);
     finishGEOS();
     return daemon_stop(&daemon) ? EXIT_SUCCESS : EXIT_FAILURE;

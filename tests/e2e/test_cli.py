@@ -146,7 +146,7 @@ def test_every_command_has_help_with_an_example_and_a_place_in_the_manual():
     overview = run("hitgrid", "--help").stdout
     commands = re.findall(r"^  ([a-z_]+) ", overview.split("Options:")[0], re.M)
     manual = (ROOT / "docs/cli.md").read_text()
-    assert len(commands) == 31
+    assert len(commands) == 34
     for command in commands:
         assert command in run("hitgrid", command, "--help").stdout.split("Example:")[1]
         assert f"`{command}" in manual
@@ -156,6 +156,7 @@ def test_the_demo_runs():
     demo = subprocess.run([ROOT / "client/examples/demo.sh", BUILD], capture_output=True,
                           text=True, timeout=PATIENCE, check=True)
     assert "\nmarket\n" in demo.stdout and "\nharbour\t5\t-20\t0\n" in demo.stdout
+    assert '\neast\t{"band":800}\n' in demo.stdout and "\neast\t1667.92" in demo.stdout
 
 
 def test_the_c_example_runs_and_is_the_one_in_the_manual(server):

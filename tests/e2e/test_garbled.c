@@ -67,6 +67,8 @@ static hitgrid_status ask_everything(hitgrid *client, hitgrid_reply **reply)
     hitgrid_blast(client, "s", points[0], 1, NULL, NULL, NULL);
     hitgrid_measure(client, "s", hitgrid_id_number(1), NULL);
     hitgrid_watch(client, "s", "s", 0, 0, NULL, NULL);
+    hitgrid_relax(client, "s", "s", NULL, NULL, NULL);
+    hitgrid_fracture(client, "s", hitgrid_id_number(1), &(hitgrid_fracture_options){0}, NULL);
     hitgrid_ping(client, NULL);
     return hitgrid_batch_end(client, reply);
 }
@@ -74,7 +76,7 @@ static hitgrid_status ask_everything(hitgrid *client, hitgrid_reply **reply)
 /* Octal escapes, as a hexadecimal one would swallow the letters after it. */
 static const char everything[] =
     "\223\2\245watch\223\1\1\221\223\244exit\1\241m"
-    "\224\1\1\300\235"
+    "\224\1\1\300\237"
     "\222\300\202\246server\241h\246limits\201\245items\5"
     "\222\300\222\241a\241b"
     "\222\300\203\244keep\244disk\245count\2\246bounds\222\222\0\0\222\1\1"
@@ -88,6 +90,9 @@ static const char everything[] =
     "\222\300\221\225\1\2\3\4\1"
     "\222\300\202\244area\1\246radius\201\243max\2"
     "\222\300\222\1\221\222\1\2"
+    "\222\300\202\252iterations\1\245shift\2"
+    "\222\300\221\202\244area\1\245shape\202\244type\247Polygon\253coordinates"
+    "\221\224\222\0\0\222\1\0\222\0\1\222\0\0"
     "\222\222\246exists\241m\300";
 
 TEST(replies_that_make_no_sense_are_transport_errors)
@@ -129,7 +134,7 @@ TEST(damaged_replies_never_crash_or_leak)
         hitgrid_reply *reply;
         hitgrid_status status =
             exchange(ask_everything, (hitgrid_bytes){damaged, sizeof damaged}, &reply);
-        assert_int_equal(hitgrid_reply_count(reply), status == HITGRID_OK ? 13 : 0);
+        assert_int_equal(hitgrid_reply_count(reply), status == HITGRID_OK ? 15 : 0);
         survived += status == HITGRID_OK;
         refused += hitgrid_is_transport_error(status);
         hitgrid_reply_free(reply);

@@ -81,7 +81,8 @@ def transformed(value, change):
     return change(*value) if isinstance(value[0], (int, float)) else [transformed(item, change) for item in value]
 
 
-@pytest.mark.parametrize("seed", range(SEEDS))
+# In seed 52 an edge crosses a spike of the clip, whose two sides lie on each other.
+@pytest.mark.parametrize("seed", sorted({*range(SEEDS), 52}))
 def test_hard_sites_in_hard_clips(ask, seed):
     chance = random.Random(seed)
     changes = [lambda x, y: [x, y], lambda x, y: [0.6 * x - 0.8 * y, 0.8 * x + 0.6 * y],

@@ -17,8 +17,9 @@ def rings_of(figure: Any) -> List[Any]:
     if figure["type"] == "GeometryCollection":
         return [ring for part in figure["geometries"] for ring in rings_of(part)]
     parts = figure["coordinates"] if figure["type"] != "Box" else []
-    return [ring + ring[:1] * (ring[0] != ring[-1]) for part in (parts if figure["type"] == "MultiPolygon" else [parts])
-            for ring in part]
+    return [
+        ring + ring[:1] * (ring[0] != ring[-1])
+        for part in (parts if figure["type"] == "MultiPolygon" else [parts]) for ring in part]
 
 
 def telling_points(cells: Any, sites: Any, chance: random.Random, count: int) -> List[Any]:
@@ -65,7 +66,8 @@ def check_cells(ask: Peer, sites: Sequence[Any], clip: Any, space: str = "plane"
             assert all(distances[ids] <= distances.min() + 2), point
 
     if valid:
-        assert {explain_validity(shape(cell["shape"])) for cell in cells.values()} == {"Valid Geometry"}
+        assert {explain_validity(shape(cell["shape"]))
+                for cell in cells.values()} == {"Valid Geometry"}
         distinct = {tuple(sites[id]): id for id in cells}.values()
         areas = ask("batch", [["measure", ["cells", id]] for id in distinct])
         assert sum(measures["area"] for _, measures in areas) == approx(

@@ -60,7 +60,8 @@ def test_a_terminal_sees_the_time_and_an_interrupt_or_a_timeout_ends_the_job(ser
     put_sites(ask, [[k ** 0.5, k % 97] for k in range(20000)])
     words = ["relax", "s", "t", "--iterations", "10000"]
     screen, terminal = pty.openpty()
-    with subprocess.Popen([BUILD / "hitgrid", "-s", server.address, *words], stderr=terminal) as job:
+    with subprocess.Popen([BUILD / "hitgrid", "-s", server.address, *words],
+                          stderr=terminal) as job:
         assert re.match(rb"\rrelax: \d+\.\d s", os.read(screen, 99))
         job.send_signal(signal.SIGTERM)
         job.wait(PATIENCE)

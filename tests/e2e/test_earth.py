@@ -42,9 +42,13 @@ def holders(ask, shape, points):
 
 
 @pytest.mark.parametrize("shape", [
-    box(178, -18, -178, -16), box(178, -18, 182, -16), box(-182, -18, -178, -16),
-    corners(178, -18, -178, -16), corners(178, -18, 182, -16),
-    {"type": "MultiPolygon", "coordinates": [[ring(178, -18, 180, -16)], [ring(-180, -18, -178, -16)]]},
+    box(178, -18, -178, -16),
+    box(178, -18, 182, -16),
+    box(-182, -18, -178, -16),
+    corners(178, -18, -178, -16),
+    corners(178, -18, 182, -16),
+    {"type": "MultiPolygon",
+     "coordinates": [[ring(178, -18, 180, -16)], [ring(-180, -18, -178, -16)]]},
 ])
 def test_every_spelling_of_the_antimeridian_is_one_shape(ask, shape):
     inside = [[179.5, -17], [180, -17], [-180, -17], [181, -17], [-179, -16], [-181, -18]]

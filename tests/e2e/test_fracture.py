@@ -51,13 +51,16 @@ def check_shards(ask, shards, most=8):
     points = [[chance.uniform(a, b) for a, b in zip(low, high)] for _ in range(1500)]
     found = zip(points, ask("contains_many", "s", points), ask("contains_many", "shards", points))
     for point, in_body, in_shards in found:
-        round_rim = in_body and not in_shards and "radius" in str(ask("get", "s", 1))
-        assert len(in_shards) == len(in_body) or (round_rim and ask("closest", "shards", point, 0.02))
+        if in_body and not in_shards and "radius" in str(ask("get", "s", 1)):
+            assert ask("closest", "shards", point, 0.02)
+        else:
+            assert len(in_shards) == len(in_body)
 
 
 def test_a_ring_of_sites_gives_convex_pieces_that_add_up(ask):
     ask("put", "s", [{"id": 1, "shape": box(0, 0, 10, 10)}])
-    sites = [[5 + 2 * math.cos(k * math.pi / 6), 5 + 2 * math.sin(k * math.pi / 6)] for k in range(12)]
+    sites = [[5 + 2 * math.cos(k * math.pi / 6), 5 + 2 * math.sin(k * math.pi / 6)]
+             for k in range(12)]
     shards = ask("fracture", "s", 1, {"sites": [[5, 5], [5, 5], [99, 99], *sites]})
     check_shards(ask, shards)
     assert sum(shard["area"] for shard in shards) == approx(100, rel=1e-13)
@@ -79,7 +82,8 @@ def test_shards_tile_any_body_and_box2d_takes_them(ask, seed):
     text = "\n".join(f"{len(vertices)} " + " ".join(f"{x!r} {y!r}" for x, y in vertices)
                      for vertices in map(vertices_of, wide))
     taken = run("tests/e2e/box2d_takes", stdin=text).stdout.splitlines()
-    assert [float(row.split()[1]) for row in taken] == approx([shard["area"] for shard in wide], abs=0.02)
+    assert [float(row.split()[1]) for row in taken] == approx([shard["area"] for shard in wide],
+                                                              abs=0.02)
 
 
 def test_a_round_body_keeps_its_area_to_half_a_percent(ask):
@@ -95,10 +99,12 @@ def test_a_seed_repeats_and_drawn_shards_are_plump_and_smaller_near_the_impact(s
         peer("put", "s", [{"id": 1, "shape": box(0, 0, 10, 10), "position": [50, 0]}])
     options = {"count": 200, "seed": 5, "impact": [51, 1]}
     shards = ask("fracture", "s", 1, options)
-    assert shards == other("fracture", "s", 1, options) != ask("fracture", "s", 1, {**options, "seed": 6})
+    assert shards == other("fracture", "s", 1, options)
+    assert shards != ask("fracture", "s", 1, {**options, "seed": 6})
     whole = ask("fracture", "s", 1, {**options, "max_vertices": 99})
     assert len(whole) == 200 and min(width_of(vertices_of(shard)) for shard in shards) > 0.02
-    near, far = (sum(math.dist(shard["position"], spot) < 3 for shard in whole) for spot in ([51, 1], [59, 9]))
+    near, far = (sum(math.dist(shard["position"], spot) < 3 for shard in whole)
+                 for spot in ([51, 1], [59, 9]))
     assert near > 4 * far > 0
 
 

@@ -42,7 +42,8 @@ def test_the_energy_never_rises_in_a_convex_clip(ask, step):
 def test_a_step_goes_part_of_the_way_and_a_tolerance_stops_the_rounds(ask):
     clip = box(0, 0, 8, 2)
     put_sites(ask, [[0, 1], [8, 1]])
-    assert ask("relax", "s", "t", {"clip": clip, "step": 0.5}) == {"iterations": 1, "shift": approx(1)}
+    assert ask("relax", "s", "t",
+               {"clip": clip, "step": 0.5}) == {"iterations": 1, "shift": approx(1)}
     assert positions(ask, "t") == [approx([1, 1]), approx([7, 1])]
     options = {"clip": clip, "step": 0.5, "iterations": 99, "tolerance": 0.2}
     assert ask("relax", "s", "t", options) == {"iterations": 4, "shift": approx(0.125)}

@@ -15,7 +15,8 @@ pytestmark = needs_shared
 
 def places(name, column, skip=0):
     with open(SHARED / "data" / name, encoding="utf-8") as file:
-        return [[float(row[column]), float(row[column + 1])] for row in list(csv.reader(file))[skip:]]
+        return [[float(row[column]), float(row[column + 1])]
+                for row in list(csv.reader(file))[skip:]]
 
 
 def test_the_hard_site_sets_of_other_projects(ask):
@@ -33,9 +34,11 @@ def test_the_hard_site_sets_of_other_projects(ask):
 
 
 def test_the_countries_on_the_earth(server, ask):
-    loaded = server.cli("--json", "load", "w", SHARED / "data/world-countries.geojson", "--space", "earth")
+    loaded = server.cli("--json", "load", "w", SHARED / "data/world-countries.geojson", "--space",
+                        "earth")
     assert json.loads(loaded.stdout)["loaded"] == 255
-    found = ask("contains_many", "w", [[134, -25], [0, -89], [-175, 67], [0, -16.5], [28.2, -29.6], [0, -90]],
+    found = ask("contains_many", "w",
+                [[134, -25], [0, -89], [-175, 67], [0, -16.5], [28.2, -29.6], [0, -90]],
                 {"props": True})
     assert [[props["name"] for _, props in row] for row in found] == [
         ["Australia"], ["Antarctica"], ["Russia"], [], ["Lesotho"], ["Antarctica"]]
@@ -46,7 +49,8 @@ def test_the_countries_on_the_earth(server, ask):
 
 def test_countries_that_are_cut_at_the_antimeridian(server, ask):
     server.cli("load", "six", SHARED / "data/samples/ne-six.geojsons", "--space", "earth")
-    for points in [[180, -16.4], [-180, -16.4], [-179.95, -16.4], [179.9, -16.4]], [[0, -90], [77, -89]]:
+    fiji = [[180, -16.4], [-180, -16.4], [-179.95, -16.4], [179.9, -16.4]]
+    for points in fiji, [[0, -90], [77, -89]]:
         found = ask("contains_many", "six", points)
         assert len(found[0]) == 1 and found == found[:1] * len(points)
 
@@ -54,7 +58,8 @@ def test_countries_that_are_cut_at_the_antimeridian(server, ask):
 def test_the_towers_of_real_lists_serve_their_nearest_points(ask):
     for name in "opencellid-312.csv", "opencellid-313-first4500.csv":
         towers = places(f"samples/{name}", 6)
-        assert len(check_cells(ask, towers, corners(-180, 5, -50, 75), "earth", samples=100)) == len(towers)
+        assert len(check_cells(ask, towers, corners(-180, 5, -50, 75), "earth",
+                               samples=100)) == len(towers)
 
 
 def test_a_real_border_that_is_not_valid_gives_right_lookups(ask):

@@ -49,8 +49,10 @@ def hard_sites(chance):
         return x + chance.randrange(-3, 4) * math.ulp(x)
 
     step = chance.choice([1, 0.5, 0.7, 2, 10 / 3])
-    lattice = [[x * step, y * step] for x in range(int(10 / step) + 1) for y in range(int(10 / step) + 1)]
-    spread = [[chance.uniform(0, 10), chance.uniform(0, 10)] for _ in range(chance.choice([2, 9, 200]))]
+    lattice = [[x * step, y * step] for x in range(int(10 / step) + 1)
+               for y in range(int(10 / step) + 1)]
+    spread = [[chance.uniform(0, 10), chance.uniform(0, 10)]
+              for _ in range(chance.choice([2, 9, 200]))]
     yield spread + spread[:3], True
     yield lattice, True
     yield chance.sample(lattice, len(lattice) // 2), True
@@ -67,27 +69,34 @@ def hard_clips(chance):
     squares = [ring(x, y, x + 1, y + 1) for x in range(1, 9) for y in range(1, 9) if (x + y) % 2]
     yield box(0, 0, 10, 10), True
     yield U_SHAPE, True
-    yield polygon([[5, 0], [10, 5], [5, 10], [0, 5]], [[5, 2], [7.5, 2.5], [5, 5]], ring(3.5, 5, 4.5, 6)), True
+    yield polygon([[5, 0], [10, 5], [5, 10], [0, 5]], [[5, 2], [7.5, 2.5], [5, 5]],
+                  ring(3.5, 5, 4.5, 6)), True
     yield {"type": "MultiPolygon", "coordinates": [[square] for square in squares]}, True
-    yield polygon(*[[[x + 5, y + 5] for x, y in star(chance, *form)] for form in ((90, 3, 5), (7, 1, 2))]), True
+    yield polygon(*[[[x + 5, y + 5] for x, y in star(chance, *form)]
+                    for form in ((90, 3, 5), (7, 1, 2))]), True
     yield polygon([[chance.randrange(11), chance.randrange(11)] for _ in range(25)]), False
-    yield compound(*[polygon([[chance.randrange(11) * 0.9, chance.randrange(11) * 0.9] for _ in range(5)])
-                     for _ in range(6)]), False
+    tangles = [[[chance.randrange(11) * 0.9, chance.randrange(11) * 0.9] for _ in range(5)]
+               for _ in range(6)]
+    yield compound(*map(polygon, tangles)), False
 
 
 def transformed(value, change):
     if isinstance(value, dict):
-        return {key: item if key == "type" else transformed(item, change) for key, item in value.items()}
-    return change(*value) if isinstance(value[0], (int, float)) else [transformed(item, change) for item in value]
+        return {key: item if key == "type" else transformed(item, change)
+                for key, item in value.items()}
+    if isinstance(value[0], (int, float)):
+        return change(*value)
+    return [transformed(item, change) for item in value]
 
 
 # In seed 52 an edge crosses a spike of the clip, whose two sides lie on each other.
 @pytest.mark.parametrize("seed", sorted({*range(SEEDS), 52}))
 def test_hard_sites_in_hard_clips(ask, seed):
     chance = random.Random(seed)
-    changes = [lambda x, y: [x, y], lambda x, y: [0.6 * x - 0.8 * y, 0.8 * x + 0.6 * y],
-               lambda x, y: [612345.1 + 1e3 * x, 6543210.7 + 1e3 * y], lambda x, y: [x * 1e-60, y * 1e-60],
-               lambda x, y: [x * 9e13, y * -9e13], lambda x, y: [x * 0.1, y * 0.1]]
+    changes = [
+        lambda x, y: [x, y], lambda x, y: [0.6 * x - 0.8 * y, 0.8 * x + 0.6 * y],
+        lambda x, y: [612345.1 + 1e3 * x, 6543210.7 + 1e3 * y], lambda x, y: [x * 1e-60, y * 1e-60],
+        lambda x, y: [x * 9e13, y * -9e13], lambda x, y: [x * 0.1, y * 0.1]]
     for sites, apart in hard_sites(chance):
         for clip, valid in chance.sample(list(hard_clips(chance)), 3):
             change = chance.choice(changes)
@@ -105,11 +114,11 @@ def test_hard_sites_in_hard_clips_on_the_sphere(ask, seed):
         clip, valid = chance.choice(list(hard_clips(chance)))
         change = chance.choice(changes)
         sites = [[lon, max(-90, min(lat, 90))] for lon, lat in transformed(sites, change)]
-        distinct = len({(lon * (abs(lat) < 90), lat) for lon, lat in sites}) == len(set(map(tuple, sites)))
+        spots = {(lon * (abs(lat) < 90), lat) for lon, lat in sites}
         clip = transformed(clip, change)
-        gaps = [math.dist(a, b) for a in sites for b in sites if a != b]
-        check_cells(ask, sites, clip, "earth", samples=60,
-                    valid=apart and valid and distinct and min(gaps) > 1e-6 and shape(clip).is_valid)
+        apart &= len(spots) == len(set(map(tuple, sites)))
+        apart &= min(math.dist(a, b) for a in sites for b in sites if a != b) > 1e-6
+        check_cells(ask, sites, clip, "earth", apart and valid and shape(clip).is_valid, 60)
 
 
 @pytest.mark.parametrize("sites", [
@@ -148,8 +157,9 @@ def test_sites_a_few_ulps_apart_all_get_a_cell(ask):
 
 
 def test_cells_carry_the_ids_masks_and_props_of_the_chosen_centroids(ask):
-    ask("put", "s", [{"id": "a", "shape": box(0, 0, 2, 2), "mask": 6, "props": {"n": 1}, "ttl": 1e6},
-                     {"id": 7, "position": [5, 1], "mask": 2}, {"id": "out", "position": [3, 1]}])
+    ask("put", "s", [
+        {"id": "a", "shape": box(0, 0, 2, 2), "mask": 6, "props": {"n": 1}, "ttl": 1e6},
+        {"id": 7, "position": [5, 1], "mask": 2}, {"id": "out", "position": [3, 1]}])
     assert ask("voronoi", "s", "cells", {"mask": 2, "clip": box(0, 0, 6, 2)}) == 2
     cell = ask("get", "cells", "a")
     assert shape(cell.pop("shape")).bounds == approx((0, 0, 3, 2))
@@ -160,11 +170,12 @@ def test_a_range_cuts_each_cell_to_a_circle(ask):
     put_sites(ask, [[0, 0], [3, 0], [50, 0], [500, 0]])
     assert ask("voronoi", "s", "cells", {"range": 2, "clip": circle(0, 0, 99)}) == 3
     assert ask("contains_many", "cells", [[1.4, 1], [1.6, 1], [1.5, 1.5]]) == [[0], [1], []]
-    assert ask("contains_many", "cells", around(99, 1.99, 50) + around(99, 2.01, 50)) == [[2]] * 99 + [[]] * 99
+    assert ask("contains_many", "cells",
+               around(99, 1.99, 50) + around(99, 2.01, 50)) == [[2]] * 99 + [[]] * 99
 
 
-@pytest.mark.parametrize("site, reach", [([179.99, 60], 5e3), ([0, 89.9], 1e5), ([9, -5], 2.5 * RADIUS),
-                                         ([0, 0], 0.5)])
+@pytest.mark.parametrize("site, reach", [([179.99, 60], 5e3), ([0, 89.9], 1e5),
+                                         ([9, -5], 2.5 * RADIUS), ([0, 0], 0.5)])
 def test_a_range_on_the_sphere_is_in_metres(ask, site, reach):
     put_sites(ask, [site], "earth")
     ask("voronoi", "s", "cells", {"range": reach, "clip": WORLD})
@@ -179,7 +190,8 @@ def test_the_target_keeps_its_keeping_and_watchers_hear_of_the_swap(server, ask)
     watcher = server.connect()
     watcher("watch", "old", "s")
     other = server.connect()
-    for target, keep, expected in ("old", None, "memory"), ("new", None, "disk"), ("own", "connection", "connection"):
+    for target, keep, expected in [("old", None, "memory"), ("new", None, "disk"),
+                                   ("own", "connection", "connection")]:
         other("voronoi", "s", target, {"keep": keep})
         assert ask("info", target)["keep"] == expected
     assert watcher.receive()[2][2] == [["enter", 1, 1]]

@@ -4,6 +4,7 @@
 #include "geometry/cutter.h"
 #include "geometry/extent.h"
 #include "geometry/route.h"
+#include "geometry/sphere.h"
 
 static bool is_own_chart(const struct shape *shape)
 {
@@ -87,4 +88,14 @@ bool atlas_attach(struct shape *shape)
     for (uint32_t i = 0; i < shape->path_count; i++)
         atlas->girth = greater(atlas->girth, shape->paths[i].radius);
     return true;
+}
+
+struct box atlas_posed_span(struct solid solid)
+{
+    struct box span = atlas_of(solid.shape)->span;
+    struct point shift = solid.pose->position;
+    if (span_width(span) >= 360 - 1e-9)
+        shift.x = 0;
+    return (struct box){space_wrap(&space_earth, point_add(span.min, shift)),
+                        space_wrap(&space_earth, point_add(span.max, shift))};
 }

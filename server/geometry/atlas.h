@@ -15,6 +15,8 @@ struct atlas {
 /* Sets shape->atlas. False if out of memory. */
 bool atlas_attach(struct shape *shape);
 
+struct box atlas_posed_span(struct solid solid);
+
 static inline const struct atlas *atlas_of(const struct shape *shape)
 {
     static const struct atlas of_origin;

@@ -17,7 +17,7 @@ bool cells_begin(struct cells *cells, const struct space *space, struct solid cl
                             .tracer = {{.sketch = &cells->sketch}, .budget = budget}};
     cells->region = region_of(space, clip, corners, &cells->overlay);
     if (cells->region)
-        cells->tracer.focus = shape_bounds(cells->region, &pose_none, budget);
+        cells->bounds = shape_bounds(cells->region, &pose_none, budget);
     return cells->region && !cells->overlay.failed;
 }
 
@@ -26,7 +26,7 @@ bool cells_divide(struct cells *cells, const struct point *sites, size_t count)
     cells->sites = sites;
     diagram_free(&cells->diagram);
     cells->overlay.failed |=
-        !diagram_build(&cells->diagram, sites, count, cells->tracer.focus, cells->overlay.budget);
+        !diagram_build(&cells->diagram, sites, count, cells->bounds, cells->overlay.budget);
     return !cells->overlay.failed;
 }
 
@@ -75,10 +75,25 @@ static struct shape *untangle(struct cells *cells, struct shape *cell, struct po
     return valid;
 }
 
+/* On the sphere: the region's bounds, or those of the site's range if they are smaller. */
+static struct box focus_for(const struct cells *cells, struct point site)
+{
+    double rise = cells->range / (EARTH_RADIUS * DEGREE);
+    struct point size = point_sub(cells->bounds.max, cells->bounds.min);
+    if (cells->space->flat || rise == 0)
+        return cells->bounds;
+    double half = lesser(rise / latitude_cosine(lesser(fabs(site.y) + rise, 90)), 180);
+    struct point reach = {half, rise};
+    return 4 * half * rise < size.x * size.y
+               ? (struct box){point_sub(site, reach), point_add(site, reach)}
+               : cells->bounds;
+}
+
 struct shape *cells_shape(struct cells *cells, size_t cell)
 {
     struct overlay *overlay = &cells->overlay;
     struct point site = cells->sites[cells_site(cells, cell)];
+    cells->tracer.focus = focus_for(cells, site);
     sketch_node(&cells->sketch, SHAPE_POLYGON, 0);
     cells->diagram.kind->draw(&cells->diagram, cells->diagram.mesh.vertices[cell].first,
                               &cells->tracer);

@@ -11,6 +11,7 @@ struct cells {
     double range;           /* If above 0, how far a cell may reach from its site. */
     struct overlay overlay; /* Its `failed` and `too_large` are those of all this. */
     struct shape *region;
+    struct box bounds; /* Of the region. */
     const struct point *sites;
     struct diagram diagram;
     struct sketch sketch;

@@ -44,13 +44,17 @@ static uint32_t find_obstacles(const struct mesh *mesh, uint32_t from, uint32_t 
     }
 }
 
-/* From the lower vertex, which is no guard. */
-static uint32_t find_edge(const struct mesh *mesh, struct obstacle obstacle, struct budget *budget)
+uint32_t mesh_find_edge(const struct mesh *mesh, uint32_t a, uint32_t b, struct budget *budget)
 {
-    size_t lower = obstacle.ends[1] < obstacle.ends[0];
-    uint32_t edge = mesh->spokes[obstacle.ends[lower]];
-    for (; mesh_end(mesh, edge) != obstacle.ends[!lower]; edge = mesh_turn(mesh, edge))
+    /* Round the lower vertex, which is no guard. */
+    uint32_t first = mesh->spokes[a < b ? a : b];
+    uint32_t edge = first;
+    while (mesh_end(mesh, edge) != (a < b ? b : a)) {
+        edge = mesh_turn(mesh, edge);
         budget_spend(budget, 1);
+        if (edge == first)
+            return NO_EDGE;
+    }
     return edge;
 }
 
@@ -61,7 +65,7 @@ static void flip_obstacles(struct mesh *mesh, uint32_t from, uint32_t to,
     size_t kept = 0;
     for (size_t i = 0; i < obstacles->count; i++) {
         struct obstacle old = obstacles->each[i];
-        uint32_t edge = find_edge(mesh, old, budget);
+        uint32_t edge = mesh_find_edge(mesh, old.ends[0], old.ends[1], budget);
         uint32_t left = mesh->starts[mesh_previous(edge)];
         uint32_t right = mesh->starts[mesh_previous(mesh->twins[edge])];
         if (!same_side(side_of(mesh, left, right, old.ends[0]),

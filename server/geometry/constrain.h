@@ -7,4 +7,7 @@
  */
 bool mesh_constrain(struct mesh *mesh, uint32_t from, uint32_t to, struct budget *budget);
 
+/* Either half of the edge that joins two vertices, or NO_EDGE. One must be no guard. */
+uint32_t mesh_find_edge(const struct mesh *mesh, uint32_t a, uint32_t b, struct budget *budget);
+
 #endif

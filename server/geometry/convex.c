@@ -12,6 +12,7 @@
 struct side {
     uint32_t next, previous; /* Around its piece. `next` is NO_EDGE if it is in none. */
     uint32_t leader, size;   /* Of a triangle's first edge: its piece's, and that one's vertices. */
+    bool wall;               /* It is an edge of the shape. */
 };
 
 struct diagonal {
@@ -24,6 +25,7 @@ struct splitter {
     struct budget *budget;
     struct mesh mesh;
     struct side *sides;
+    bool leaks;
 };
 
 static bool is_small_and_convex(const struct shape *shape, size_t most_vertices)
@@ -36,10 +38,25 @@ static bool is_small_and_convex(const struct shape *shape, size_t most_vertices)
     return convex;
 }
 
-static bool follow_rings(struct splitter *splitter)
+static bool put_up_wall(struct splitter *splitter, uint32_t from, uint32_t to)
+{
+    return mesh_constrain(&splitter->mesh, from, to, splitter->budget);
+}
+
+static bool mark_wall(struct splitter *splitter, uint32_t from, uint32_t to)
+{
+    uint32_t edge = mesh_find_edge(&splitter->mesh, from, to, splitter->budget);
+    if (edge != NO_EDGE)
+        splitter->sides[edge].wall = splitter->sides[splitter->mesh.twins[edge]].wall = true;
+    splitter->leaks |= edge == NO_EDGE;
+    return true;
+}
+
+static bool follow_rings(struct splitter *splitter,
+                         bool (*visit)(struct splitter *, uint32_t, uint32_t))
 {
     const struct shape *shape = splitter->shape;
-    struct mesh *mesh = &splitter->mesh;
+    const struct mesh *mesh = &splitter->mesh;
     uint32_t *vertices = mem_zeroed(mesh->count, sizeof *vertices);
     bool sound = vertices != NULL;
     for (uint32_t i = 0; sound && i < mesh->count; i++)
@@ -47,28 +64,55 @@ static bool follow_rings(struct splitter *splitter)
     for (uint32_t i = 0; i < shape->path_count; i++) {
         const struct path *path = &shape->paths[i];
         for (uint32_t k = path->first; sound && k + 1 < path->first + path->count; k++)
-            sound = mesh_constrain(mesh, vertices[k], vertices[k + 1], splitter->budget);
+            sound = visit(splitter, vertices[k], vertices[k + 1]);
     }
     mem_free(vertices);
     return sound;
 }
 
-static void find_inside(struct splitter *splitter)
+static bool holds_triangle(const struct splitter *splitter, uint32_t first)
 {
     const struct mesh *mesh = &splitter->mesh;
-    for (uint32_t first = 0; first < mesh->edge_count; first += 3) {
-        struct point sum = {0, 0};
-        bool inside = true;
-        for (uint32_t edge = first; edge < first + 3; edge++) {
-            sum = point_add(sum, mesh_point(mesh, edge));
-            inside &= mesh->starts[edge] < mesh->count;
-        }
-        inside = inside && shape_holds(splitter->shape, point_scale(sum, 1 / (3 * mesh->scale)),
-                                       splitter->budget);
-        for (uint32_t edge = first; edge < first + 3; edge++)
-            splitter->sides[edge] =
-                (struct side){inside ? mesh_next(edge) : NO_EDGE, mesh_previous(edge), first, 3};
+    struct point sum = {0, 0};
+    for (uint32_t edge = first; edge < first + 3; edge++) {
+        if (mesh->starts[edge] >= mesh->count)
+            return false;
+        sum = point_add(sum, mesh_point(mesh, edge));
     }
+    return shape_holds(splitter->shape, point_scale(sum, 1 / (3 * mesh->scale)), splitter->budget);
+}
+
+static void place_triangle(struct splitter *splitter, uint32_t first, bool inside)
+{
+    for (uint32_t edge = first; edge < first + 3; edge++)
+        splitter->sides[edge] =
+            (struct side){inside ? mesh_next(edge) : NO_EDGE, mesh_previous(edge), first, 3,
+                          splitter->sides[edge].wall};
+}
+
+/* Spreads from a guard; each wall leads in or out. If rounding has broken one, it asks the shape.
+ */
+static bool find_inside(struct splitter *splitter)
+{
+    const struct mesh *mesh = &splitter->mesh;
+    const struct side *sides = splitter->sides;
+    uint32_t *queue = mem_resize(NULL, mesh->edge_count / 3, sizeof *queue);
+    if (!queue)
+        return false;
+    queue[0] = mesh->spokes[mesh->count] / 3 * 3;
+    place_triangle(splitter, queue[0], false);
+    for (size_t done = 0, count = 1; done < 3 * count; done++) {
+        uint32_t edge = queue[done / 3] + (uint32_t)(done % 3);
+        uint32_t twin = mesh->twins[edge];
+        if (twin == NO_EDGE || sides[twin].size > 0)
+            continue;
+        queue[count++] = twin / 3 * 3;
+        place_triangle(splitter, twin / 3 * 3,
+                       splitter->leaks ? holds_triangle(splitter, twin / 3 * 3)
+                                       : (sides[edge].next != NO_EDGE) != sides[edge].wall);
+    }
+    mem_free(queue);
+    return true;
 }
 
 static bool is_diagonal(const struct splitter *splitter, uint32_t edge)
@@ -78,18 +122,29 @@ static bool is_diagonal(const struct splitter *splitter, uint32_t edge)
            splitter->sides[twin].next != NO_EDGE;
 }
 
-static void restore_delaunay(struct splitter *splitter)
+/* A flip puts only the four edges around it in doubt. */
+static bool restore_delaunay(struct splitter *splitter)
 {
     struct mesh *mesh = &splitter->mesh;
-    for (bool flipped = true; flipped && budget_spend(splitter->budget, mesh->edge_count);) {
-        flipped = false;
-        for (uint32_t edge = 0; edge < mesh->edge_count; edge++) {
-            if (is_diagonal(splitter, edge) && mesh_should_flip(mesh, edge)) {
-                mesh_flip(mesh, edge);
-                flipped = true;
-            }
-        }
+    uint32_t *doubts = NULL;
+    size_t count = 0;
+    size_t capacity = 0;
+    bool sound = true;
+    for (uint32_t next = 0; sound && (count > 0 || next < mesh->edge_count);) {
+        uint32_t edge = count > 0 ? doubts[--count] : next++;
+        uint32_t twin = mesh->twins[edge];
+        sound = budget_spend(splitter->budget, 8) &&
+                mem_reserve(&doubts, &capacity, count + 4, sizeof *doubts);
+        if (!sound || twin == NO_EDGE || !is_diagonal(splitter, edge > twin ? edge : twin) ||
+            !mesh_should_flip(mesh, edge))
+            continue;
+        mesh_flip(mesh, edge);
+        memcpy(doubts + count, (uint32_t[]){edge, twin, mesh_next(edge), mesh_next(twin)},
+               4 * sizeof *doubts);
+        count += 4;
     }
+    mem_free(doubts);
+    return sound;
 }
 
 static struct side *piece_of(struct side *sides, uint32_t edge)
@@ -189,13 +244,10 @@ bool convex_split(const struct shape *shape, size_t most_vertices, piece_visitor
     struct splitter splitter = {shape, .budget = budget};
     if (mesh_build(&splitter.mesh, points, shape->vertex_count,
                    shape_run_bounds(points, shape->vertex_count, 0), budget) &&
-        follow_rings(&splitter))
+        follow_rings(&splitter, put_up_wall))
         splitter.sides = mem_zeroed(splitter.mesh.edge_count, sizeof *splitter.sides);
-    if (splitter.sides) {
-        find_inside(&splitter);
-        restore_delaunay(&splitter);
-    }
-    bool done = splitter.sides && merge_triangles(&splitter, most_vertices) &&
+    bool done = splitter.sides && follow_rings(&splitter, mark_wall) && find_inside(&splitter) &&
+                restore_delaunay(&splitter) && merge_triangles(&splitter, most_vertices) &&
                 visit_pieces(&splitter, visit, context);
     mem_free(splitter.sides);
     mesh_free(&splitter.mesh);

@@ -25,20 +25,10 @@ static double reach(struct point located, double distance)
     return distance / (1 + greater(height - distance / EARTH_RADIUS, 0)) * (1 + 1e-7) + 1e-6;
 }
 
-static struct box posed_span(struct solid solid)
-{
-    struct box span = atlas_of(solid.shape)->span;
-    struct point shift = solid.pose->position;
-    if (span_width(span) >= 360 - 1e-9)
-        shift.x = 0;
-    return (struct box){space_wrap(&space_earth, point_add(span.min, shift)),
-                        space_wrap(&space_earth, point_add(span.max, shift))};
-}
-
 /* A point, and a distance within which all of the solid lies. */
 static struct circle cap_of(struct solid solid)
 {
-    struct box span = posed_span(solid);
+    struct box span = atlas_posed_span(solid);
     double half = span_width(span) / 2;
     struct circle cap = {{longitude_wrap(span.min.x + half), box_centre(span).y}, 0};
     if (half > 90)
@@ -226,9 +216,9 @@ static struct box bounds(struct solid solid, struct budget *budget)
     struct extent extent;
     budget_spend(budget, (size_t)span_width(atlas_of(shape)->span));
     if (atlas_of(shape)->girth == 0)
-        return posed_span(solid);
+        return atlas_posed_span(solid);
     extent_begin(&extent, true);
-    extent_add(&extent, posed_span(solid));
+    extent_add(&extent, atlas_posed_span(solid));
     for (uint32_t i = 0; i < shape->path_count && budget_spend(budget, EXTENT_DEGREES); i++) {
         if (shape->paths[i].radius > 0)
             extent_add(&extent,

@@ -8,10 +8,15 @@
 #define STRETCH 2
 #define SAMPLE_COST 16
 
+/* Shares of the gross weight. Below the first, rounding would move the centroid by decimetres. */
+#define TOO_THIN 1e-8
+#define ONLY_NOISE 1e-12
+
 /* On the unit sphere, turned so that the solid's first vertex has longitude 0. */
 struct mass {
     double weight;
     struct vector moment;
+    double gross; /* The weights of its terms, all taken as positive. */
 };
 
 struct scales {
@@ -26,6 +31,7 @@ typedef struct mass sampler(struct point at, struct point step, double base_lati
 static void add_mass(struct mass *total, struct mass part, double factor)
 {
     total->weight += factor * part.weight;
+    total->gross += fabs(factor) * greater(part.gross, fabs(part.weight));
     total->moment = vector_add(total->moment, vector_scale(part.moment, factor));
 }
 
@@ -37,14 +43,15 @@ static struct mass sample_area(struct point at, struct point step, double base_l
     double outward = step.x * (rise + cos(both) * sin(rise)) / 2;
     return (struct mass){
         step.x * 2 * cos(both / 2) * sin(rise / 2),
-        {outward * cos(at.x), outward * sin(at.x), step.x * sin(both) * sin(rise) / 2}};
+        .moment = {outward * cos(at.x), outward * sin(at.x), step.x * sin(both) * sin(rise) / 2}};
 }
 
 static struct mass sample_length(struct point at, struct point step, double base_latitude)
 {
     (void)base_latitude;
     double length = hypot(step.x * cos(at.y), step.y);
-    return (struct mass){length, vector_scale(sphere_vector(point_scale(at, 1 / DEGREE)), length)};
+    return (struct mass){
+        length, .moment = vector_scale(sphere_vector(point_scale(at, 1 / DEGREE)), length)};
 }
 
 static struct point in_frame(const struct scales *scales, struct point p)
@@ -98,7 +105,7 @@ static struct mass area_mass(const struct scales *scales)
         double angle = angle_of(shape->paths[i].radius);
         struct point centre = in_frame(scales, shape_vertices(shape)[shape->paths[i].first]);
         const struct mass cap = {4 * pow(sin(angle / 2), 2),
-                                 vector_scale(sphere_vector(centre), pow(sin(angle), 2))};
+                                 .moment = vector_scale(sphere_vector(centre), pow(sin(angle), 2))};
         add_mass(&total, cap, M_PI);
     }
     return total;
@@ -124,9 +131,24 @@ static struct mass point_mass(const struct scales *scales)
     struct mass total = {0};
     for (uint32_t i = 0; i < shape->path_count && budget_spend(scales->budget, SAMPLE_COST); i++) {
         struct point p = in_frame(scales, shape_vertices(shape)[shape->paths[i].first]);
-        add_mass(&total, (struct mass){1, sphere_vector(p)}, 1);
+        add_mass(&total, (struct mass){1, .moment = sphere_vector(p)}, 1);
     }
     return total;
+}
+
+/* Where the mean of points in a span can be: it bulges towards the pole, the more the wider. */
+static struct point clamp_to_span(struct point p, struct box span)
+{
+    double half = span_width(span) / 2;
+    double narrowing = half < 90 ? cos(half * DEGREE) : 0;
+    double south =
+        span.min.y < 0 ? atan2(tan(span.min.y * DEGREE), narrowing) / DEGREE : span.min.y;
+    double north =
+        span.max.y > 0 ? atan2(tan(span.max.y * DEGREE), narrowing) / DEGREE : span.max.y;
+    double offset = longitude_wrap(p.x - (span.min.x + half));
+    if (half < 90 && fabs(offset) > half)
+        p.x = offset < 0 ? span.min.x : span.max.x;
+    return (struct point){p.x, clamp(p.y, south, north)};
 }
 
 static struct point centre_of(const struct scales *scales, struct mass area)
@@ -136,20 +158,34 @@ static struct point centre_of(const struct scales *scales, struct mass area)
     bool one_spot =
         shape->vertex_count == 2 && point_equal(scales->first, shape_vertices(shape)[1]);
     struct mass mass = area;
-    if (!one_spot && mass.weight <= 0)
+    if (!one_spot && mass.weight <= TOO_THIN * mass.gross)
         mass = length_mass(scales);
     if (!one_spot && mass.weight <= 0)
         mass = point_mass(scales);
     if (one_spot || vector_length(mass.moment) <= 1e-11 * mass.weight)
         return space_wrap(&space_earth, first);
     struct point centre = sphere_point(mass.moment);
-    return (struct point){longitude_wrap(centre.x + first.x), centre.y};
+    centre.x = longitude_wrap(centre.x + first.x);
+    /* A ring that crosses itself has areas of both signs. */
+    return atlas_of(shape)->girth > 0 ? centre
+                                      : clamp_to_span(centre, atlas_posed_span(scales->solid));
 }
 
 struct point earth_centroid(struct solid solid, struct budget *budget)
 {
     const struct scales scales = {solid, shape_vertices(solid.shape)[0], budget};
     return centre_of(&scales, area_mass(&scales));
+}
+
+/* Along a pole, or along a cut with the shape on both sides of it. */
+static bool is_no_border(struct solid solid, const struct point *edge, struct budget *budget)
+{
+    const struct shape *chart = atlas_chart(solid.shape);
+    struct point beside = {nextafter(180, 0), (edge[0].y + edge[1].y) / 2};
+    if (edge[0].y == edge[1].y && fabs(beside.y + solid.pose->position.y) == 90)
+        return true;
+    return edge[0].x == edge[1].x && fabs(edge[0].x) == 180 && shape_holds(chart, beside, budget) &&
+           shape_holds(chart, (struct point){-beside.x, beside.y}, budget);
 }
 
 static double inner_radius(struct solid solid, struct point centroid, struct budget *budget)
@@ -161,13 +197,17 @@ static double inner_radius(struct solid solid, struct point centroid, struct bud
         const struct route route = route_of(solid.shape, &solid.shape->paths[i]);
         deepest = greater(deepest, route.path->radius -
                                        sphere_distance(point_add(route.run[0], shift), centroid));
-        for (uint32_t k = 1; route.path->polygon != NO_POLYGON && k < route.path->count; k++)
-            sphere_edge_nearest(point_add(route.run[k - 1], shift),
-                                point_add(route_end(&route, k), shift), centroid, &edge, budget);
+        for (uint32_t k = 1; route.path->polygon != NO_POLYGON && k < route.path->count; k++) {
+            if (!is_no_border(solid, route.run + k - 1, budget))
+                sphere_edge_nearest(point_add(route.run[k - 1], shift),
+                                    point_add(route_end(&route, k), shift), centroid, &edge,
+                                    budget);
+        }
     }
     struct point local = space_wrap(&space_earth, point_sub(centroid, shift));
-    bool inside = edge.distance < INFINITY && shape_holds(atlas_chart(solid.shape), local, budget);
-    return inside ? greater(deepest, edge.distance) : deepest;
+    const struct shape *chart = atlas_chart(solid.shape);
+    bool inside = chart->area > 0 && shape_holds(chart, local, budget);
+    return inside ? greater(deepest, lesser(edge.distance, M_PI * EARTH_RADIUS)) : deepest;
 }
 
 bool earth_measure(struct solid solid, struct measures *measures, struct budget *budget)
@@ -177,7 +217,8 @@ bool earth_measure(struct solid solid, struct measures *measures, struct budget 
         return false;
     struct mass area = area_mass(&scales);
     measures->centroid = centre_of(&scales, area);
-    measures->area = greater(area.weight, 0) * EARTH_RADIUS * EARTH_RADIUS;
+    measures->area =
+        area.weight > ONLY_NOISE * area.gross ? area.weight * EARTH_RADIUS * EARTH_RADIUS : 0;
     measures->perimeter = length_mass(&scales).weight * EARTH_RADIUS;
     measures->inner = inner_radius(solid, measures->centroid, budget);
     return !budget_exhausted(budget) &&

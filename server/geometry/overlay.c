@@ -193,11 +193,44 @@ struct scout {
     struct point snapped;
     struct overlay *overlay;
     const struct shape *cell;
+    struct point across; /* The cell lies between `least` and `most` in this direction. */
+    double least, most;
 };
 
 static double gap_to_box(const struct run_search *search, struct box box)
 {
     return box_meets(box, CONTAINER_OF(search, struct scout, search)->near) ? 0 : INFINITY;
+}
+
+/* The box of a long, slanted cell would take in most of the region. */
+static void find_strip(struct scout *scout, const struct shape *cell)
+{
+    const struct point *vertices = shape_vertices(cell);
+    struct point longest = {0, 0};
+    for (uint32_t i = 1; i < cell->vertex_count; i++) {
+        struct point way = point_sub(vertices[i], vertices[i - 1]);
+        longest = point_dot(way, way) > point_dot(longest, longest) ? way : longest;
+    }
+    double margin = 4 * (scout->overlay->tolerance + overlay_tolerance(scout->near));
+    scout->cell = cell;
+    scout->across = point_unit((struct point){-longest.y, longest.x});
+    scout->least = INFINITY;
+    scout->most = -INFINITY;
+    for (uint32_t i = 0; i < cell->vertex_count; i++) {
+        scout->least = lesser(scout->least, point_dot(vertices[i], scout->across) - margin);
+        scout->most = greater(scout->most, point_dot(vertices[i], scout->across) + margin);
+    }
+}
+
+static double gap_to_strip(const struct run_search *search, struct box box)
+{
+    const struct scout *scout = CONTAINER_OF(search, struct scout, search);
+    struct point way = scout->across;
+    struct box offsets = box_of((struct point){box.min.x * way.x, box.min.y * way.y},
+                                (struct point){box.max.x * way.x, box.max.y * way.y});
+    bool meets = offsets.min.x + offsets.min.y <= scout->most &&
+                 offsets.max.x + offsets.max.y >= scout->least;
+    return meets ? gap_to_box(search, box) : INFINITY;
 }
 
 static void try_edges(struct run_search *search, const struct path *path, const struct point *run,
@@ -271,8 +304,8 @@ struct shape *overlay_cut(struct overlay *overlay, struct shape *cell, const str
     if (!snapped)
         return NULL;
     follow_rings(&traveller, snapped);
-    scout.search = (struct run_search){gap_to_box, follow_run, 0, overlay->budget};
-    scout.cell = snapped;
+    scout.search = (struct run_search){gap_to_strip, follow_run, 0, overlay->budget};
+    find_strip(&scout, snapped);
     shape_search(region, &scout.search);
     shape_free(snapped);
     return assemble(overlay);

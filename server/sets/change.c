@@ -103,9 +103,11 @@ bool change_admit(const struct change *change, const struct set *set, struct err
 
 size_t change_cost(const struct change *change, const struct set *set, bool watched)
 {
+    if (!change_is_of_bodies(change))
+        return 0;
     bool grows = change->kind == CHANGE_PUT && roster_would_grow(&set->roster, change->count);
     size_t extra = watched ? LISTING_COST : 0;
-    if (set && !set->space->flat)
+    if (!set->space->flat)
         extra += SPHERE_COST;
     return (BODY_COST + extra) * change->count + (MOVE_COST + extra) * change->moves.count +
            (grows ? 4 * set->roster.count : 0);

@@ -123,7 +123,7 @@ static bool make_move(struct set *set, const struct move *move, uint32_t guess)
 size_t moves_apply(const struct moves *moves, struct set *set)
 {
     const struct roster *roster = &set->roster;
-    struct move ring[RING];
+    struct move ring[RING] = {0};
     uint32_t clues[RING] = {0}; /* A hash, and then an item. */
     size_t count = roster->count > 0 ? moves->count : 0;
     size_t found = 0;

@@ -115,6 +115,23 @@ def test_the_centroid_is_the_mean_position_or_else_the_first_vertex(ask):
     assert ask("centroid", "s", "yard") == approx([10.00001, 60.000005], abs=1e-10)
 
 
+def test_a_ring_with_no_area_or_that_crosses_itself_has_its_centroid_nearby(ask):
+    chance = random.Random(1)
+    for _ in range(200):
+        x, y, dx, dy = (chance.randrange(-n, n) / 10 for n in (1700, 800, 5, 5))
+        ask("put", "s", [{"id": 1, "shape": polygon([[x + k * dx, y + k * dy] for k in range(3)])}])
+        assert ask("centroid", "s", 1) == approx([x + dx, y + dy], abs=0.05)
+    ask("put", "s", [{"id": 1, "shape": polygon([[10, 50], [12, 52], [12, 50], [10, 52.01]])}])
+    assert ask("centroid", "s", 1) == approx([11, 51], abs=1.02)
+
+
+def test_the_inner_radius_passes_over_cuts_and_poles(ask):
+    ask("put", "s", [{"id": 1, "shape": compound(box(179, -1, 180, 1), box(-180, -1, -179, 1))},
+                     {"id": 2, "shape": corners(-180, 80, 180, 90)}])
+    assert [ask("measure", "s", id)["radius"]["inner"] for id in (1, 2)] == approx(
+        [DEGREE, 10 * DEGREE])
+
+
 def test_a_circle_is_in_metres_and_a_position_adds_degrees(ask):
     ask("put", "s", [{"id": 1, "shape": circle(0, 0, 1000)}, {"id": 2, "shape": box(0, 0, 1, 1)}])
     ask("move", "s", [[1, 180, 60], [2, 359.5, 70]])

@@ -81,6 +81,34 @@ TEST(ten_times_the_sites_on_a_curve_are_not_a_hundred_times_the_work)
         assert_in_range(work_of_mesh(30000, on_circle), 1, 15 * work_of_mesh(3000, on_circle));
 }
 
+static uint64_t work_of_slanted_cells(size_t count)
+{
+    struct budget budget = budget_of(UINT64_MAX);
+    struct point *sites = present(calloc(count, sizeof *sites));
+    struct sketch sketch = {0};
+    struct cells cells;
+    for (size_t i = 0; i < count; i++)
+        sites[i].x = sites[i].y = (double)i / (double)count - 0.5;
+    sketch_vertex(&sketch, (struct point){0, 0});
+    sketch_end_line(&sketch, 1);
+    struct shape *disc = present(sketch_finish(&sketch));
+    assert_true(cells_begin(&cells, &space_plane, (struct solid){disc, &pose_none}, (int)count,
+                            SIZE_MAX, &budget));
+    assert_true(cells_divide(&cells, sites, count));
+    for (size_t i = 0; i < count; i++)
+        shape_free(present(cells_shape(&cells, i)));
+    cells_free(&cells);
+    shape_free(disc);
+    sketch_free(&sketch);
+    free(sites);
+    return budget.spent;
+}
+
+TEST(a_long_slanted_cell_pays_only_for_the_part_of_the_clip_that_it_meets)
+{
+    assert_in_range(work_of_slanted_cells(3000), 1, 15 * work_of_slanted_cells(300));
+}
+
 /* A frame across the antimeridian, and a circle. */
 static struct shape *draw_clip(void)
 {
@@ -171,6 +199,7 @@ int main(void)
         cmocka_unit_test(encircle_is_exact_an_ulp_from_the_circle),
         cmocka_unit_test(no_site_is_in_the_circle_of_any_triangle),
         cmocka_unit_test(ten_times_the_sites_on_a_curve_are_not_a_hundred_times_the_work),
+        cmocka_unit_test(a_long_slanted_cell_pays_only_for_the_part_of_the_clip_that_it_meets),
         cmocka_unit_test(any_allocation_may_fail_with_no_leak_and_no_wrong_result),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

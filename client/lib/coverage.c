@@ -23,10 +23,7 @@ static bool begin_job(hitgrid *client, const char *method, const char *from, con
 static void put_unless_zero(hitgrid *client, const char *key, double number)
 {
     pack_string(&client->output, key);
-    if (number != 0)
-        pack_double(&client->output, number);
-    else
-        pack_nil(&client->output);
+    request_number_or_nil(&client->output, number, 0);
 }
 
 hitgrid_status hitgrid_voronoi(hitgrid *client, const char *from, const char *to,

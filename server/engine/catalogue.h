@@ -61,9 +61,4 @@ void catalogue_tidy(struct catalogue *catalogue, struct entry *entry);
 /* `owner` may be NULL. */
 void entry_set_owner(struct entry *entry, struct owner *owner);
 
-static inline struct text entry_name(const struct entry *entry)
-{
-    return (struct text){entry->name.bytes, entry->name.size};
-}
-
 #endif

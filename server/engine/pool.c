@@ -9,8 +9,8 @@
 
 struct pool {
     uv_async_t wake;
-    uv_sem_t waiting; /* One count for each job in `todo`; a count with no job means stop. */
-    struct ring *todo, *finished;
+    uv_sem_t waiting; /* One count for each job in `queued`; a count with no job means stop. */
+    struct ring *queued, *finished;
     struct list backlog; /* Jobs held back so that neither ring can fill. */
     size_t in_flight;
     bool low_priority;
@@ -26,7 +26,7 @@ static void work(void *argument)
         setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + LOW_PRIORITY_STEP);
     for (;;) {
         uv_sem_wait(&pool->waiting);
-        struct job *job = ring_pop(pool->todo);
+        struct job *job = ring_pop(pool->queued);
         if (!job)
             return;
         job->run(job);
@@ -39,7 +39,7 @@ static void feed(struct pool *pool)
 {
     while (pool->backlog.first && pool->in_flight < RING_CAPACITY) {
         pool->in_flight++;
-        ring_push(pool->todo, CONTAINER_OF(list_pop(&pool->backlog), struct job, link));
+        ring_push(pool->queued, CONTAINER_OF(list_pop(&pool->backlog), struct job, link));
         uv_sem_post(&pool->waiting);
     }
     (pool->in_flight > 0 ? uv_ref : uv_unref)((uv_handle_t *)&pool->wake);
@@ -68,7 +68,7 @@ void pool_submit(struct pool *pool, struct job *job)
 static void pool_free(uv_handle_t *wake)
 {
     struct pool *pool = CONTAINER_OF(wake, struct pool, wake);
-    mem_free(pool->todo);
+    mem_free(pool->queued);
     mem_free(pool->finished);
     mem_free(pool);
 }
@@ -82,9 +82,9 @@ struct pool *pool_start(uv_loop_t *loop, unsigned threads, bool low_priority)
     }
     uv_unref((uv_handle_t *)&pool->wake);
     pool->low_priority = low_priority;
-    pool->todo = ring_new();
+    pool->queued = ring_new();
     pool->finished = ring_new();
-    while (pool->todo && pool->finished && pool->thread_count < threads &&
+    while (pool->queued && pool->finished && pool->thread_count < threads &&
            uv_thread_create(&pool->threads[pool->thread_count], work, pool) == 0)
         pool->thread_count++;
     if (pool->thread_count < threads) {

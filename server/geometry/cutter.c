@@ -18,20 +18,13 @@ struct passage {
     size_t ends[2];
 };
 
-static bool has_room(struct cutter *cutter, void *array, size_t *capacity, size_t count,
-                     size_t size)
-{
-    cutter->sketch->failed =
-        cutter->sketch->failed || !mem_reserve(array, capacity, count + 1, size);
-    return !cutter->sketch->failed;
-}
-
 static void add_point(struct cutter *cutter, struct point p, bool starts_piece)
 {
-    if (starts_piece && has_room(cutter, &cutter->pieces, &cutter->piece_capacity,
-                                 cutter->piece_count, sizeof *cutter->pieces))
+    if (starts_piece && sketch_has_room(cutter->sketch, &cutter->pieces, &cutter->piece_capacity,
+                                        cutter->piece_count, sizeof *cutter->pieces))
         cutter->pieces[cutter->piece_count++] = (struct piece){.first = cutter->point_count};
-    if (has_room(cutter, &cutter->points, &cutter->point_capacity, cutter->point_count, sizeof p)) {
+    if (sketch_has_room(cutter->sketch, &cutter->points, &cutter->point_capacity,
+                        cutter->point_count, sizeof p)) {
         cutter->pieces[cutter->piece_count - 1].last = cutter->point_count;
         cutter->points[cutter->point_count++] = p;
     }
@@ -42,8 +35,8 @@ static void pass(struct cutter *cutter, double y, bool eastward)
     size_t finish = 2 * cutter->piece_count - 1;
     add_point(cutter, (struct point){eastward ? 180 : -180, y}, false);
     add_point(cutter, (struct point){eastward ? -180 : 180, y}, true);
-    if (has_room(cutter, &cutter->passages, &cutter->passage_capacity, cutter->passage_count,
-                 sizeof *cutter->passages))
+    if (sketch_has_room(cutter->sketch, &cutter->passages, &cutter->passage_capacity,
+                        cutter->passage_count, sizeof *cutter->passages))
         cutter->passages[cutter->passage_count++] =
             (struct passage){y, {finish + eastward, finish + !eastward}};
 }

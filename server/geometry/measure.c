@@ -25,7 +25,7 @@ static int compare_ends(const void *first, const void *second)
     const struct circle *b = second;
     if (point_equal(a->centre, b->centre))
         return (a->radius > b->radius) - (a->radius < b->radius);
-    return point_before(a->centre, b->centre) ? -1 : 1;
+    return point_compare(a->centre, b->centre);
 }
 
 bool measure_radii(struct solid solid, struct point centroid,

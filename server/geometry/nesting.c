@@ -11,7 +11,6 @@ struct ring {
 };
 
 struct probe {
-    const struct shape *shape;
     struct ring *rings;
     uint32_t own, counted;
     struct point p;
@@ -59,8 +58,7 @@ static void find_parent(const struct shape *loose, struct ring *rings, uint32_t 
         if (point_distance(run[i - 1], run[i]) > point_distance(run[longest - 1], run[longest]))
             longest = i;
     }
-    struct probe probe = {loose, rings, own,
-                          .p = box_centre(box_of(run[longest - 1], run[longest]))};
+    struct probe probe = {rings, own, .p = box_centre(box_of(run[longest - 1], run[longest]))};
     shape_along_ray(loose, probe.p, count_run, &probe, budget);
     finish_ring(&probe);
 }

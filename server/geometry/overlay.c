@@ -113,7 +113,7 @@ static int compare_stops(const void *first, const void *second)
 {
     struct point a = ((const struct stop *)first)->key;
     struct point b = ((const struct stop *)second)->key;
-    return point_before(b, a) - point_before(a, b);
+    return point_compare(a, b);
 }
 
 static void keep_piece(const struct traveller *traveller, struct point a, struct point b)

@@ -49,6 +49,12 @@ static inline bool point_before(struct point a, struct point b)
     return a.x < b.x || (a.x == b.x && a.y < b.y);
 }
 
+/* That order as -1, 0 or 1. */
+static inline int point_compare(struct point a, struct point b)
+{
+    return point_before(b, a) - point_before(a, b);
+}
+
 static inline struct point point_add(struct point a, struct point b)
 {
     return (struct point){a.x + b.x, a.y + b.y};

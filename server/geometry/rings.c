@@ -27,29 +27,24 @@ struct web {
     struct budget *budget;
 };
 
-static int compare_points(struct point a, struct point b)
-{
-    return point_before(b, a) - point_before(a, b);
-}
-
 static int compare_segments(const void *first, const void *second)
 {
     const struct segment *a = first;
     const struct segment *b = second;
-    int order = compare_points(a->ends[0], b->ends[0]);
-    return order ? order : compare_points(a->ends[1], b->ends[1]);
+    int order = point_compare(a->ends[0], b->ends[0]);
+    return order ? order : point_compare(a->ends[1], b->ends[1]);
 }
 
 static int compare_across(const void *a, const void *b)
 {
-    return compare_points(**(struct point *const *)a, **(struct point *const *)b);
+    return point_compare(**(struct point *const *)a, **(struct point *const *)b);
 }
 
 static int compare_upward(const void *first, const void *second)
 {
     const struct point *a = *(struct point *const *)first;
     const struct point *b = *(struct point *const *)second;
-    return compare_points((struct point){a->y, a->x}, (struct point){b->y, b->x});
+    return point_compare((struct point){a->y, a->x}, (struct point){b->y, b->x});
 }
 
 bool rings_weld(struct segment *segments, size_t count, double tolerance)
@@ -96,7 +91,7 @@ static int compare_ends(const void *first, const void *second)
     const struct end *a = first;
     const struct end *b = second;
     if (!point_equal(a->at, b->at))
-        return compare_points(a->at, b->at);
+        return point_compare(a->at, b->at);
     bool a_above = a->toward.y > a->at.y || (a->toward.y == a->at.y && a->toward.x < a->at.x);
     bool b_above = b->toward.y > b->at.y || (b->toward.y == b->at.y && b->toward.x < b->at.x);
     double turn = a_above != b_above ? a_above - b_above : orient(a->at, a->toward, b->toward);

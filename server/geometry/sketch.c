@@ -6,7 +6,7 @@
 #include "geometry/centroid.h"
 #include "geometry/outline.h"
 
-static bool has_room(struct sketch *sketch, void *array, size_t *capacity, size_t count,
+bool sketch_has_room(struct sketch *sketch, void *array, size_t *capacity, size_t count,
                      size_t size)
 {
     sketch->failed = sketch->failed || !mem_reserve(array, capacity, count + 1, size);
@@ -15,15 +15,15 @@ static bool has_room(struct sketch *sketch, void *array, size_t *capacity, size_
 
 void sketch_node(struct sketch *sketch, enum shape_type type, size_t members)
 {
-    if (has_room(sketch, &sketch->nodes, &sketch->node_capacity, sketch->node_count,
-                 sizeof *sketch->nodes))
+    if (sketch_has_room(sketch, &sketch->nodes, &sketch->node_capacity, sketch->node_count,
+                        sizeof *sketch->nodes))
         sketch->nodes[sketch->node_count++] = (struct shape_node){type, (uint32_t)members};
 }
 
 static void add_vertex(struct sketch *sketch, struct point vertex)
 {
-    if (has_room(sketch, &sketch->vertices, &sketch->vertex_capacity, sketch->vertex_count,
-                 sizeof vertex))
+    if (sketch_has_room(sketch, &sketch->vertices, &sketch->vertex_capacity, sketch->vertex_count,
+                        sizeof vertex))
         sketch->vertices[sketch->vertex_count++] = vertex;
 }
 
@@ -37,8 +37,8 @@ static void end_path(struct sketch *sketch, uint32_t polygon, double radius)
 {
     if (!sketch->failed && sketch->vertex_count - sketch->path_start == 1)
         add_vertex(sketch, sketch->vertices[sketch->path_start]);
-    if (has_room(sketch, &sketch->paths, &sketch->path_capacity, sketch->path_count,
-                 sizeof *sketch->paths)) {
+    if (sketch_has_room(sketch, &sketch->paths, &sketch->path_capacity, sketch->path_count,
+                        sizeof *sketch->paths)) {
         uint32_t count = (uint32_t)(sketch->vertex_count - sketch->path_start);
         sketch->paths[sketch->path_count++] =
             (struct path){(uint32_t)sketch->path_start, count, polygon, .radius = radius};

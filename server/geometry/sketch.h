@@ -19,6 +19,10 @@ struct sketch {
     bool failed;
 };
 
+/* Makes room for one more item in an array that serves the drawing, or fails the sketch. */
+bool sketch_has_room(struct sketch *sketch, void *array, size_t *capacity, size_t count,
+                     size_t size);
+
 void sketch_node(struct sketch *sketch, enum shape_type type, size_t members);
 void sketch_vertex(struct sketch *sketch, struct point vertex);
 

@@ -39,9 +39,8 @@ static void keep_holder(struct search *search, uint32_t item)
 {
     const struct probe *probe = CONTAINER_OF(search, struct probe, search);
     const struct query *query = probe->query;
-    const struct body *body = query->set->roster.bodies[item];
-    if (budget_spend(query->budget, 4) && filter_passes(query->filter, body, query->budget) &&
-        query->set->space->holds(body_solid(body), probe->p, query->budget))
+    const struct body *body = query_candidate(query, item);
+    if (body && query->set->space->holds(body_solid(body), probe->p, query->budget))
         body_list_add(query->found, body);
 }
 
@@ -114,12 +113,12 @@ static void try_closer(struct search *search, uint32_t item)
 {
     struct probe *probe = CONTAINER_OF(search, struct probe, search);
     const struct query *query = probe->query;
-    const struct body *body = query->set->roster.bodies[item];
+    const struct body *body = query_candidate(query, item);
     const struct body *best = probe->best.body;
     const struct space *space = query->set->space;
     double radius = probe->best.nearest.distance;
     struct nearest nearest;
-    if (!budget_spend(query->budget, 4) || !filter_passes(query->filter, body, query->budget))
+    if (!body)
         return;
     /* Nothing is nearer than 0, so only an earlier id is worth measuring. */
     if (best && radius == 0 && body_compare(body, best) > 0)

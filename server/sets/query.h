@@ -72,6 +72,15 @@ void query_cover(const struct set *set, const struct filter *filter, const struc
 /* By id, if the budget allows. */
 void bodies_sort(const struct body **bodies, size_t count, struct budget *budget);
 
+/* The body that a search offers, or NULL if the filter turns it down or the budget has run out. */
+static inline const struct body *query_candidate(const struct query *query, uint32_t item)
+{
+    const struct body *body = query->set->roster.bodies[item];
+    return budget_spend(query->budget, 4) && filter_passes(query->filter, body, query->budget)
+               ? body
+               : NULL;
+}
+
 static inline void body_list_add(struct body_list *list, const struct body *body)
 {
     if (mem_reserve(&list->bodies, &list->capacity, list->count + 1, sizeof(struct body *)))

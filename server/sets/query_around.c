@@ -14,18 +14,10 @@ struct gatherer {
     double radius;
 };
 
-static const struct body *passing(const struct query *query, uint32_t item)
-{
-    const struct body *body = query->set->roster.bodies[item];
-    return budget_spend(query->budget, 4) && filter_passes(query->filter, body, query->budget)
-               ? body
-               : NULL;
-}
-
 static void gather(struct search *search, uint32_t item)
 {
     const struct query *query = CONTAINER_OF(search, struct gatherer, search)->query;
-    const struct body *body = passing(query, item);
+    const struct body *body = query_candidate(query, item);
     if (body) {
         __builtin_prefetch(body);
         body_list_add(query->found, body);
@@ -87,7 +79,7 @@ static void measure_and_narrow(struct search *search, uint32_t item)
 {
     struct gatherer *gatherer = CONTAINER_OF(search, struct gatherer, search);
     const struct query *query = gatherer->query;
-    const struct body *body = passing(query, item);
+    const struct body *body = query_candidate(query, item);
     size_t before = query->found->hit_count;
     if (body)
         measure(query, body, gatherer->p, gatherer->radius);
@@ -147,7 +139,7 @@ struct caster {
 static void try_sooner(struct search *search, uint32_t item)
 {
     struct caster *caster = CONTAINER_OF(search, struct caster, search);
-    const struct body *body = passing(caster->query, item);
+    const struct body *body = query_candidate(caster->query, item);
     const struct body *best = caster->best.body;
     struct impact impact;
     if (body && ray_hits(&caster->ray, body_solid(body), search->radius, &impact, search->budget) &&
@@ -177,7 +169,7 @@ struct cover_finder {
 static void take_cover(struct search *search, uint32_t item)
 {
     struct cover_finder *finder = CONTAINER_OF(search, struct cover_finder, search);
-    const struct body *body = passing(&finder->cover, item);
+    const struct body *body = query_candidate(&finder->cover, item);
     if (body && body != finder->target)
         blast_add_cover(finder->blast, body_solid(body), body_solid(finder->target));
 }

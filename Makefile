@@ -20,16 +20,21 @@ PYTHON ?= $(shell python3 -c 'import pytest, msgpack, pynvim, shapely, pyproj' 2
 PACKAGES = CC='$(CC)' CXX='$(CXX)' HITGRID_INSTALL='$(HITGRID_INSTALL)' .ci/packages
 
 MSGPACK := $(shell pkg-config --exists msgpack-c 2>/dev/null && echo msgpack-c || echo msgpack)
+# Each is used where it is there. WITHOUT='libmicrohttpd libsystemd' leaves them out.
+OPTIONAL := $(foreach name,$(filter-out $(WITHOUT),libmicrohttpd libsystemd),\
+	$(shell pkg-config --exists $(name) 2>/dev/null && echo $(name)))
+FEATURES := $(shell echo $(patsubst lib%,-DWITH_%,$(OPTIONAL)) | tr a-z A-Z)
+SERVER_PACKAGES = libuv $(MSGPACK) ck sqlite3 zlib $(OPTIONAL)
 libraries = $(shell pkg-config --libs $(1) 2>/dev/null)
 INCLUDES := -I. -Iserver -Iclient/lib \
-	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags-only-I libuv $(MSGPACK) ck yajl 2>/dev/null))
+	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags-only-I $(SERVER_PACKAGES) yajl 2>/dev/null))
 
 SANITIZE_address = -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all \
 	-fno-omit-frame-pointer
 SANITIZE_thread = -fsanitize=thread
 WARNINGS = -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes $(if $(WERROR),-Werror)
 # The exact predicates rely on every operation being rounded as written.
-LANGUAGE = -std=c11 -D_GNU_SOURCE -ffp-contract=off -fno-math-errno $(INCLUDES)
+LANGUAGE = -std=c11 -D_GNU_SOURCE -ffp-contract=off -fno-math-errno $(FEATURES) $(INCLUDES)
 COMPILE = $(CC) $(CPPFLAGS) $(CFLAGS) $(LANGUAGE) $(WARNINGS) $(SANITIZE_$(SANITIZE)) -MMD -MP
 LINK = $(CC) $(CFLAGS) $(SANITIZE_$(SANITIZE)) $(LDFLAGS) -pthread
 
@@ -37,11 +42,11 @@ objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(1)))
 PROTO = $(call objects,proto/*.c)
 SERVER = $(call objects,server/*/*.c)
 LIBRARY = $(call objects,client/lib/*.c)
-SERVER_LIBRARIES = $(call libraries,libuv $(MSGPACK) ck) -lm
+SERVER_LIBRARIES = $(call libraries,$(SERVER_PACKAGES)) -lm
 CLIENT_LIBRARIES = $(call libraries,$(MSGPACK))
 EXAMPLES = $(patsubst client/%.c,$(BUILD)/%,$(wildcard client/examples/*.c))
 
-.PHONY: all build-packages demo clean
+.PHONY: all build-packages demo clean FORCE
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -50,7 +55,12 @@ all: $(BUILD)/hitgridd $(BUILD)/hitgrid $(BUILD)/libhitgrid.a $(BUILD)/libhitgri
 build-packages:
 	@$(PACKAGES) name build
 
-$(BUILD)/obj/%.o: %.c Makefile | build-packages
+# Installing an optional library later rebuilds with it.
+$(BUILD)/features: FORCE
+	@mkdir -p $(@D)
+	@echo '$(FEATURES)' | cmp -s - $@ || echo '$(FEATURES)' >$@
+
+$(BUILD)/obj/%.o: %.c Makefile $(BUILD)/features | build-packages
 	@mkdir -p $(@D)
 	@echo "  cc $<"
 	@$(COMPILE) $(EXTRA) -c $< -o $@

@@ -1,5 +1,7 @@
 #include "proto/address.h"
 
+#include <netinet/in.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/un.h>
@@ -73,4 +75,31 @@ const char *address_resolve(const char *spelling, struct addresses *found)
     }
     freeaddrinfo(list);
     return NULL;
+}
+
+bool address_is_local(const struct address *address)
+{
+    const struct in6_addr *six = &((const struct sockaddr_in6 *)&address->storage)->sin6_addr;
+    const struct in_addr *four = &((const struct sockaddr_in *)&address->storage)->sin_addr;
+    if (address->storage.ss_family == AF_INET6)
+        return IN6_IS_ADDR_LOOPBACK(six) ||
+               (IN6_IS_ADDR_V4MAPPED(six) && six->s6_addr[12] == IN_LOOPBACKNET);
+    if (address->storage.ss_family == AF_INET)
+        return ntohl(four->s_addr) >> 24 == IN_LOOPBACKNET;
+    return address->storage.ss_family == AF_UNIX;
+}
+
+void address_spell(const struct address *address, char *spelling, size_t size)
+{
+    const struct sockaddr_un *local = (const struct sockaddr_un *)&address->storage;
+    char host[96] = "";
+    char port[8] = "";
+    if (address->storage.ss_family == AF_UNIX) {
+        snprintf(spelling, size, "%.*s", (int)sizeof local->sun_path, local->sun_path);
+        return;
+    }
+    getnameinfo((const struct sockaddr *)&address->storage, address->size, host, sizeof host, port,
+                sizeof port, NI_NUMERICHOST | NI_NUMERICSERV);
+    snprintf(spelling, size, address->storage.ss_family == AF_INET6 ? "[%s]:%s" : "%s:%s", host,
+             port);
 }

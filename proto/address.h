@@ -22,4 +22,10 @@ struct addresses {
 /* Returns NULL, or a static text that says what is wrong. Blocks only to look up a host name. */
 const char *address_resolve(const char *spelling, struct addresses *found);
 
+/* Whether only this machine can reach it: loopback, or a Unix socket. */
+bool address_is_local(const struct address *address);
+
+/* As a client would spell it. */
+void address_spell(const struct address *address, char *spelling, size_t size);
+
 #endif

@@ -1,6 +1,8 @@
 #include "proto/buffer.h"
 
+#include <stdarg.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 bool buffer_grow(struct buffer *buffer, size_t extra)
@@ -31,6 +33,21 @@ void buffer_free(struct buffer *buffer)
 {
     free(buffer->data);
     *buffer = (struct buffer){.limit = buffer->limit};
+}
+
+void buffer_printf(struct buffer *buffer, const char *format, ...)
+{
+    for (size_t wanted = 64; buffer_reserve(buffer, wanted);) {
+        size_t room = buffer->capacity - buffer->size;
+        va_list arguments;
+        va_start(arguments, format);
+        wanted = (size_t)vsnprintf(buffer->data + buffer->size, room, format, arguments) + 1;
+        va_end(arguments);
+        if (wanted <= room) {
+            buffer->size += wanted > 0 ? wanted - 1 : 0;
+            return;
+        }
+    }
 }
 
 void buffer_consume(struct buffer *buffer, size_t count)

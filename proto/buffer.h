@@ -19,6 +19,10 @@ struct buffer {
 bool buffer_grow(struct buffer *buffer, size_t extra);
 void buffer_free(struct buffer *buffer);
 
+/* Appends text, without its NUL. */
+__attribute__((format(printf, 2, 3))) void buffer_printf(struct buffer *buffer, const char *format,
+                                                         ...);
+
 /* Forgets the first `count` bytes. */
 void buffer_consume(struct buffer *buffer, size_t count);
 

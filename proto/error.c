@@ -63,5 +63,6 @@ bool error_locate(struct error *error, const char *format, ...)
 
 bool error_no_memory(struct error *error)
 {
-    return error_set(error, STATUS_NO_MEMORY, "the server is out of memory");
+    return error_set(error, STATUS_NO_MEMORY,
+                     "the server is out of memory, or at its --max-memory");
 }

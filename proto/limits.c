@@ -7,6 +7,8 @@ const struct limit_entry limit_table[LIMIT_COUNT] = {
     /* msgpack-c cannot decode past 32 levels. */
     [LIMIT_MESSAGE_DEPTH] = {"message_depth", "levels of nesting in a message", 32, 4, 32},
     [LIMIT_MESSAGE_VALUES] = {"message_values", "values in a message", 16000000, 16, 1024 * MIB},
+    [LIMIT_UNAUTHENTICATED_BYTES] = {"unauthenticated_bytes", "bytes in a message before auth",
+                                     4096, 64, MIB},
     [LIMIT_ITEMS] = {"items", "points, bodies and so on in a list", MIB, 1, 256 * MIB},
     [LIMIT_VERTICES] = {"vertices", "vertices in a body", 2000000, 1, 256 * MIB},
     [LIMIT_PROPS_BYTES] = {"props_bytes", "bytes in a body's props", MIB, 1, 1024 * MIB},

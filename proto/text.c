@@ -42,6 +42,35 @@ size_t text_valid_length(struct text text)
     return done;
 }
 
+struct text text_without_mark(struct text text)
+{
+    bool marked = text.size >= 3 && memcmp(text.bytes, "\xef\xbb\xbf", 3) == 0;
+    return marked ? (struct text){text.bytes + 3, text.size - 3} : text;
+}
+
+static bool is_space(char byte)
+{
+    return byte == ' ' || (byte >= '\t' && byte <= '\r');
+}
+
+struct text text_trim(struct text text)
+{
+    for (; text.size > 0 && is_space(*text.bytes); text.size--)
+        text.bytes++;
+    while (text.size > 0 && is_space(text.bytes[text.size - 1]))
+        text.size--;
+    return text;
+}
+
+struct text text_take_line(struct text *rest)
+{
+    const char *end = memchr(rest->bytes, '\n', rest->size);
+    struct text line = {rest->bytes, end ? (size_t)(end - rest->bytes) : rest->size};
+    size_t taken = line.size + (end != NULL);
+    *rest = (struct text){rest->bytes + taken, rest->size - taken};
+    return line;
+}
+
 struct quoted text_quote(struct text text)
 {
     struct quoted quoted = {"\""};

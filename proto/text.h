@@ -41,6 +41,15 @@ static inline bool text_is_utf8(struct text text)
     return text_valid_length(text) == text.size;
 }
 
+/* Without a UTF-8 byte order mark at its start. */
+struct text text_without_mark(struct text text);
+
+/* Without ASCII white space at either end. */
+struct text text_trim(struct text text);
+
+/* Takes a line off the front of `rest`, and returns it without its \n. */
+struct text text_take_line(struct text *rest);
+
 /* Any bytes as one line of UTF-8 in double quotes, escaped and cut to fit, for messages. */
 struct quoted text_quote(struct text text);
 

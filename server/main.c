@@ -1,52 +1,49 @@
-/* hitgridd: wires the loop, the engine and the sockets together, and stops them in order. */
+/* hitgridd: wires the loop, the engine, the store and the sockets together, and stops them in
+ * order. */
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/resource.h>
 
 #include "base/hash.h"
 #include "base/log.h"
-#include "base/mem.h"
+#include "base/machine.h"
 #include "net/listener.h"
+#include "net/metrics.h"
 #include "options.h"
+#include "proto/version.h"
+#include "supervisor.h"
 
 #define SWEEP_MS 1000
 #define GRACE_MS 3000 /* How long a stop waits for running requests and slow readers. */
 #define GRACE_CHECK_MS 5
-#define SPARE_FILES 96
 #define EXIT_USAGE 2
 
+static const int signal_numbers[] = {SIGTERM, SIGINT, SIGHUP};
+
+#define SIGNAL_COUNT (sizeof signal_numbers / sizeof *signal_numbers)
+
 struct daemon {
+    struct options options;
     uv_loop_t loop;
     struct engine engine;
     struct connections connections;
     struct list listeners;
-    uv_signal_t signals[2];
-    uv_timer_t timer;
+    struct metrics *metrics;
+    int passed_sockets;
+    uv_signal_t signals[SIGNAL_COUNT];
+    uv_timer_t timer, watchdog;
     uint64_t grace_ends;
 };
-
-/* libuv drops clients silently once descriptors run out, so the limit must come first. */
-static void fit_connections_to_files(struct limits *limits)
-{
-    size_t *connections = &limits->of[LIMIT_CONNECTIONS];
-    rlim_t wanted = *connections + SPARE_FILES;
-    struct rlimit files;
-    if (getrlimit(RLIMIT_NOFILE, &files) != 0 || files.rlim_cur >= wanted)
-        return;
-    rlim_t before = files.rlim_cur;
-    files.rlim_cur = files.rlim_max < wanted ? files.rlim_max : wanted;
-    rlim_t granted = setrlimit(RLIMIT_NOFILE, &files) == 0 ? files.rlim_cur : before;
-    if (granted < wanted) {
-        *connections = granted > SPARE_FILES ? (size_t)granted - SPARE_FILES : 1;
-        log_warning("the limit of %zu open files allows only %zu connections", (size_t)granted,
-                    *connections);
-    }
-}
 
 static void sweep(uv_timer_t *timer)
 {
     connections_sweep(&CONTAINER_OF(timer, struct daemon, timer)->connections);
+}
+
+static void feed_watchdog(uv_timer_t *timer)
+{
+    (void)timer;
+    supervisor_tell("WATCHDOG=1");
 }
 
 static void check_grace(uv_timer_t *timer)
@@ -58,11 +55,11 @@ static void check_grace(uv_timer_t *timer)
         connections_abort(&daemon->connections);
 }
 
-static void stop(uv_signal_t *signal, int number)
+static void stop(struct daemon *daemon, int number)
 {
-    struct daemon *daemon = signal->data;
     bool again = daemon->listeners.first == NULL;
     log_info("stopping on %s", number == SIGTERM ? "SIGTERM" : "SIGINT");
+    supervisor_tell("STOPPING=1");
     listeners_close(&daemon->listeners);
     engine_stop(&daemon->engine);
     connections_finish(&daemon->connections);
@@ -70,62 +67,156 @@ static void stop(uv_signal_t *signal, int number)
     uv_timer_start(&daemon->timer, check_grace, GRACE_CHECK_MS, GRACE_CHECK_MS);
 }
 
-/* Neither signals nor the timer keep the loop running: it ends with the last connection. */
+static bool read_tokens(struct daemon *daemon)
+{
+    return tokens_read(&daemon->engine.tokens, daemon->options.token_file,
+                       daemon->options.read_token_file);
+}
+
+static void signalled(uv_signal_t *signal, int number)
+{
+    struct daemon *daemon = signal->data;
+    if (number != SIGHUP) {
+        stop(daemon, number);
+    } else if (read_tokens(daemon)) {
+        connections_recheck(&daemon->connections);
+        log_info("reread the tokens: there are %zu", daemon->engine.tokens.count);
+    } else {
+        log_warning("the tokens stay as they were");
+    }
+}
+
+/* Neither signals nor the timers keep the loop running: it ends with the last connection. */
 static void watch_signals_and_time(struct daemon *daemon)
 {
-    const int numbers[] = {SIGTERM, SIGINT};
-    for (size_t i = 0; i < 2; i++) {
+    for (size_t i = 0; i < SIGNAL_COUNT; i++) {
         uv_signal_init(&daemon->loop, &daemon->signals[i]);
         daemon->signals[i].data = daemon;
-        uv_signal_start(&daemon->signals[i], stop, numbers[i]);
+        uv_signal_start(&daemon->signals[i], signalled, signal_numbers[i]);
         uv_unref((uv_handle_t *)&daemon->signals[i]);
     }
     uv_timer_init(&daemon->loop, &daemon->timer);
     uv_timer_start(&daemon->timer, sweep, SWEEP_MS, SWEEP_MS);
     uv_unref((uv_handle_t *)&daemon->timer);
+    uv_timer_init(&daemon->loop, &daemon->watchdog);
+    if (supervisor_watchdog_ms() > 0)
+        uv_timer_start(&daemon->watchdog, feed_watchdog, 0, supervisor_watchdog_ms());
+    uv_unref((uv_handle_t *)&daemon->watchdog);
 }
 
-static bool start(struct daemon *daemon, const struct options *options)
+static bool may_listen(const struct options *options, const struct address *address)
 {
-    watch_signals_and_time(daemon);
-    if (!engine_start(&daemon->engine, &daemon->loop, &options->limits, options->threads)) {
-        log_error("cannot start %u workers", options->threads);
+    char spelling[128];
+    if (options->token_file || options->no_auth || address_is_local(address))
+        return true;
+    address_spell(address, spelling, sizeof spelling);
+    log_error("other machines could reach %s, and there is no token. Put one in a file, and pass "
+              "--token-file FILE (HITGRID_TOKEN_FILE); or let anyone in with --no-auth "
+              "(HITGRID_NO_AUTH=1)",
+              spelling);
+    return false;
+}
+
+/* Before anything is opened. A spelling that means nothing is reported by what would open it. */
+static bool is_guarded(const struct daemon *daemon)
+{
+    const struct options *options = &daemon->options;
+    struct addresses found;
+    bool guarded = true;
+    for (size_t i = 0; i < options->listen.count + (options->metrics != NULL); i++) {
+        address_resolve(i < options->listen.count ? options->listen.each[i] : options->metrics,
+                        &found);
+        for (size_t k = 0; k < found.count; k++)
+            guarded = guarded && may_listen(options, &found.each[k]);
+    }
+    for (int i = 0; i < daemon->passed_sockets && guarded; i++)
+        guarded =
+            !socket_address(FIRST_PASSED_SOCKET + i, found.each) || may_listen(options, found.each);
+    return guarded;
+}
+
+static bool load(struct daemon *daemon)
+{
+    struct store *store = store_open(daemon->options.data);
+    uint64_t start = uv_hrtime();
+    if (!store || !engine_load(&daemon->engine, store))
         return false;
-    }
-    daemon->connections.engine = &daemon->engine;
-    for (size_t i = 0; i < options->listen_count; i++) {
-        if (!listeners_open(&daemon->listeners, &daemon->loop, options->listen[i],
-                            &daemon->connections))
-            return false;
-    }
-    log_info("sets are held in memory only, and are gone when the server stops");
-    for (const struct link *link = daemon->listeners.first; link; link = link->next)
-        printf("hitgridd listening on %s\n", CONTAINER_OF(link, struct listener, link)->address);
-    fflush(stdout);
+    log_info("version " PRODUCT_VERSION " loaded %zu sets with %zu bodies from %s in %.2f s",
+             daemon->engine.catalogue.sets, daemon->engine.catalogue.bodies,
+             text_quote(text_of(daemon->options.data)).text, 1e-9 * (double)(uv_hrtime() - start));
     return true;
 }
 
-static void close_all(struct daemon *daemon)
+static bool listen_all(struct daemon *daemon)
 {
-    listeners_close(&daemon->listeners);
-    engine_close(&daemon->engine);
-    uv_close((uv_handle_t *)&daemon->signals[0], NULL);
-    uv_close((uv_handle_t *)&daemon->signals[1], NULL);
+    const struct options *options = &daemon->options;
+    struct list *listeners = &daemon->listeners;
+    bool open = true;
+    for (int i = 0; i < daemon->passed_sockets && open; i++)
+        open = listeners_adopt(listeners, &daemon->loop, FIRST_PASSED_SOCKET + i,
+                               &daemon->connections);
+    for (size_t i = 0; i < options->listen.count && open; i++)
+        open =
+            listeners_open(listeners, &daemon->loop, options->listen.each[i], &daemon->connections);
+    if (open && !listeners->first)
+        open = listeners_open(listeners, &daemon->loop, DEFAULT_ADDRESS, &daemon->connections);
+    if (open && options->metrics)
+        daemon->metrics = metrics_open(&daemon->engine, options->metrics);
+    return open && (daemon->metrics || !options->metrics);
+}
+
+static void serve(struct daemon *daemon)
+{
+    watch_signals_and_time(daemon);
+    for (const struct link *link = daemon->listeners.first; link; link = link->next)
+        printf("hitgridd listening on %s\n", CONTAINER_OF(link, struct listener, link)->address);
+    if (daemon->metrics)
+        printf("hitgridd metrics on %s\n", metrics_address(daemon->metrics));
+    fflush(stdout);
+    supervisor_tell("READY=1");
+    uv_run(&daemon->loop, UV_RUN_DEFAULT);
+    for (size_t i = 0; i < SIGNAL_COUNT; i++)
+        uv_close((uv_handle_t *)&daemon->signals[i], NULL);
     uv_close((uv_handle_t *)&daemon->timer, NULL);
+    uv_close((uv_handle_t *)&daemon->watchdog, NULL);
+}
+
+static bool run(struct daemon *daemon)
+{
+    const struct options *options = &daemon->options;
+    bool started = engine_start(&daemon->engine, &daemon->loop, &options->limits,
+                                options->max_buffers, (unsigned)options->threads);
+    if (!started)
+        log_error("cannot start %zu workers", options->threads);
+    connections_init(&daemon->connections, &daemon->engine, 1000 * options->auth_seconds);
+    daemon->passed_sockets = supervisor_sockets();
+    started = started && daemon->passed_sockets >= 0 && is_guarded(daemon) && read_tokens(daemon) &&
+              load(daemon) && listen_all(daemon);
+    if (started) {
+        serve(daemon);
+    } else {
+        listeners_close(&daemon->listeners);
+        engine_stop(&daemon->engine);
+        uv_run(&daemon->loop, UV_RUN_DEFAULT);
+    }
+    metrics_close(daemon->metrics);
+    connections_close(&daemon->connections);
+    engine_close(&daemon->engine);
     uv_run(&daemon->loop, UV_RUN_DEFAULT);
     uv_loop_close(&daemon->loop);
+    return started;
 }
 
 int main(int argc, char **argv)
 {
-    struct options options;
-    enum options_result parsed = options_parse(&options, argc, argv);
+    static struct daemon daemon;
+    struct options *options = &daemon.options;
+    enum options_result parsed = options_parse(options, argc, argv);
     if (parsed == OPTIONS_WRONG)
         fputs("Try 'hitgridd --help'.\n", stderr);
     if (parsed != OPTIONS_RUN)
         return parsed == OPTIONS_WRONG ? EXIT_USAGE : EXIT_SUCCESS;
 
-    struct daemon daemon = {0};
     uint64_t seed = 0;
     int failure = uv_random(NULL, NULL, &seed, sizeof seed, 0, NULL);
     if (!failure)
@@ -135,13 +226,13 @@ int main(int argc, char **argv)
         return EXIT_FAILURE;
     }
     hash_set_seed(seed);
+    log_set_level((enum log_level)options->log_level);
     mem_tune();
+    mem_set_cap(options->max_memory);
     signal(SIGPIPE, SIG_IGN);
-    fit_connections_to_files(&options.limits);
-
-    bool started = start(&daemon, &options);
-    if (started)
-        uv_run(&daemon.loop, UV_RUN_DEFAULT);
-    close_all(&daemon);
-    return started ? EXIT_SUCCESS : EXIT_FAILURE;
+    signal(SIGXFSZ, SIG_IGN);
+    signal(SIGHUP, SIG_IGN); /* Until the sets are loaded. */
+    size_t *connections = &options->limits.of[LIMIT_CONNECTIONS];
+    *connections = machine_allow_connections(*connections);
+    return run(&daemon) ? EXIT_SUCCESS : EXIT_FAILURE;
 }

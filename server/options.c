@@ -1,133 +1,256 @@
 #include "options.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <getopt.h>
-#include <sched.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "base/log.h"
+#include "base/machine.h"
 #include "proto/text.h"
 #include "proto/version.h"
 
-#define MOST_THREADS 256
 #define MOST_DEFAULT_THREADS 8
+#define MIB ((size_t)1 << 20)
+#define AT(member) .offset = offsetof(struct options, member)
 
-enum flag {
-    FLAG_LISTEN,
-    FLAG_THREADS,
-    FLAG_HELP,
-    FLAG_VERSION,
-    FLAG_FIRST_LIMIT,
-    FLAG_COUNT = FLAG_FIRST_LIMIT + LIMIT_COUNT
-};
+struct flag;
 
-struct flag_entry {
+/* `source` names the option or the variable. False, having logged why. */
+typedef bool flag_reader(const struct flag *flag, const char *source, const char *text,
+                         void *value);
+
+struct flag {
     char name[32];
     const char *argument;
     char help[96];
+    flag_reader *read; /* NULL for --help and --version. */
+    size_t offset;
+    size_t least, most;
 };
 
-static void list_flags(struct flag_entry *flags)
+static bool refuse(const char *source, const char *wanted, const char *text)
 {
-    flags[FLAG_LISTEN] = (struct flag_entry){
-        "listen", "ADDRESS", "HOST:PORT or a socket's path; may be repeated (" DEFAULT_ADDRESS ")"};
-    flags[FLAG_THREADS] = (struct flag_entry){"threads", "N", "workers (one a core, up to 8)"};
-    flags[FLAG_HELP] = (struct flag_entry){"help", NULL, "print this"};
-    flags[FLAG_VERSION] = (struct flag_entry){"version", NULL, "print the version"};
-    for (size_t i = 0; i < LIMIT_COUNT; i++) {
-        struct flag_entry *flag = &flags[FLAG_FIRST_LIMIT + i];
-        snprintf(flag->name, sizeof flag->name, "max-%s", limit_table[i].name);
-        for (char *at = flag->name; (at = strchr(at, '_'));)
-            *at = '-';
-        flag->argument = "N";
-        snprintf(flag->help, sizeof flag->help, "most %s (%zu)", limit_table[i].help,
-                 limit_table[i].standard);
-    }
+    log_error("%s must be %s, not %s", source, wanted, text_quote(text_of(text)).text);
+    return false;
 }
 
-static void print_help(const struct flag_entry *flags)
+static bool read_text(const struct flag *flag, const char *source, const char *text, void *value)
 {
-    puts("Usage: hitgridd [OPTION]...\n"
-         "Keeps sets of shapes in memory and answers spatial queries over msgpack-RPC.\n");
-    for (size_t i = 0; i < FLAG_COUNT; i++) {
-        int width = printf("  --%s %s", flags[i].name, flags[i].argument ? flags[i].argument : "");
-        printf("%*s%s\n", 27 - width, "", flags[i].help);
-    }
-    puts("\nExamples:\n"
-         "  hitgridd\n"
-         "  hitgridd --listen 127.0.0.1:0              pick a free port, and print it\n"
-         "  hitgridd --listen '[::1]:7420' --listen /tmp/hitgrid.sock");
+    *(const char **)value = text;
+    return *text || refuse(source, flag->argument, text);
 }
 
-static bool read_count(const char *flag, const char *text, size_t least, size_t most, size_t *count)
+static bool read_switch(const struct flag *flag, const char *source, const char *text, void *value)
+{
+    static const char *const words[] = {"0", "1", "no", "yes", "false", "true", "off", "on"};
+    (void)flag;
+    for (size_t i = 0; i < sizeof words / sizeof *words; i++) {
+        *(bool *)value = i % 2;
+        if (strcasecmp(text, words[i]) == 0)
+            return true;
+    }
+    return refuse(source, "1 or 0", text);
+}
+
+/* K, M, G or T, and then perhaps B or iB. */
+static size_t read_unit(const char *suffix)
+{
+    const char *units = "KMGT";
+    const char *unit = *suffix ? strchr(units, toupper((unsigned char)*suffix)) : NULL;
+    if (unit &&
+        (!suffix[1] || strcasecmp(suffix + 1, "B") == 0 || strcasecmp(suffix + 1, "iB") == 0))
+        return (size_t)1 << (10 * (1 + unit - units));
+    return *suffix ? 0 : 1;
+}
+
+static bool read_number(const struct flag *flag, const char *source, const char *text, void *value)
 {
     char *end;
     errno = 0;
-    unsigned long long number = strtoull(text, &end, 10);
-    if (*text < '0' || *text > '9' || *end || errno || number < least || number > most) {
-        log_error("--%s must be a number from %zu to %zu, not %s", flag, least, most,
-                  text_quote(text_of(text)).text);
-        return false;
-    }
-    *count = (size_t)number;
-    return true;
-}
-
-static bool take_value(struct options *options, int flag, const char *name, const char *value)
-{
-    if (flag == FLAG_LISTEN) {
-        if (options->listen_count == MAX_LISTEN) {
-            log_error("--listen may be given at most %d times", MAX_LISTEN);
-            return false;
-        }
-        options->listen[options->listen_count++] = value;
+    size_t number = strtoull(text, &end, 10);
+    bool is_size = strcmp(flag->argument, "SIZE") == 0;
+    size_t unit = is_size ? read_unit(end) : !*end;
+    if (isdigit((unsigned char)*text) && unit && !errno &&
+        !__builtin_mul_overflow(number, unit, &number) && number >= flag->least &&
+        number <= flag->most) {
+        *(size_t *)value = number;
         return true;
     }
-    if (flag == FLAG_THREADS) {
-        size_t threads = 1;
-        bool read = read_count(name, value, 1, MOST_THREADS, &threads);
-        options->threads = (unsigned)threads;
-        return read;
-    }
-    int limit = flag - FLAG_FIRST_LIMIT;
-    return read_count(name, value, limit_table[limit].least, limit_table[limit].most,
-                      &options->limits.of[limit]);
+    char wanted[128];
+    snprintf(wanted, sizeof wanted, "a number from %zu to %zu%s", flag->least, flag->most,
+             is_size ? ", perhaps with K, M or G" : "");
+    return refuse(source, wanted, text);
 }
 
-static unsigned default_threads(void)
+static bool read_level(const struct flag *flag, const char *source, const char *text, void *value)
 {
-    cpu_set_t allowed;
-    int cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
-    return cores < MOST_DEFAULT_THREADS ? (unsigned)cores : MOST_DEFAULT_THREADS;
+    (void)flag;
+    for (size_t level = 0; level < LEVEL_COUNT; level++) {
+        *(size_t *)value = level;
+        if (strcasecmp(text, log_level_names[level]) == 0)
+            return true;
+    }
+    return refuse(source, "error, warning, info or debug", text);
+}
+
+static bool read_addresses(const struct flag *flag, const char *source, const char *text,
+                           void *value)
+{
+    struct listen_list *list = value;
+    (void)flag;
+    for (const char *rest = text;; rest += strcspn(rest, ",") + 1) {
+        struct text address = text_trim((struct text){rest, strcspn(rest, ",")});
+        if (list->count == MAX_LISTEN || address.size >= sizeof *list->each)
+            return refuse(source, "at most 16 addresses, each a HOST:PORT or a short path", text);
+        snprintf(list->each[list->count++], sizeof *list->each, "%.*s", (int)address.size,
+                 address.bytes);
+        if (!strchr(rest, ','))
+            return true;
+    }
+}
+
+static const struct flag own_flags[] = {
+    {"listen", "ADDRESS", "HOST:PORT or a socket's path; may be repeated (" DEFAULT_ADDRESS ")",
+     read_addresses, AT(listen)},
+    {"data", "FOLDER", "where sets are stored ($STATE_DIRECTORY, or hitgrid-data)", read_text,
+     AT(data)},
+    {"token-file", "FILE", "tokens that may read and write, one a line", read_text, AT(token_file)},
+    {"read-token-file", "FILE", "tokens that may only query and watch", read_text,
+     AT(read_token_file)},
+    {"no-auth", NULL, "let anyone in, also from other machines", read_switch, AT(no_auth)},
+    {"auth-timeout", "SECONDS", "for a connection to send its token (10)", read_number,
+     AT(auth_seconds), 1, 86400},
+    {"metrics", "HOST:PORT", "serve /metrics and /healthz over HTTP", read_text, AT(metrics)},
+    {"log-level", "LEVEL", "error, warning, info or debug (info)", read_level, AT(log_level)},
+    {"threads", "N", "workers (one a core, up to 8)", read_number, AT(threads), 1, 256},
+    {"help", NULL, .help = "print this"},
+    {"version", NULL, .help = "print the version"},
+    {"max-memory", "SIZE", "for sets (60% of the cgroup's limit, or of the machine)", read_number,
+     AT(max_memory), MIB, (size_t)1 << 50},
+    {"max-buffers", "SIZE", "for requests and replies (a quarter of that, and 16M at least)",
+     read_number, AT(max_buffers), MIB, (size_t)1 << 50},
+};
+
+#define OWN_FLAGS (sizeof own_flags / sizeof *own_flags)
+#define FLAG_COUNT (OWN_FLAGS + LIMIT_COUNT)
+
+static void list_flags(struct flag *flags)
+{
+    memcpy(flags, own_flags, sizeof own_flags);
+    for (size_t i = 0; i < LIMIT_COUNT; i++) {
+        const struct limit_entry *limit = &limit_table[i];
+        struct flag *flag = &flags[OWN_FLAGS + i];
+        *flag =
+            (struct flag){"",          strstr(limit->name, "_bytes") ? "SIZE" : "N", "",
+                          read_number, AT(limits.of) + i * sizeof(size_t),           limit->least,
+                          limit->most};
+        snprintf(flag->name, sizeof flag->name, "max-%s", limit->name);
+        for (char *at = flag->name; (at = strchr(at, '_'));)
+            *at = '-';
+        snprintf(flag->help, sizeof flag->help, "most %s (%zu)", limit->help, limit->standard);
+    }
+}
+
+static void print_help(const struct flag *flags)
+{
+    puts("Usage: hitgridd [OPTION]...\n"
+         "Keeps sets of shapes and answers spatial queries over msgpack-RPC.\n\nOptions:");
+    for (size_t i = 0; i < FLAG_COUNT; i++) {
+        int width = printf("  --%s %s", flags[i].name, flags[i].argument ? flags[i].argument : "");
+        printf("%*s%s\n", width < 28 ? 30 - width : 2, "", flags[i].help);
+    }
+    puts("\nEach option can be a variable instead: --max-memory 2G is HITGRID_MAX_MEMORY=2G.\n"
+         "Traffic is not encrypted. SIGHUP rereads the tokens; SIGTERM stops the server.\n"
+         "\nExamples:\n"
+         "  hitgridd\n"
+         "  hitgridd --listen 127.0.0.1:0 --listen /tmp/hitgrid.sock\n"
+         "  hitgridd --listen 0.0.0.0:7420 --token-file token --data /srv/hitgrid");
+}
+
+static bool read_variable(struct options *options, const struct flag *flag)
+{
+    char name[sizeof flag->name + 8] = "HITGRID_";
+    for (size_t i = 0; flag->name[i]; i++)
+        name[8 + i] = (char)(flag->name[i] == '-' ? '_' : toupper(flag->name[i]));
+    const char *text = flag->read ? getenv(name) : NULL;
+    return !text || !*text || flag->read(flag, name, text, (char *)options + flag->offset);
+}
+
+static enum options_result read_arguments(struct options *options, const struct flag *flags,
+                                          bool *given, int argc, char **argv)
+{
+    const int first = 256; /* Past what getopt returns for a letter or an error. */
+    struct option known[FLAG_COUNT + 1] = {0};
+    for (size_t i = 0; i < FLAG_COUNT; i++)
+        known[i] = (struct option){flags[i].name, flags[i].argument != NULL, NULL, first + (int)i};
+    for (int found; (found = getopt_long(argc, argv, ":h", known, NULL)) != -1;) {
+        const struct flag *flag = found >= first ? &flags[found - first] : NULL;
+        if (found == 'h' || (flag && !flag->read)) {
+            if (flag && strcmp(flag->name, "version") == 0)
+                puts("hitgridd " PRODUCT_VERSION);
+            else
+                print_help(flags);
+            return OPTIONS_ANSWERED;
+        }
+        if (!flag) {
+            /* Its value is left out, in case that is a token. */
+            struct text word = {argv[optind - 1], strcspn(argv[optind - 1], "=")};
+            log_error("option %s %s", text_quote(word).text,
+                      found == ':' ? "needs a value" : "is unknown, or not written in full");
+            return OPTIONS_WRONG;
+        }
+        char source[sizeof flag->name + 2];
+        snprintf(source, sizeof source, "--%.*s", (int)sizeof flag->name - 1, flag->name);
+        given[found - first] = true;
+        if (!flag->read(flag, source, flag->argument ? optarg : "1",
+                        (char *)options + flag->offset))
+            return OPTIONS_WRONG;
+    }
+    if (optind < argc)
+        log_error("unexpected argument %s", text_quote(text_of(argv[optind])).text);
+    return optind < argc ? OPTIONS_WRONG : OPTIONS_RUN;
+}
+
+static void fill_in(struct options *options)
+{
+    const char *state = getenv("STATE_DIRECTORY");
+    state = state && *state ? state : "hitgrid-data";
+    snprintf(options->state_folder, sizeof options->state_folder, "%.*s", (int)strcspn(state, ":"),
+             state);
+    options->data = options->data ? options->data : options->state_folder;
+    /* The rest is for the buffers, queries, the store's cache and the allocator's own waste. */
+    if (options->max_memory == 0)
+        options->max_memory = machine_memory() / 5 * 3;
+    if (options->max_buffers == 0)
+        options->max_buffers = options->max_memory > 64 * MIB ? options->max_memory / 4 : 16 * MIB;
+    size_t *reply_bytes = &options->limits.of[LIMIT_REPLY_BYTES];
+    *reply_bytes =
+        *reply_bytes < options->max_buffers / 2 ? *reply_bytes : options->max_buffers / 2;
+    if (options->threads == 0)
+        options->threads =
+            machine_cores() < MOST_DEFAULT_THREADS ? machine_cores() : MOST_DEFAULT_THREADS;
 }
 
 enum options_result options_parse(struct options *options, int argc, char **argv)
 {
-    struct flag_entry flags[FLAG_COUNT];
-    struct option known[FLAG_COUNT + 1] = {0};
+    struct flag flags[FLAG_COUNT];
+    bool given[FLAG_COUNT] = {0};
     list_flags(flags);
-    for (int i = 0; i < FLAG_COUNT; i++)
-        known[i] = (struct option){flags[i].name, flags[i].argument != NULL, NULL, i};
-    *options = (struct options){.threads = default_threads(), .limits = limits_default()};
-
-    for (int flag; (flag = getopt_long(argc, argv, "h", known, NULL)) != -1;) {
-        if (flag == FLAG_HELP || flag == 'h') {
-            print_help(flags);
-            return OPTIONS_ANSWERED;
-        }
-        if (flag == FLAG_VERSION) {
-            puts("hitgridd " PRODUCT_VERSION);
-            return OPTIONS_ANSWERED;
-        }
-        if (flag >= FLAG_COUNT || !take_value(options, flag, flags[flag].name, optarg))
-            return OPTIONS_WRONG;
+    *options =
+        (struct options){.auth_seconds = 10, .log_level = LEVEL_INFO, .limits = limits_default()};
+    enum options_result result = read_arguments(options, flags, given, argc, argv);
+    for (size_t i = 0; i < FLAG_COUNT && result == OPTIONS_RUN; i++) {
+        if (!given[i] && !read_variable(options, &flags[i]))
+            result = OPTIONS_WRONG;
     }
-    if (optind < argc) {
-        log_error("unexpected argument %s", text_quote(text_of(argv[optind])).text);
-        return OPTIONS_WRONG;
+    if (result == OPTIONS_RUN && options->no_auth &&
+        (options->token_file || options->read_token_file)) {
+        log_error("--no-auth and a token file contradict each other; give one of them");
+        result = OPTIONS_WRONG;
     }
-    if (options->listen_count == 0)
-        options->listen[options->listen_count++] = DEFAULT_ADDRESS;
-    return OPTIONS_RUN;
+    fill_in(options);
+    return result;
 }

@@ -1,16 +1,27 @@
-/* The server's command line. */
+/* The server's options, from the command line and from HITGRID_* variables. */
 #ifndef SERVER_OPTIONS_H
 #define SERVER_OPTIONS_H
+
+#include <limits.h>
+#include <stdbool.h>
 
 #include "proto/limits.h"
 
 #define MAX_LISTEN 16
 
+struct listen_list {
+    char each[MAX_LISTEN][288];
+    size_t count;
+};
+
+/* Texts are NULL where they were not given. */
 struct options {
-    const char *listen[MAX_LISTEN];
-    size_t listen_count;
-    unsigned threads;
+    struct listen_list listen;
+    const char *data, *token_file, *read_token_file, *metrics;
+    bool no_auth;
+    size_t threads, auth_seconds, max_memory, max_buffers, log_level;
     struct limits limits;
+    char state_folder[PATH_MAX];
 };
 
 enum options_result {

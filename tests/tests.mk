@@ -10,7 +10,7 @@ TEST_PROGRAMS = $(UNIT_TESTS) $(LIBRARY_TESTS) $(EXAMPLES) \
 .PHONY: test test-programs lint lint-all lint-format lint-warnings lint-python bench
 
 test:
-	@PYTHON='$(PYTHON)' $(PACKAGES) install build test $(if $(SANITIZE),sanitize)
+	@PYTHON='$(PYTHON)' $(PACKAGES) install build optional test $(if $(SANITIZE),sanitize)
 	@$(MAKE) $(SUBMAKE_FLAGS) all test-programs
 	@set -e; for program in $(UNIT_TESTS) $(LIBRARY_TESTS); do \
 		echo "== $$program"; HITGRIDD=$(BUILD)/hitgridd $$program; done
@@ -56,7 +56,7 @@ sources = $(shell find proto server client tests -name '$(1)' | sort)
 TIDY_STAMPS = $(patsubst %.c,build/lint/%.tidy,$(call sources,*.c))
 
 lint:
-	@PYTHON='$(PYTHON)' $(PACKAGES) install build test lint bench
+	@PYTHON='$(PYTHON)' $(PACKAGES) install build optional test lint bench
 	@$(MAKE) $(SUBMAKE_FLAGS) lint-all
 
 lint-all: lint-format lint-python lint-warnings $(TIDY_STAMPS)

@@ -1,6 +1,7 @@
 #include "cli.h"
 
 #include <ctype.h>
+#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -39,23 +40,58 @@ bool parse_number(struct text text, double *number)
     return end == digits + text.size;
 }
 
+static const char *variable(const char *name)
+{
+    const char *value = getenv(name);
+    return value && *value ? value : NULL;
+}
+
+/* Leaves it empty if none was given. */
+static enum exit_status read_token(const struct cli *cli, char *token, size_t size)
+{
+    const char *path = cli_option(cli, OPTION_TOKEN_FILE);
+    const char *given = path ? NULL : variable("HITGRID_TOKEN");
+    path = path || given ? path : variable("HITGRID_TOKEN_FILE");
+    char line[2048];
+    struct text found = text_trim(text_of(given ? given : ""));
+    FILE *file = path ? fopen(path, "r") : NULL;
+    while (file && found.size == 0 && fgets(line, sizeof line, file))
+        found = text_trim(text_without_mark(text_of(line)));
+    const char *problem = !file || ferror(file) ? strerror(errno) : "it holds no token";
+    if (file)
+        fclose(file);
+    snprintf(token, size, "%.*s", (int)found.size, found.bytes);
+    return path && !*token ? cli_fail("cannot use the token's file: %s", problem) : EXIT_ANSWERED;
+}
+
+enum exit_status cli_authenticate(struct cli *cli, const char *token)
+{
+    hitgrid_reply *reply = NULL;
+    enum exit_status status = cli_check(cli, hitgrid_auth(cli->client, token, &reply));
+    snprintf(cli->grant, sizeof cli->grant, "%s", reply ? hitgrid_reply_text(reply) : "");
+    hitgrid_reply_free(reply);
+    return status;
+}
+
 enum exit_status cli_connect(struct cli *cli)
 {
     const char *timeout = cli_option(cli, OPTION_TIMEOUT);
     const char *server = cli_option(cli, OPTION_SERVER);
-    const char *fallback = getenv("HITGRID_SERVER");
+    char token[2048];
     double seconds = DEFAULT_TIMEOUT_SECONDS;
     if (timeout && !(parse_number(text_of(timeout), &seconds) && seconds >= 0 && seconds <= 1e6))
         return cli_misused("--timeout takes seconds, or 0 for no limit, not %s",
                            quote(timeout).text);
+    if (read_token(cli, token, sizeof token))
+        return EXIT_FAILED;
+    cli->has_token = *token;
     cli->client = hitgrid_new();
     if (!cli->client)
         return cli_fail("out of memory");
     hitgrid_set_timeout(cli->client, seconds > 0 ? (int)(seconds * 1000 + 0.999) : -1);
-    if (!server && fallback && *fallback)
-        server = fallback;
+    server = server ? server : variable("HITGRID_SERVER");
     if (hitgrid_connect(cli->client, server) == HITGRID_OK)
-        return EXIT_ANSWERED;
+        return *token ? cli_authenticate(cli, token) : EXIT_ANSWERED;
     return cli_fail("%s%s", hitgrid_message(cli->client),
                     server ? "" : " (start hitgridd, or name a server with -s)");
 }
@@ -66,6 +102,9 @@ enum exit_status cli_check(const struct cli *cli, hitgrid_status status)
         return EXIT_ANSWERED;
     if (status == HITGRID_OUT_OF_MEMORY)
         return cli_fail("out of memory");
+    if (status == HITGRID_DENIED && !cli->has_token)
+        return cli_fail(
+            "denied: this server needs a token; set HITGRID_TOKEN, or pass --token-file");
     if (hitgrid_is_server_error(status))
         return cli_fail("%s: %s", hitgrid_status_name(status), hitgrid_message(cli->client));
     return cli_fail("%s", hitgrid_message(cli->client));

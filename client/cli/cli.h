@@ -15,6 +15,7 @@ enum exit_status {
 
 enum option {
     OPTION_SERVER,
+    OPTION_TOKEN_FILE,
     OPTION_JSON,
     OPTION_TIMEOUT,
     OPTION_HELP,
@@ -63,6 +64,8 @@ struct cli {
     struct given_option *options;
     size_t option_count;
     hitgrid *client;
+    bool has_token;
+    char grant[16]; /* What it allows. */
 };
 
 /* The last value given, or NULL. */
@@ -75,7 +78,9 @@ __attribute__((format(printf, 2, 3))) enum exit_status cli_say(enum exit_status 
 #define cli_misused(...) cli_say(EXIT_USAGE, __VA_ARGS__)
 #define cli_warn(...) (void)cli_say(EXIT_ANSWERED, __VA_ARGS__)
 
+/* Also sends the token, if there is one. */
 enum exit_status cli_connect(struct cli *cli);
+enum exit_status cli_authenticate(struct cli *cli, const char *token);
 
 /* Says why a call of the library failed, if it did. */
 enum exit_status cli_check(const struct cli *cli, hitgrid_status status);

@@ -44,6 +44,16 @@ static enum exit_status run_call(struct cli *cli)
     return call_and_print(cli, cli->words[0]);
 }
 
+static enum exit_status run_auth(struct cli *cli)
+{
+    enum exit_status status = cli_connect(cli);
+    if (!status && !cli->has_token)
+        status = cli_authenticate(cli, "");
+    if (!status)
+        printf(cli_option(cli, OPTION_JSON) ? "\"%s\"\n" : "%s\n", cli->grant);
+    return status;
+}
+
 /* Prints a page's bodies. `cursor` becomes the next page's, or empty. */
 static void print_page(const hitgrid_reply *reply, char *cursor, size_t size)
 {
@@ -189,6 +199,10 @@ static const struct command commands[] = {
     {"call", "METHOD [JSON]...", "any method, with one JSON value for each parameter",
      "call contains arena '[3,4]' '{\"props\":true}'", 1, ANY_NUMBER, params_generic, print_json,
      .run = run_call},
+    {"backup", "NAME", "copy all disk sets to backups/NAME in the server's data folder",
+     "backup nightly.db", 1, 1, params_words, print_line, .is_job = true},
+    {"auth", "", "what the token allows: write or read", "--token-file token auth", 0, 0,
+     .run = run_auth},
     {"ping", "", "check that the server answers", "-s 127.0.0.1:7420 ping", 0, 0, params_words,
      .print = print_line},
     {"hello", "", "the server's version and limits", "hello", 0, 0, params_words,

@@ -108,6 +108,8 @@ static const struct {
 } table[OPTION_COUNT] = {
     [OPTION_SERVER] = {"server", "ADDRESS",
                        "(or -s) HOST:PORT or a socket's path; else $HITGRID_SERVER"},
+    [OPTION_TOKEN_FILE] = {"token-file", "FILE",
+                           "its first line is the token; else $HITGRID_TOKEN"},
     [OPTION_JSON] = {"json", NULL, "print the result as JSON, as the protocol has it"},
     [OPTION_TIMEOUT] = {"timeout", "SECONDS", "how long to wait for each reply (120; 0: no limit)"},
     [OPTION_HELP] = {"help", NULL, "print help, on a command if one is given"},
@@ -115,8 +117,7 @@ static const struct {
     [OPTION_ID] = {"id", "PROPERTY", "take ids from this property"},
     [OPTION_SPACE] = {"space", "SPACE", "plane, or earth for longitude, latitude and metres",
                       "space", as_text},
-    [OPTION_KEEP] = {"keep", "KEEP", "disk or memory (this version holds both in memory)", "keep",
-                     as_text},
+    [OPTION_KEEP] = {"keep", "KEEP", "disk, or memory: until the server stops", "keep", as_text},
     [OPTION_CELL_SIZE] = {"cell-size", "SIZE", "a hint for the index", "cell_size", as_number},
     [OPTION_EXIST_OK] = {"exist-ok", NULL, "no error if the set is there", "exist_ok", as_true},
     [OPTION_CURSOR] = {"cursor", "CURSOR", "go on from an earlier page", "cursor", as_text},

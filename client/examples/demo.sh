@@ -4,7 +4,7 @@ set -eu
 build=${1:-build}
 scratch=$(mktemp -d)
 mkfifo "$scratch/ready"
-"$build/hitgridd" --listen 127.0.0.1:0 >"$scratch/ready" 2>"$scratch/log" &
+"$build/hitgridd" --listen 127.0.0.1:0 --data "$scratch/data" >"$scratch/ready" 2>"$scratch/log" &
 server=$!
 trap 'kill $server 2>/dev/null; wait $server; rm -r "$scratch"' EXIT
 trap 'exit 1' INT TERM

@@ -57,6 +57,9 @@ static bool decode_result(struct decoder *decoder, const char *forms, hitgrid_re
         return decode_skip(decoder, 1);
     case FORM_COUNT:
         return decode_count(decoder, reply);
+    case FORM_TEXT:
+        reply->count = 1;
+        return decode_string(decoder, (const char **)&reply->elements);
     case FORM_FIELDS:
         return decode_fields(decoder, reply);
     case FORM_NAMES:

@@ -251,6 +251,15 @@ const char *hitgrid_message(const hitgrid *client);
 
 hitgrid_status hitgrid_ping(hitgrid *client, hitgrid_reply **reply);
 
+/*
+ * Where the server has tokens, send this first on each connection. hitgrid_reply_text: "write" or
+ * "read".
+ */
+hitgrid_status hitgrid_auth(hitgrid *client, const char *token, hitgrid_reply **reply);
+
+/* hitgrid_reply_text: the path written, on the server. */
+hitgrid_status hitgrid_backup(hitgrid *client, const char *name, hitgrid_reply **reply);
+
 /* hitgrid_reply_field */
 hitgrid_status hitgrid_hello(hitgrid *client, hitgrid_reply **reply);
 hitgrid_status hitgrid_stats(hitgrid *client, hitgrid_reply **reply);
@@ -473,6 +482,7 @@ uint64_t hitgrid_reply_watch(const hitgrid_reply *reply);
 uint64_t hitgrid_reply_sequence(const hitgrid_reply *reply);
 const hitgrid_event *hitgrid_reply_event(const hitgrid_reply *reply, size_t index);
 
+const char *hitgrid_reply_text(const hitgrid_reply *reply);
 const hitgrid_point *hitgrid_reply_point(const hitgrid_reply *reply);
 const hitgrid_measures *hitgrid_reply_measures(const hitgrid_reply *reply);
 const hitgrid_relaxation *hitgrid_reply_relaxation(const hitgrid_reply *reply);

@@ -24,6 +24,18 @@ hitgrid_status hitgrid_ping(hitgrid *client, hitgrid_reply **reply)
     return call_plain(client, "ping", FORM_RAW, reply);
 }
 
+hitgrid_status hitgrid_auth(hitgrid *client, const char *token, hitgrid_reply **reply)
+{
+    request_begin_on(client, "auth", token, 1);
+    return request_end(client, FORM_TEXT, reply);
+}
+
+hitgrid_status hitgrid_backup(hitgrid *client, const char *name, hitgrid_reply **reply)
+{
+    request_begin_on(client, "backup", name, 1);
+    return request_end(client, FORM_TEXT, reply);
+}
+
 hitgrid_status hitgrid_hello(hitgrid *client, hitgrid_reply **reply)
 {
     return call_plain(client, "hello", FORM_FIELDS, reply);

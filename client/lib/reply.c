@@ -46,6 +46,11 @@ static const void *element(const hitgrid_reply *reply, enum form form, size_t in
     return there ? (const char *)reply->elements + index * size : NULL;
 }
 
+const char *hitgrid_reply_text(const hitgrid_reply *reply)
+{
+    return element(reply, FORM_TEXT, 0, 0);
+}
+
 const hitgrid_point *hitgrid_reply_point(const hitgrid_reply *reply)
 {
     return element(reply, FORM_POINT, 0, 0);

@@ -12,6 +12,7 @@ enum form {
     FORM_END,
     FORM_RAW,
     FORM_COUNT,
+    FORM_TEXT,
     FORM_FIELDS,
     FORM_NAMES,
     FORM_INFO,

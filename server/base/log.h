@@ -2,10 +2,24 @@
 #ifndef BASE_LOG_H
 #define BASE_LOG_H
 
-__attribute__((format(printf, 2, 3))) void log_line(const char *level, const char *format, ...);
+enum log_level {
+    LEVEL_ERROR,
+    LEVEL_WARNING,
+    LEVEL_INFO,
+    LEVEL_DEBUG,
+    LEVEL_COUNT
+};
 
-#define log_info(...) log_line("info", __VA_ARGS__)
-#define log_warning(...) log_line("warning", __VA_ARGS__)
-#define log_error(...) log_line("error", __VA_ARGS__)
+extern const char *const log_level_names[LEVEL_COUNT];
+
+/* Before any thread exists. Lines of later levels are then left out. */
+void log_set_level(enum log_level level);
+
+__attribute__((format(printf, 2, 3))) void log_line(enum log_level level, const char *format, ...);
+
+#define log_debug(...) log_line(LEVEL_DEBUG, __VA_ARGS__)
+#define log_info(...) log_line(LEVEL_INFO, __VA_ARGS__)
+#define log_warning(...) log_line(LEVEL_WARNING, __VA_ARGS__)
+#define log_error(...) log_line(LEVEL_ERROR, __VA_ARGS__)
 
 #endif

@@ -9,6 +9,8 @@
 #include "base/log.h"
 
 static atomic_size_t in_use;
+static size_t cap = SIZE_MAX;
+static _Thread_local bool obeying;
 static atomic_long until_failure = -1;
 
 void mem_tune(void)
@@ -22,10 +24,31 @@ void mem_tune(void)
 #endif
 }
 
-static bool must_fail(void)
+void mem_set_cap(size_t bytes)
 {
-    return atomic_load_explicit(&until_failure, memory_order_relaxed) >= 0 &&
-           atomic_fetch_sub(&until_failure, 1) == 0;
+    cap = bytes;
+}
+
+size_t mem_cap(void)
+{
+    return cap;
+}
+
+bool mem_has_room(size_t bytes)
+{
+    return bytes <= cap && mem_in_use() <= cap - bytes;
+}
+
+void mem_obey_cap(bool obey)
+{
+    obeying = obey;
+}
+
+static bool must_fail(size_t growth)
+{
+    return (obeying && growth > 0 && !mem_has_room(growth)) ||
+           (atomic_load_explicit(&until_failure, memory_order_relaxed) >= 0 &&
+            atomic_fetch_sub(&until_failure, 1) == 0);
 }
 
 static void *counted(void *block)
@@ -36,20 +59,21 @@ static void *counted(void *block)
 
 void *mem_alloc(size_t size)
 {
-    return must_fail() ? NULL : counted(malloc(size ? size : 1));
+    return must_fail(size) ? NULL : counted(malloc(size ? size : 1));
 }
 
 void *mem_zeroed(size_t count, size_t size)
 {
-    return must_fail() ? NULL : counted(calloc(count ? count : 1, size));
+    return must_fail(count * size) ? NULL : counted(calloc(count ? count : 1, size));
 }
 
 void *mem_resize(void *block, size_t count, size_t size)
 {
     size_t bytes;
-    if (__builtin_mul_overflow(count, size, &bytes) || must_fail())
-        return NULL;
     size_t before = mem_size(block);
+    if (__builtin_mul_overflow(count, size, &bytes) ||
+        must_fail(bytes > before ? bytes - before : 0))
+        return NULL;
     void *moved = realloc(block, bytes ? bytes : 1);
     if (moved)
         atomic_fetch_sub_explicit(&in_use, before, memory_order_relaxed);

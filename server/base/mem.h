@@ -39,6 +39,17 @@ static inline void mem_must_reserve(void *array_pointer, size_t *capacity, size_
         mem_exhausted();
 }
 
+/*
+ * The cap binds only work that asks for it, so that queries and applying a change go on past it.
+ * Set it before any thread exists.
+ */
+void mem_set_cap(size_t bytes);
+size_t mem_cap(void);
+bool mem_has_room(size_t bytes);
+
+/* While this is on, the calling thread's allocations fail rather than pass the cap. */
+void mem_obey_cap(bool obey);
+
 /* What a block really takes, and what all blocks take. */
 size_t mem_size(const void *block);
 size_t mem_in_use(void);

@@ -55,8 +55,8 @@ void catalogue_count(struct catalogue *catalogue, struct entry *entry)
 
 void catalogue_tidy(struct catalogue *catalogue, struct entry *entry)
 {
-    if (entry->set || !gate_is_idle(&entry->gate) || entry->watchers[0].first ||
-        entry->watchers[1].first || entry->reaper)
+    if (entry->set || !gate_is_idle(&entry->gate) || !gate_is_idle(&entry->order) ||
+        entry->watchers[0].first || entry->watchers[1].first || entry->reaper)
         return;
     names_remove(catalogue->names, &entry->name);
     list_remove(&catalogue->entries, &entry->link);

@@ -23,10 +23,13 @@ struct schedule {
     uint64_t zone_changes, due_since, changed_at, not_before;
 };
 
-/* There is one for each name that has a set or is watched, or whose gate is in use. */
+/* There is one for each name that has a set or is watched, or whose gates are in use. */
 struct entry {
     struct name name;
     struct gate gate;
+    /* Held by a write from its check to its end: shared to change bodies, else alone. */
+    struct gate order;
+    size_t bodies_coming; /* In the puts that hold `order`. */
     struct set *set;
     size_t counted_bodies;
     bool counted;

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/log.h"
 #include "base/mem.h"
 #include "engine/reaper.h"
 
@@ -17,9 +18,10 @@ static void count_turn(uv_prepare_t *counter)
 }
 
 bool engine_start(struct engine *engine, uv_loop_t *loop, const struct limits *limits,
-                  unsigned threads)
+                  size_t buffer_limit, unsigned threads)
 {
-    *engine = (struct engine){.limits = *limits, .started_at = uv_now(loop), .threads = threads};
+    *engine =
+        (struct engine){*limits, buffer_limit, .started_at = uv_now(loop), .threads = threads};
     uv_idle_init(loop, &engine->idle);
     uv_prepare_init(loop, &engine->turn_counter);
     uv_prepare_start(&engine->turn_counter, count_turn);
@@ -27,16 +29,51 @@ bool engine_start(struct engine *engine, uv_loop_t *loop, const struct limits *l
     upkeep_init(&engine->upkeep, engine, loop);
     engine->workers = pool_start(loop, threads, false);
     engine->background = pool_start(loop, threads, true);
-    return catalogue_init(&engine->catalogue) && engine->workers && engine->background;
+    return committer_start(&engine->committer, loop) && catalogue_init(&engine->catalogue) &&
+           engine->workers && engine->background;
+}
+
+void engine_notice(struct engine *engine, struct entry *entry)
+{
+    catalogue_count(&engine->catalogue, entry);
+    upkeep_notice(&engine->upkeep, entry);
+    reaper_notice(engine, entry);
+}
+
+static bool adopt(void *context, struct text name, struct set *set)
+{
+    struct engine *engine = context;
+    struct entry *entry = catalogue_open(&engine->catalogue, name);
+    if (entry) {
+        entry->set = set;
+        engine_notice(engine, entry);
+    }
+    return entry != NULL;
+}
+
+bool engine_load(struct engine *engine, struct store *store)
+{
+    engine->committer.store = store;
+    if (!store_load(store, adopt, engine))
+        return false;
+    uv_update_time(engine->idle.loop);
+    committer_resume(&engine->committer);
+    reapers_catch_up(engine);
+    if (!mem_has_room(0))
+        log_warning("the stored sets take more than --max-memory; nothing can be added to them");
+    return true;
 }
 
 void engine_stop(struct engine *engine)
 {
     upkeep_stop(&engine->upkeep);
+    engine->committer.stopping = true;
 }
 
 void engine_close(struct engine *engine)
 {
+    committer_close(&engine->committer);
+    tokens_free(&engine->tokens);
     pool_stop(engine->workers);
     pool_stop(engine->background);
     uv_close((uv_handle_t *)&engine->idle, NULL);

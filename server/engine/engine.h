@@ -2,19 +2,25 @@
 #ifndef ENGINE_ENGINE_H
 #define ENGINE_ENGINE_H
 
+#include "engine/committer.h"
+#include "engine/tokens.h"
 #include "engine/upkeep.h"
 #include "proto/buffer.h"
 
 struct counters {
     uint64_t connections, connections_accepted, connections_refused;
+    uint64_t connections_shed, buffer_bytes, auth_failures;
     uint64_t requests, errors, worker_steps;
     uint64_t watches, watches_begun;
 };
 
 struct engine {
     struct limits limits; /* Never changes, so any thread may read it. */
+    size_t buffer_limit;  /* For requests being read or decoded, and replies being built or sent. */
     struct catalogue catalogue;
     struct pool *workers, *background;
+    struct committer committer;
+    struct tokens tokens;
     struct upkeep upkeep;
     struct list reapers;
     struct list ready; /* Tasks that a gate has admitted, or whose turn ran out. */
@@ -22,6 +28,7 @@ struct engine {
     uv_prepare_t turn_counter;
     uint64_t turn;
     struct counters counters;
+    struct tally *tally;                 /* By method; NULL unless the metrics are served. */
     atomic_uint_least64_t rasters_built; /* Any thread. */
     uint64_t started_at;
     unsigned threads;
@@ -29,7 +36,13 @@ struct engine {
 
 /* Starts `threads` workers and as many background threads. Call engine_close even on failure. */
 bool engine_start(struct engine *engine, uv_loop_t *loop, const struct limits *limits,
-                  unsigned threads);
+                  size_t buffer_limit, unsigned threads);
+
+/* Takes the store, and loads its sets. Runs the loop. False, having logged why, if it cannot. */
+bool engine_load(struct engine *engine, struct store *store);
+
+/* After each write to an entry, while its gate is still held. */
+void engine_notice(struct engine *engine, struct entry *entry);
 
 /* Ends the engine's own work. The loop then runs out once the connections' tasks have ended. */
 void engine_stop(struct engine *engine);
@@ -37,10 +50,12 @@ void engine_stop(struct engine *engine);
 /* After the loop has run out. Run it once more before closing it. */
 void engine_close(struct engine *engine);
 
-/* The clock that a ttl runs by. Any thread. */
+/* The clock that a ttl runs by. It is the wall's, as deadlines outlast the process. Any thread. */
 static inline double engine_seconds(void)
 {
-    return 1e-9 * (double)uv_hrtime();
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
 /* Calls `release` now, or in the background if `weight`, in budget units, is too much for now. */

@@ -2,8 +2,9 @@
 
 /* Rounds grow while more is due, so that expiry keeps up with puts of any size. */
 #define FIRST_ROUND 256
-#define LARGEST_ROUND ((size_t)1 << 20)
-#define LONGEST_SLEEP_SECONDS 3600
+#define LARGEST_ROUND ((size_t)1 << 17)
+#define RETRY_SECONDS 1
+#define LONGEST_SLEEP_SECONDS 60 /* The clock may be set forward meanwhile. */
 
 struct reaper {
     uv_timer_t timer;
@@ -27,7 +28,8 @@ static enum step reap(struct task *task)
     struct reaper *reaper = CONTAINER_OF(task, struct reaper, writer.task);
     struct writer *writer = &reaper->writer;
     write_clean_up(writer);
-    if (reaper->due > engine_seconds() ||
+    bool failed = writer->error.status != STATUS_OK;
+    if (failed || reaper->due > engine_seconds() ||
         !change_prepare_expire(&writer->change, reaper->round, &writer->error))
         return STEP_DONE;
     reaper->round *= reaper->round < LARGEST_ROUND ? 2 : 1;
@@ -57,7 +59,8 @@ static void rest(struct reaper *reaper)
         retire(reaper);
         return;
     }
-    double seconds = clamp(reaper->due - engine_seconds(), 0, LONGEST_SLEEP_SECONDS);
+    double least = reaper->writer.error.status == STATUS_OK ? 0 : RETRY_SECONDS;
+    double seconds = clamp(reaper->due - engine_seconds(), least, LONGEST_SLEEP_SECONDS);
     uv_timer_start(&reaper->timer, wake, 1 + (uint64_t)(1000 * seconds), 0);
 }
 
@@ -74,6 +77,7 @@ static void wake(uv_timer_t *timer)
     struct reaper *reaper = CONTAINER_OF(timer, struct reaper, timer);
     reaper->busy = true;
     reaper->round = FIRST_ROUND;
+    reaper->writer.error.status = STATUS_OK;
     if (task_start(&reaper->writer.task, reap))
         reaped(&reaper->writer.task);
 }
@@ -95,6 +99,23 @@ void reaper_notice(struct engine *engine, struct entry *entry)
     reaper->due = due;
     if (!reaper->busy)
         rest(reaper);
+}
+
+void reapers_catch_up(struct engine *engine)
+{
+    uv_loop_t *loop = engine->idle.loop;
+    double now = engine_seconds();
+    for (const struct link *link = engine->catalogue.entries.first; link; link = link->next) {
+        const struct entry *entry = CONTAINER_OF(link, struct entry, link);
+        if (entry->reaper && !entry->reaper->busy && entry->reaper->due <= now) {
+            uv_timer_stop(&entry->reaper->timer);
+            wake(&entry->reaper->timer);
+        }
+        /* The time limit is for bodies that keep running out. */
+        while (entry->reaper && entry->reaper->busy &&
+               engine_seconds() < now + LONGEST_SLEEP_SECONDS)
+            uv_run(loop, UV_RUN_ONCE);
+    }
 }
 
 void reapers_close(struct engine *engine)

@@ -1,7 +1,6 @@
 #include "engine/task.h"
 
 #include "engine/engine.h"
-#include "engine/reaper.h"
 
 /* What one task may do on the loop before all other connections get to go. */
 #define TURN_BUDGET (3 * (uint64_t)INLINE_BUDGET)
@@ -15,6 +14,13 @@ static void wake_ready(struct engine *engine)
         uv_idle_start(&engine->idle, tasks_resume);
 }
 
+void task_wake(struct task *task)
+{
+    task->turn_spent = 0;
+    list_append(&task->engine->ready, &task->ticket.link);
+    wake_ready(task->engine);
+}
+
 static bool has_turn(struct task *task)
 {
     struct engine *engine = task->engine;
@@ -24,8 +30,9 @@ static bool has_turn(struct task *task)
     }
     if (task->turn_spent < TURN_BUDGET)
         return true;
-    list_append(&engine->ready, &task->ticket.link);
-    wake_ready(engine);
+    if (task->pausing)
+        task->pausing(task);
+    task_wake(task);
     return false;
 }
 
@@ -55,11 +62,8 @@ static void release_gates(struct task *task)
     size_t count = task->ticket.count;
     for (size_t i = 0; i < count; i++) {
         struct entry *entry = CONTAINER_OF(claims[i].gate, struct entry, gate);
-        if (claims[i].write) {
-            catalogue_count(&engine->catalogue, entry);
-            upkeep_notice(&engine->upkeep, entry);
-            reaper_notice(engine, entry);
-        }
+        if (claims[i].write)
+            engine_notice(engine, entry);
     }
     ticket_release(&task->ticket, &engine->ready);
     wake_ready(engine);
@@ -85,7 +89,7 @@ static void run_on_worker(struct job *job)
 {
     struct task *task = CONTAINER_OF(job, struct task, job);
     task->on_worker = true;
-    task->budget = budget_until(&task->cancelled);
+    task->budget = task->committed ? budget_of(UINT64_MAX) : budget_until(&task->cancelled);
     task->outcome = is_cancelled(task) ? STEP_DONE : task->step(task);
 }
 
@@ -98,6 +102,8 @@ static void back_from_worker(struct job *job)
 
 static void offload(struct task *task, struct pool *pool)
 {
+    if (task->pausing)
+        task->pausing(task);
     task->job = (struct job){.run = run_on_worker, .done = back_from_worker};
     task->engine->counters.worker_steps++;
     pool_submit(pool, &task->job);
@@ -107,6 +113,8 @@ static void offload(struct task *task, struct pool *pool)
 static bool advance(struct task *task, enum step outcome)
 {
     for (;; outcome = run_inline(task)) {
+        if (outcome == STEP_WAIT)
+            return false;
         bool cancelled = is_cancelled(task);
         if (!cancelled && outcome == STEP_HOLD)
             continue;
@@ -159,7 +167,7 @@ void tasks_resume(uv_idle_t *idle)
     uv_idle_stop(idle);
     for (struct link *link; (link = list_pop(&ready));) {
         struct task *task = CONTAINER_OF(link, struct task, ticket.link);
-        bool admitted = task->ticket.count > 0 && !task->cancelled;
+        bool admitted = task->ticket.count > 0 && !is_cancelled(task);
         if (advance(task, admitted ? run_inline(task) : STEP_NEXT))
             task->finished(task);
     }

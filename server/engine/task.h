@@ -20,6 +20,7 @@ enum step {
     STEP_DONE,
     STEP_NEXT,      /* Let go of the gates, and go on to the step given to task_next. */
     STEP_HOLD,      /* Go on to that step on the loop, but keep the gates. */
+    STEP_WAIT,      /* Go on to it after task_wake. Only on the loop, and holding no gate. */
     STEP_WORKER,    /* Call this step again on a worker. On a worker: after others' turns. */
     STEP_BACKGROUND /* The same, at low priority. For long work that holds no gate. */
 };
@@ -38,6 +39,7 @@ struct task {
     step_function *step;
     step_function *after;            /* If set, STEP_DONE leads here instead of ending the task. */
     void (*finished)(struct task *); /* On the loop, unless task_start returned true. */
+    void (*pausing)(struct task *);  /* If set: on the loop, between the parts of long work. */
     struct budget budget;            /* The current step's. */
     bool on_worker;
     atomic_bool cancelled; /* The task then ends after its current step. Set it on the loop. */
@@ -64,6 +66,9 @@ bool task_start(struct task *task, step_function *step);
  * over: `finished` is then called when the next begins.
  */
 bool task_charge(struct task *task, size_t units);
+
+/* Loop only. Tasks go on, and so reach their gates, in the order in which they are woken. */
+void task_wake(struct task *task);
 
 /* Of a task that is not running. */
 void task_free(struct task *task);

@@ -6,6 +6,7 @@
 #define SETTLED_AFTER_MS 50
 #define OVERDUE_AFTER_MS 2000 /* A set that is read but never settles is rebuilt anyway. */
 #define STAND_BACK_MS 10000
+#define STARVED_REST_MS 60000
 #define REST_FACTOR 8 /* Between a set's rebuilds, times the length of the last. */
 
 static void check(uv_timer_t *timer);
@@ -22,7 +23,8 @@ static void rebuilt(struct task *task)
     struct entry *entry = catalogue_find(&task->engine->catalogue, upkeep->writer.change.name);
     uint64_t now = uv_now(upkeep->timer.loop);
     if (entry && !task->cancelled) {
-        entry->schedule.not_before = now + REST_FACTOR * (now - upkeep->started_at + 1);
+        entry->schedule.not_before = now + REST_FACTOR * (now - upkeep->started_at + 1) +
+                                     (upkeep->writer.starved ? STARVED_REST_MS : 0);
         entry->schedule.due_since = now;
         entry->schedule.wanted = false;
     }

@@ -22,7 +22,8 @@ static enum step build_draft(struct task *task)
         return draft_weight(writer->draft) > INLINE_BUDGET ? STEP_BACKGROUND : STEP_WORKER;
     if (draft_build(writer->draft, &task->budget))
         return task_write(task, writer->change.name, install_draft);
-    if (!budget_exhausted(&task->budget))
+    writer->starved = !budget_exhausted(&task->budget);
+    if (writer->starved)
         log_warning("no memory for the raster of set %s; its queries will be slower",
                     text_quote(writer->change.name).text);
     return task_next(task, writer->refreshed);
@@ -43,6 +44,7 @@ static enum step take_draft(struct task *task)
 enum step write_refresh(struct writer *writer, step_function *refreshed)
 {
     writer->refreshed = refreshed;
+    writer->starved = false;
     return task_read(&writer->task, writer->change.name, take_draft);
 }
 
@@ -64,7 +66,6 @@ static enum step deliver_notices(struct task *task)
 {
     struct writer *writer = writer_of(task);
     notices_deliver(&writer->notices, task->engine);
-    task->committed = false;
     return writer->applied(task);
 }
 
@@ -82,21 +83,16 @@ static enum step apply(struct task *task)
 {
     struct writer *writer = writer_of(task);
     struct change *change = &writer->change;
-    struct entry *from = task_entry(task, 0);
-    struct entry *to = task_entry(task, change->kind == CHANGE_RENAME);
-    if (!from || !to)
-        error_no_memory(&writer->error);
-    if (!from || !to || !change_check(change, from->set, &writer->error))
-        return writer->applied(task);
+    struct entry *from = writer->entries[0];
+    struct entry *to = writer->entries[1];
     if (!task->on_worker)
         notices_address(&writer->notices, from, to);
     bool watched = writer->notices.count > 0;
     if (!budget_spend(&task->budget, change_cost(change, from->set, watched)))
         return STEP_WORKER;
-    if (!change_admit(change, from->set, &writer->error))
+    if (!task->committed && !change_admit(change, from->set, &writer->error))
         return writer->applied(task);
     bool replaced = to->set != NULL;
-    change->now = engine_seconds();
     change_apply(change, &from->set, &to->set, watched);
     if (change_took_effect(change) && !change_is_of_bodies(change))
         pass_ownership(writer, from, to, replaced);
@@ -107,34 +103,120 @@ static enum step apply(struct task *task)
     return compose_notices(task);
 }
 
-static enum step claim_names(struct task *task, step_function *step)
-{
-    const struct change *change = &writer_of(task)->change;
-    task_next(task, step);
-    task_also_claim(task, change->name, ACCESS_CHANGE);
-    return change->kind == CHANGE_RENAME ? task_also_claim(task, change->new_name, ACCESS_CHANGE)
-                                         : STEP_NEXT;
-}
-
 static enum step claim_and_apply(struct task *task)
 {
-    return claim_names(task, apply);
+    struct writer *writer = writer_of(task);
+    if (writer->error.status != STATUS_OK)
+        return writer->applied(task);
+    task_next(task, apply);
+    task_also_claim(task, writer->change.name, ACCESS_CHANGE);
+    return writer->change.kind == CHANGE_RENAME
+               ? task_also_claim(task, writer->change.new_name, ACCESS_CHANGE)
+               : STEP_NEXT;
+}
+
+static enum step submit(struct task *task)
+{
+    task->committed = true;
+    committer_submit(&task->engine->committer, writer_of(task));
+    task_next(task, claim_and_apply);
+    return STEP_WAIT;
+}
+
+/* The set's bodies cannot change while this write holds its place alone, so it needs no gate. */
+static enum step list_bodies(struct task *task)
+{
+    struct writer *writer = writer_of(task);
+    if (!budget_spend(&task->budget, commit_cost(&writer->commit)))
+        return STEP_WORKER;
+    return commit_prepare(&writer->commit) ? task_next(task, submit) : writer->applied(task);
+}
+
+static enum step plan(struct task *task)
+{
+    struct writer *writer = writer_of(task);
+    if (!commit_plan(&writer->commit, &writer->change, writer->entries[0]->set,
+                     writer->entries[1]->set, &writer->error))
+        return claim_and_apply(task);
+    return task_next(task, list_bodies);
+}
+
+static enum step choose_expired(struct task *task)
+{
+    struct writer *writer = writer_of(task);
+    struct set *set = task_set(task, 0);
+    if (!budget_spend(&task->budget, change_cost(&writer->change, set, false)))
+        return STEP_WORKER;
+    change_choose_expired(&writer->change, set);
+    return writer->change.count > 0 ? task_next(task, plan) : writer->applied(task);
+}
+
+/* From here on, which set has each of the change's names is settled. */
+static enum step check(struct task *task)
+{
+    struct writer *writer = writer_of(task);
+    struct change *change = &writer->change;
+    struct entry *entry = writer->entries[0];
+    if ((writer->only_if_owned && entry->owner != &writer->owner) ||
+        !change_check(change, entry->set, entry->counted_bodies + entry->bodies_coming,
+                      &writer->error))
+        return writer->applied(task);
+    writer->bodies_coming = change->kind == CHANGE_PUT ? change->count : 0;
+    entry->bodies_coming += writer->bodies_coming;
+    change->now = engine_seconds();
+    return change->kind == CHANGE_EXPIRE ? task_write(task, change->name, choose_expired)
+                                         : plan(task);
+}
+
+static enum step take_place(struct task *task)
+{
+    struct writer *writer = writer_of(task);
+    const struct change *change = &writer->change;
+    struct catalogue *catalogue = &task->engine->catalogue;
+    struct entry *from = catalogue_open(catalogue, change->name);
+    struct entry *to =
+        from && change->kind == CHANGE_RENAME ? catalogue_open(catalogue, change->new_name) : from;
+    if (!to) {
+        if (from)
+            catalogue_tidy(catalogue, from);
+        error_no_memory(&writer->error);
+        return writer->applied(task);
+    }
+    writer->entries[0] = from;
+    writer->entries[1] = to;
+    ticket_claim(&writer->place, &from->order, !change_is_of_bodies(change));
+    ticket_claim(&writer->place, &to->order, !change_is_of_bodies(change));
+    task_next(task, check);
+    return ticket_take(&writer->place) ? check(task) : STEP_WAIT;
+}
+
+static void leave_place(struct writer *writer)
+{
+    struct catalogue *catalogue = &writer->task.engine->catalogue;
+    struct list admitted = {0};
+    writer->entries[0]->bodies_coming -= writer->bodies_coming;
+    writer->bodies_coming = 0;
+    ticket_release(&writer->place, &admitted);
+    for (struct link *link; (link = list_pop(&admitted));)
+        task_wake(&CONTAINER_OF(link, struct writer, place.link)->task);
+    if (writer->entries[1] != writer->entries[0])
+        catalogue_tidy(catalogue, writer->entries[1]);
+    catalogue_tidy(catalogue, writer->entries[0]);
 }
 
 /* A set that was loaded under a spare name is quick from its first query. */
 static enum step refresh_then_rename(struct task *task)
 {
     upkeep_stand_back(&task->engine->upkeep, writer_of(task)->change.name);
-    return write_refresh(writer_of(task), claim_and_apply);
+    return write_refresh(writer_of(task), take_place);
 }
 
 enum step write_change(struct writer *writer, step_function *applied)
 {
     writer->applied = applied;
     writer->error.status = STATUS_OK;
-    if (writer->change.kind == CHANGE_RENAME)
-        return task_next(&writer->task, refresh_then_rename);
-    return claim_and_apply(&writer->task);
+    return task_next(&writer->task,
+                     writer->change.kind == CHANGE_RENAME ? refresh_then_rename : take_place);
 }
 
 void write_aim_at(struct writer *writer, const struct entry *entry)
@@ -148,13 +230,6 @@ static enum step drop_next_owned(struct task *task)
     return task_next(task, write_drop_owned);
 }
 
-/* The name may have changed hands while this waited at its gate. */
-static enum step drop_if_still_owned(struct task *task)
-{
-    const struct entry *entry = task_entry(task, 0);
-    return entry && entry->owner == &writer_of(task)->owner ? apply(task) : drop_next_owned(task);
-}
-
 enum step write_drop_owned(struct task *task)
 {
     struct writer *writer = writer_of(task);
@@ -162,9 +237,9 @@ enum step write_drop_owned(struct task *task)
     if (!writer->owner.entries.first)
         return STEP_DONE;
     writer->change.kind = CHANGE_DROP;
-    writer->applied = drop_next_owned;
+    writer->only_if_owned = true; /* The name may change hands while this waits. */
     write_aim_at(writer, CONTAINER_OF(writer->owner.entries.first, struct entry, owner_link));
-    return claim_names(task, drop_if_still_owned);
+    return write_change(writer, drop_next_owned);
 }
 
 static void free_draft(void *draft)
@@ -182,6 +257,11 @@ void write_clean_up(struct writer *writer)
 {
     struct engine *engine = writer->task.engine;
     notices_deliver(&writer->notices, engine);
+    writer->task.committed = false;
+    if (writer->place.count > 0) {
+        leave_place(writer);
+        commit_free(&writer->commit);
+    }
     if (writer->draft)
         engine_discard(engine, free_draft, writer->draft, draft_weight(writer->draft));
     writer->draft = NULL;
@@ -200,5 +280,6 @@ void write_clean_up(struct writer *writer)
 void writer_free(struct writer *writer)
 {
     task_free(&writer->task);
+    ticket_free(&writer->place);
     mem_free(writer->notices.each);
 }

@@ -4,15 +4,22 @@
 
 #include "engine/notices.h"
 #include "sets/draft.h"
+#include "store/commit.h"
 
 /* A task that can write. Zero it, then set the task's engine. */
 struct writer {
     struct task task;
     struct change change;
     struct error error;
+    struct ticket place;      /* In the order of writes to each of its names. */
+    struct entry *entries[2]; /* While it has that. One entry twice, but in a rename. */
+    size_t bodies_coming;
+    bool only_if_owned;
+    struct commit commit;
     struct owner owner;
     struct notices notices;
     struct draft *draft;
+    bool starved; /* There was no memory for the raster. */
     step_function *refreshed, *applied;
     char name[MAX_NAME_BYTES]; /* For a name that its entry may not outlive. */
 };
@@ -23,8 +30,9 @@ static inline struct writer *writer_of(struct task *task)
 }
 
 /*
- * For a step to return. Applies the prepared writer->change, tells its watchers, then calls
- * `applied`, on the loop or a worker, with either writer->error or the change's result set.
+ * For a step to return. Commits the prepared writer->change if that concerns the disk, applies it,
+ * tells its watchers, then calls `applied`, on the loop or a worker, with either writer->error or
+ * the change's result set.
  */
 enum step write_change(struct writer *writer, step_function *applied);
 

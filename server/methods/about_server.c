@@ -1,5 +1,6 @@
-/* ping, hello and stats. */
-#include "base/mem.h"
+/* ping, hello, stats and auth. */
+#include "base/log.h"
+#include "methods/figures.h"
 #include "methods/table.h"
 #include "proto/version.h"
 
@@ -30,32 +31,12 @@ enum step method_hello(struct call *call)
 
 static enum step report_counters(struct task *task)
 {
-    const struct engine *engine = task->engine;
-    const struct {
-        const char *name;
-        uint64_t value;
-    } counters[] = {
-        {"uptime_seconds", (uv_now(engine->idle.loop) - engine->started_at) / 1000},
-        {"threads", engine->threads},
-        {"connections", engine->counters.connections},
-        {"connections_accepted", engine->counters.connections_accepted},
-        {"connections_refused", engine->counters.connections_refused},
-        {"requests", engine->counters.requests},
-        {"errors", engine->counters.errors},
-        {"worker_steps", engine->counters.worker_steps},
-        {"sets", engine->catalogue.sets},
-        {"bodies", engine->catalogue.bodies},
-        {"watches", engine->counters.watches},
-        {"memory_bytes", mem_in_use()},
-        {"rasters_built", engine->rasters_built},
-        {"rasters_due", engine->upkeep.due_count},
-    };
-    const size_t count = sizeof counters / sizeof *counters;
+    struct figures figures = figures_of(task->engine);
     struct buffer *out = &call_of(task)->out;
-    pack_map(out, count);
-    for (size_t i = 0; i < count; i++) {
-        pack_string(out, counters[i].name);
-        pack_uint(out, counters[i].value);
+    pack_map(out, figures.count);
+    for (size_t i = 0; i < figures.count; i++) {
+        pack_string(out, figures.each[i].name);
+        pack_uint(out, figures.each[i].value);
     }
     return STEP_DONE;
 }
@@ -63,4 +44,33 @@ static enum step report_counters(struct task *task)
 enum step method_stats(struct call *call)
 {
     return task_next(call_task(call), report_counters);
+}
+
+static enum step check_token(struct task *task)
+{
+    struct call *call = call_of(task);
+    struct text offered = {0};
+    value_text(call_param(call, 0), &offered);
+    enum grant grant = tokens_grant(&task->engine->tokens, offered);
+    if (grant == GRANT_NOTHING) {
+        task->engine->counters.auth_failures++;
+        log_debug("a connection offered a wrong token");
+        error_set(call_error(call), STATUS_DENIED, "the token is not one of this server's");
+        return STEP_DONE;
+    }
+    /* Kept, to be checked again when the tokens are reread. */
+    buffer_rewind(&call->token, 0);
+    buffer_append(&call->token, offered.bytes, offered.size <= MAX_TOKEN_BYTES ? offered.size : 0);
+    call->grant = grant;
+    pack_string(&call->out, grant == GRANT_WRITE ? "write" : "read");
+    return STEP_DONE;
+}
+
+enum step method_auth(struct call *call)
+{
+    if (value_text(call_param(call, 0), &(struct text){0}))
+        return task_next(call_task(call), check_token);
+    error_set(call_error(call), STATUS_BAD_REQUEST, "the token must be a string, not %s",
+              value_kind(call_param(call, 0)));
+    return STEP_DONE;
 }

@@ -89,7 +89,7 @@ enum step method_watch(struct call *call)
 {
     struct watch_state *state = &call->watch;
     struct error *error = call_error(call);
-    state->watcher = watcher_new();
+    state->watcher = mem_has_room(0) ? watcher_new() : NULL;
     if (!state->watcher) {
         error_no_memory(error);
         return STEP_DONE;

@@ -6,6 +6,8 @@ static enum step end_batch(struct call *call)
 {
     call_task(call)->after = NULL;
     call->result_start = call->batch.result_start;
+    call->method = call->batch.method;
+    call->began = call->batch.began;
     return STEP_DONE;
 }
 
@@ -49,7 +51,7 @@ enum step method_batch(struct call *call)
     if (!list_read(call_param(call, 0), "calls", call_limit(call, LIMIT_ITEMS), &calls,
                    call_error(call)))
         return STEP_DONE;
-    call->batch = (struct batch_state){calls, 0, call->result_start};
+    call->batch = (struct batch_state){calls, 0, call->result_start, call->method, call->began};
     pack_array(&call->out, calls.size);
     task->after = end_call;
     return task_next(task, begin_call);

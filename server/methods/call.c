@@ -1,6 +1,7 @@
 #include "methods/call.h"
 
 #include "methods/table.h"
+#include "methods/tally.h"
 #include "sets/fields.h"
 
 #define BACKGROUND_VALUES 200000
@@ -62,6 +63,11 @@ static bool find_method(struct call *call, const msgpack_object *method,
     if (!call->method)
         return error_set(error, STATUS_UNKNOWN_METHOD, "there is no method %s",
                          text_quote(name).text);
+    if (call->grant == GRANT_NOTHING && !call->method->open)
+        return error_set(error, STATUS_DENIED, "this server needs a token: send auth first");
+    if (call->grant == GRANT_READ && call->method->writes)
+        return error_set(error, STATUS_DENIED, "%s needs a token that may write",
+                         call->method->name.bytes);
     if (!value_is_array(params))
         return error_set(error, STATUS_BAD_REQUEST, "params must be an array, not %s",
                          value_kind(params));
@@ -88,6 +94,8 @@ enum step call_invoke(struct call *call, const msgpack_object *method, const msg
 void call_open_result(struct call *call)
 {
     call_error(call)->status = STATUS_OK;
+    call->method = NULL;
+    call->began = call_task(call)->engine->tally ? uv_hrtime() : 0;
     call->result_start = call->out.size;
     pack_nil(&call->out);
 }
@@ -121,7 +129,11 @@ bool call_close_result(struct call *call)
     struct buffer *out = &call->out;
     call_clean_up(call);
     counters->requests++;
-    if (call_error(call)->status == STATUS_OK && call_reply_fits(call))
+    bool answered = call_error(call)->status == STATUS_OK && call_reply_fits(call);
+    if (call->began)
+        tally_add(call_task(call)->engine->tally, call->method, call_error(call)->status,
+                  uv_hrtime() - call->began);
+    if (answered)
         return true;
     counters->errors++;
     size_t limit = out->limit;

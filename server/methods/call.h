@@ -63,6 +63,11 @@ struct fracture_state {
     size_t shards;
 };
 
+struct backup_state {
+    struct job job;
+    struct text name;
+};
+
 struct scan_state {
     uint64_t serial; /* 0 on the first page. */
     size_t item, limit;
@@ -71,7 +76,10 @@ struct scan_state {
 struct batch_state {
     msgpack_object_array calls;
     size_t done;
-    size_t result_start; /* The batch's own. */
+    /* The batch's own. */
+    size_t result_start;
+    const struct method *method;
+    uint64_t began;
 };
 
 struct call {
@@ -82,6 +90,9 @@ struct call {
     size_t request_values;
     struct buffer out;
     size_t result_start; /* Where the error's place is in `out`. */
+    uint64_t began;      /* In nanoseconds, if there is a tally. */
+    enum grant grant;    /* The connection's, like the next. */
+    struct buffer token;
 
     struct text set_name;
     const struct space *space; /* For a method that reads shapes: its set's, when it began. */
@@ -95,6 +106,7 @@ struct call {
         struct coverage_state coverage;
         struct fracture_state fracture;
         struct scan_state scan;
+        struct backup_state backup;
         struct id id;
         size_t name_count;
     };

@@ -93,12 +93,27 @@ static bool refuse_long_list(struct session *session)
     return !list_size_check(longest, "items", most, call_error(call));
 }
 
+static bool refuse_large_tree(struct session *session)
+{
+    struct call *call = &session->call;
+    size_t limit = call_task(call)->engine->buffer_limit;
+    /* The input's buffer may be twice the message's size. */
+    size_t bytes = call->request_values * sizeof(msgpack_object) + 2 * session->message.size;
+    if (bytes <= limit)
+        return false;
+    open_reply(call, legible_msgid(session->message));
+    return !error_set(call_error(call), STATUS_NO_MEMORY,
+                      "reading this request takes %zu bytes, and the server's --max-buffers is "
+                      "%zu; send it in parts",
+                      bytes, limit);
+}
+
 static enum step decode(struct task *task)
 {
     struct session *session = CONTAINER_OF(task, struct session, call.writer.task);
     struct call *call = &session->call;
     if (call->request_values > INLINE_VALUES && !task->on_worker)
-        return call_offload(call);
+        return refuse_large_tree(session) ? STEP_DONE : call_offload(call);
     if (refuse_long_list(session))
         return STEP_DONE;
     if (call->request_values > SMALL_VALUES) {
@@ -183,6 +198,7 @@ static bool settle(struct session *session)
     if (session->state == SESSION_ANSWERING)
         finish_answer(session);
     session->state = SESSION_IDLE;
+    session->busy_bytes = 0;
     return true;
 }
 
@@ -193,12 +209,52 @@ static void task_finished(struct task *task)
     session->hooks->resumed(session);
 }
 
+static size_t kept_bytes(const struct call *call)
+{
+    return call->out.capacity + call->scratch.capacity +
+           call->found.capacity * sizeof(struct body *) +
+           call->found.hit_capacity * sizeof(struct hit);
+}
+
+static void task_pausing(struct task *task)
+{
+    struct session *session = CONTAINER_OF(task, struct session, call.writer.task);
+    bool answering = session->state == SESSION_ANSWERING;
+    session->busy_bytes = kept_bytes(&session->call) +
+                          (answering ? session->call.request_values * sizeof(msgpack_object) : 0);
+    session->hooks->grew(session);
+}
+
+size_t session_bytes(const struct session *session)
+{
+    return session_is_busy(session) ? session->busy_bytes : kept_bytes(&session->call);
+}
+
+bool session_keeps_grant(const struct session *session)
+{
+    const struct call *call = &session->call;
+    struct text token = {call->token.data, call->token.size};
+    return tokens_grant(&call->writer.task.engine->tokens, token) == call->grant;
+}
+
+void session_pack_farewell(struct buffer *out, const struct error *error)
+{
+    pack_array(out, 4);
+    pack_uint(out, MESSAGE_REPLY);
+    pack_uint(out, 0);
+    pack_array(out, 2);
+    call_pack_error(out, error);
+    pack_nil(out);
+}
+
 bool session_init(struct session *session, struct engine *engine, const struct session_hooks *hooks)
 {
     *session = (struct session){.hooks = hooks};
     session->call.writer.owner.notify = notify;
     session->call.writer.task.engine = engine;
     session->call.writer.task.finished = task_finished;
+    session->call.writer.task.pausing = task_pausing;
+    session->call.grant = engine->tokens.count > 0 ? GRANT_NOTHING : GRANT_WRITE;
     session->call.out.limit = engine->limits.of[LIMIT_REPLY_BYTES];
     return msgpack_zone_init(&session->small_zone, SMALL_ZONE);
 }
@@ -251,6 +307,7 @@ void session_trim(struct session *session)
 void session_free(struct session *session)
 {
     session_trim(session);
+    buffer_free(&session->call.token);
     writer_free(&session->call.writer);
     msgpack_zone_destroy(&session->small_zone);
 }

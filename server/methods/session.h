@@ -18,6 +18,8 @@ struct session_hooks {
     void (*resumed)(struct session *session);
     /* Takes a watch's notification, at any time. After the `last`, the connection must close. */
     void (*notified)(struct session *session, struct buffer *message, bool last);
+    /* session_bytes has changed while it is busy. It may be cancelled from here. */
+    void (*grew)(struct session *session);
 };
 
 struct session {
@@ -30,6 +32,7 @@ struct session {
     msgpack_object tree;
     msgpack_zone small_zone;
     bool notification;
+    size_t busy_bytes;
 };
 
 /*
@@ -57,6 +60,15 @@ void session_cut_off(struct session *session, const struct error *error);
 /* Ends its watches, and hurries a busy session to its end. Its reply is then meaningless. */
 void session_cancel(struct session *session);
 
+/* Packs an error that answers no request, as the last message on a connection. At any time. */
+void session_pack_farewell(struct buffer *out, const struct error *error);
+
+/* What the request and its reply take. While it is busy, that is as of its last pause. */
+size_t session_bytes(const struct session *session);
+
+/* After the tokens were reread: whether its own still grants what it did. At any time. */
+bool session_keeps_grant(const struct session *session);
+
 /* Gives back the memory that an idle session keeps for speed. */
 void session_trim(struct session *session);
 
@@ -65,6 +77,17 @@ void session_free(struct session *session);
 static inline bool session_is_busy(const struct session *session)
 {
     return session->state != SESSION_IDLE;
+}
+
+static inline bool session_is_authenticated(const struct session *session)
+{
+    return session->call.grant != GRANT_NOTHING;
+}
+
+/* Whether a write of its own has been checked, and is on its way to the disk or the set. */
+static inline bool session_is_writing(const struct session *session)
+{
+    return session->call.writer.place.count > 0;
 }
 
 /* While idle: what there is to send. Empty it before the next message. */

@@ -12,15 +12,20 @@ struct method {
     unsigned char least;          /* Parameters that must be given. */
     unsigned char before_options; /* Parameters before `opts`. */
     bool has_options;
+    bool open;         /* It works before auth. */
+    bool writes;       /* It needs a token that may write. */
     bool reads_shapes; /* It needs call->space. */
     unsigned streamed; /* Parameters that its first step does not read through, as PARAM bits. */
     method_function *begin;
 };
 
+extern const struct method methods[];
+extern const size_t method_count;
+
 /* NULL if there is none. */
 const struct method *method_named(struct text name);
 
-method_function method_ping, method_hello, method_stats;
+method_function method_ping, method_hello, method_stats, method_auth, method_backup;
 method_function method_create, method_drop, method_rename, method_sets, method_info;
 method_function method_put, method_move, method_delete, method_get, method_scan;
 method_function method_centroid, method_measure;

@@ -5,42 +5,11 @@
 #include <sys/ioctl.h>
 
 #include "base/mem.h"
-#include "methods/session.h"
-#include "net/output.h"
 
-#define HIGH_WATER ((size_t)1 << 20) /* Unsent bytes at which requests stop being taken. */
-#define SLICE ((size_t)256 << 10)    /* The most that is read, or framed, at a stretch. */
+#define SLICE ((size_t)256 << 10) /* The most that is read, or framed, at a stretch. */
 #define FIRST_READ ((size_t)4 << 10)
-#define LINGER_SWEEPS 5
 #define MOST_REFUSED 32
 #define KEEPALIVE_SECONDS 60
-
-enum phase {
-    PHASE_SERVING,
-    PHASE_FINISHING, /* The server is stopping. */
-    PHASE_REFUSING,  /* An error that ends the connection is on its way out. */
-    PHASE_LINGERING, /* Input is thrown away: closing on it would reset, and cut the last reply. */
-    PHASE_CLOSING,
-    PHASE_CLOSED, /* The socket is gone, and the session may still be busy. */
-    PHASE_ENDING
-};
-
-struct connection {
-    union socket socket;
-    struct connections *all;
-    struct link link;
-    enum phase phase;
-    bool reading, serving, input_ended, refused;
-    unsigned idle_sweeps;
-    struct buffer input; /* Never moves while the session is busy. */
-    size_t consumed, read_size;
-    struct frame frame;
-    struct output output;
-    uv_shutdown_t shutdown;
-    struct session session;
-};
-
-static void pump(struct connection *connection);
 
 /* The one way out. Each step waits for the one before: the socket, the request, then its sets. */
 static void retire(struct connection *connection)
@@ -65,7 +34,20 @@ static void socket_closed(uv_handle_t *handle)
     retire(connection);
 }
 
-static void close_now(struct connection *connection)
+static void count_buffers(struct connection *connection)
+{
+    const struct output *output = &connection->output;
+    uint64_t *total = &connection->all->engine->counters.buffer_bytes;
+    *total -= connection->held;
+    connection->held = connection->phase >= PHASE_CLOSING
+                           ? 0
+                           : connection->input.capacity + output->gathered.capacity +
+                                 output->parcel_bytes + session_bytes(&connection->session);
+    *total += connection->held;
+    connections_check_budget(connection->all);
+}
+
+void connection_close(struct connection *connection)
 {
     struct connections *all = connection->all;
     if (connection->phase >= PHASE_CLOSING)
@@ -74,6 +56,7 @@ static void close_now(struct connection *connection)
     list_remove(&all->open, &connection->link);
     all->refused -= connection->refused;
     all->engine->counters.connections -= !connection->refused;
+    count_buffers(connection);
     session_cancel(&connection->session);
     uv_close(&connection->socket.handle, socket_closed);
 }
@@ -92,12 +75,21 @@ static size_t unread(const struct connection *connection)
     return connection->input.size - connection->consumed;
 }
 
+static void refuse(struct connection *connection, const struct error *error)
+{
+    const char *start =
+        unread(connection) > 0 ? connection->input.data + connection->consumed : NULL;
+    session_refuse(&connection->session, (struct text){start, unread(connection)}, error);
+    take_reply(connection);
+}
+
 static void refuse_frame(struct connection *connection, enum frame_result result,
                          const struct frame_limits *limits)
 {
     struct error error;
     if (result == FRAME_TOO_LONG)
-        error_set(&error, STATUS_TOO_LARGE, "a message may have at most %zu bytes", limits->bytes);
+        error_set(&error, STATUS_TOO_LARGE, "a message may have at most %zu bytes%s", limits->bytes,
+                  session_is_authenticated(&connection->session) ? "" : " before auth");
     else if (result == FRAME_TOO_MANY)
         error_set(&error, STATUS_TOO_LARGE, "a message may have at most %zu values",
                   limits->values);
@@ -108,9 +100,7 @@ static void refuse_frame(struct connection *connection, enum frame_result result
         error_set(&error, STATUS_BAD_REQUEST, "the input ended in the middle of a message");
     else
         error_set(&error, STATUS_BAD_REQUEST, "these bytes are not a msgpack-RPC message");
-    struct text bytes = {connection->input.data + connection->consumed, unread(connection)};
-    session_refuse(&connection->session, bytes, &error);
-    take_reply(connection);
+    refuse(connection, &error);
 }
 
 /* False if there is nothing more to do for now. */
@@ -139,18 +129,27 @@ static bool serve_next(struct connection *connection, const struct frame_limits 
     return session_charge(&connection->session, work) && more;
 }
 
+/* Unsent bytes at which requests stop being taken. A stranger cannot use up the budget. */
+static size_t high_water(const struct connection *connection)
+{
+    return session_is_authenticated(&connection->session) ? (size_t)1 << 20 : FIRST_READ;
+}
+
 static void serve(struct connection *connection)
 {
     const size_t *limit = connection->all->engine->limits.of;
-    const struct frame_limits limits = {limit[LIMIT_MESSAGE_BYTES], limit[LIMIT_MESSAGE_DEPTH],
-                                        limit[LIMIT_MESSAGE_VALUES]};
+    struct frame_limits limits = {0, limit[LIMIT_MESSAGE_DEPTH], limit[LIMIT_MESSAGE_VALUES]};
     while (connection->phase == PHASE_SERVING && unread(connection) > 0 &&
            !connection->output.failed) {
-        if (output_unsent(&connection->output) >= HIGH_WATER) {
+        if (output_unsent(&connection->output) >= high_water(connection)) {
             output_flush(&connection->output);
-            if (output_unsent(&connection->output) >= HIGH_WATER)
+            if (output_unsent(&connection->output) >= high_water(connection))
                 return;
         }
+        limits.bytes = limit[LIMIT_MESSAGE_BYTES];
+        if (!session_is_authenticated(&connection->session) &&
+            limit[LIMIT_UNAUTHENTICATED_BYTES] < limits.bytes)
+            limits.bytes = limit[LIMIT_UNAUTHENTICATED_BYTES];
         if (!serve_next(connection, &limits))
             return;
     }
@@ -177,14 +176,15 @@ static void received(uv_stream_t *stream, ssize_t count, const uv_buf_t *room)
     if (count == UV_EOF) {
         connection->input_ended = true;
     } else if (count < 0) {
-        close_now(connection);
+        connection_close(connection);
     } else if (connection->phase == PHASE_SERVING) {
         connection->input.size += (size_t)count;
         connection->idle_sweeps = 0;
-        if ((size_t)count == room->len && connection->read_size < SLICE)
+        if ((size_t)count == room->len && connection->read_size < SLICE &&
+            session_is_authenticated(&connection->session))
             connection->read_size *= 4;
     }
-    pump(connection);
+    connection_pump(connection);
 }
 
 static bool wants_input(const struct connection *connection)
@@ -195,14 +195,14 @@ static bool wants_input(const struct connection *connection)
         return false;
     if (connection->phase != PHASE_SERVING)
         return true;
-    return output_unsent(&connection->output) < HIGH_WATER &&
+    return output_unsent(&connection->output) < high_water(connection) &&
            unread(connection) < connection->frame.size + 2 * SLICE;
 }
 
 static void shut_down(uv_shutdown_t *request, int status)
 {
     if (status < 0)
-        close_now(CONTAINER_OF(request, struct connection, shutdown));
+        connection_close(CONTAINER_OF(request, struct connection, shutdown));
 }
 
 static int descriptor(const struct connection *connection)
@@ -212,7 +212,7 @@ static int descriptor(const struct connection *connection)
     return fd;
 }
 
-static bool is_delivered(const struct connection *connection)
+bool connection_is_delivered(const struct connection *connection)
 {
     int queued = 0;
     return ioctl(descriptor(connection), SIOCOUTQ, &queued) != 0 || queued == 0;
@@ -223,18 +223,17 @@ static void wind_down(struct connection *connection)
 {
     bool finishing = connection->phase == PHASE_FINISHING;
     if (connection->input_ended ||
-        (finishing && (connection->refused || is_delivered(connection)))) {
-        close_now(connection);
+        (finishing && (connection->refused || connection_is_delivered(connection)))) {
+        connection_close(connection);
     } else if (finishing || connection->phase == PHASE_REFUSING) {
         connection->phase = PHASE_LINGERING;
         connection->idle_sweeps = 0;
         if (uv_shutdown(&connection->shutdown, &connection->socket.stream, shut_down))
-            close_now(connection);
+            connection_close(connection);
     }
 }
 
-/* Does all that can be done now. Every event ends here. */
-static void pump(struct connection *connection)
+void connection_pump(struct connection *connection)
 {
     if (connection->phase >= PHASE_CLOSING)
         return;
@@ -244,16 +243,17 @@ static void pump(struct connection *connection)
     connection->serving = false;
     output_flush(&connection->output);
     if (connection->output.failed)
-        close_now(connection);
+        connection_close(connection);
     else if (!session_is_busy(&connection->session) && output_unsent(&connection->output) == 0)
         wind_down(connection);
+    count_buffers(connection);
     if (connection->phase >= PHASE_CLOSING || connection->reading == wants_input(connection))
         return;
     connection->reading = !connection->reading;
     if (!connection->reading)
         uv_read_stop(&connection->socket.stream);
     else if (uv_read_start(&connection->socket.stream, offer_room, received))
-        close_now(connection);
+        connection_close(connection);
 }
 
 static void session_resumed(struct session *session)
@@ -264,7 +264,7 @@ static void session_resumed(struct session *session)
         return;
     }
     take_reply(connection);
-    pump(connection);
+    connection_pump(connection);
 }
 
 /* Another connection's write may be under way, so this must not serve requests. */
@@ -288,12 +288,18 @@ static void session_notified(struct session *session, struct buffer *message, bo
     if (last || !connection->serving)
         output_flush(output);
     if (last || output->failed)
-        close_now(connection);
+        connection_close(connection);
+    count_buffers(connection);
+}
+
+static void session_grew(struct session *session)
+{
+    count_buffers(CONTAINER_OF(session, struct connection, session));
 }
 
 static void output_progressed(struct output *output)
 {
-    pump(CONTAINER_OF(output, struct connection, output));
+    connection_pump(CONTAINER_OF(output, struct connection, output));
 }
 
 static void refuse_connection(struct connection *connection)
@@ -301,15 +307,14 @@ static void refuse_connection(struct connection *connection)
     struct error error;
     error_set(&error, STATUS_TOO_LARGE, "the server is at its limit of %zu connections",
               connection->all->engine->limits.of[LIMIT_CONNECTIONS]);
-    session_refuse(&connection->session, (struct text){0}, &error);
-    take_reply(connection);
+    refuse(connection, &error);
     if (connection->all->refused > MOST_REFUSED)
         connection->phase = PHASE_FINISHING;
 }
 
-void connections_accept(struct connections *connections, uv_stream_t *listener)
+void connection_accept(struct connections *connections, uv_stream_t *listener)
 {
-    static const struct session_hooks hooks = {session_resumed, session_notified};
+    static const struct session_hooks hooks = {session_resumed, session_notified, session_grew};
     struct engine *engine = connections->engine;
     /* libuv accepts no one else until this connection has been taken. */
     struct connection *connection = mem_must(mem_zeroed(1, sizeof *connection));
@@ -317,6 +322,7 @@ void connections_accept(struct connections *connections, uv_stream_t *listener)
         mem_exhausted();
     union socket *socket = &connection->socket;
     connection->all = connections;
+    connection->accepted_at = uv_now(listener->loop);
     connection->read_size = FIRST_READ;
     connection->output = (struct output){&socket->stream, engine, .progressed = output_progressed};
     connection->refused = engine->counters.connections >= engine->limits.of[LIMIT_CONNECTIONS];
@@ -335,14 +341,14 @@ void connections_accept(struct connections *connections, uv_stream_t *listener)
         uv_pipe_init(listener->loop, &socket->pipe, false);
     }
     if (uv_accept(listener, &socket->stream))
-        close_now(connection);
+        connection_close(connection);
     else if (connection->refused)
         refuse_connection(connection);
-    pump(connection);
+    connection_pump(connection);
 }
 
 /* libuv tells of a reset only while it reads. A notification has no reply to wait for. */
-static bool is_abandoned(const struct connection *connection)
+bool connection_is_abandoned(const struct connection *connection)
 {
     if (connection->reading || !session_is_busy(&connection->session))
         return false;
@@ -350,52 +356,37 @@ static bool is_abandoned(const struct connection *connection)
     return poll(&state, 1, 0) > 0 && (state.revents & POLLERR || !connection->session.notification);
 }
 
-static void sweep(struct connection *connection)
+bool connection_trim(struct connection *connection)
 {
-    connection->idle_sweeps++;
-    if ((connection->phase == PHASE_LINGERING && connection->idle_sweeps > LINGER_SWEEPS) ||
-        is_abandoned(connection))
-        close_now(connection);
-    if (connection->phase != PHASE_SERVING || connection->idle_sweeps < 2 ||
-        session_is_busy(&connection->session) || unread(connection) > 0 ||
-        connection->output.gathered.size > 0)
-        return;
-    engine_discard_buffer(connection->all->engine, &connection->input);
-    buffer_free(&connection->output.gathered);
-    session_trim(&connection->session);
-    connection->consumed = 0;
-    connection->read_size = FIRST_READ;
-}
-
-static void finish(struct connection *connection)
-{
-    if (connection->phase < PHASE_LINGERING)
-        connection->phase = PHASE_FINISHING;
-    else if (is_delivered(connection))
-        close_now(connection);
-    pump(connection);
-}
-
-static void for_each(struct connections *connections, void (*visit)(struct connection *))
-{
-    for (struct link *link = connections->open.first; link;) {
-        struct connection *connection = CONTAINER_OF(link, struct connection, link);
-        link = link->next;
-        visit(connection);
+    size_t before = connection->held;
+    if (session_is_busy(&connection->session))
+        return false;
+    if (connection->phase != PHASE_SERVING || unread(connection) == 0) {
+        engine_discard_buffer(connection->all->engine, &connection->input);
+        connection->consumed = 0;
+        connection->read_size = FIRST_READ;
     }
+    if (connection->output.gathered.size == 0)
+        buffer_free(&connection->output.gathered);
+    session_trim(&connection->session);
+    count_buffers(connection);
+    return connection->held < before;
 }
 
-void connections_sweep(struct connections *connections)
+void connection_dismiss(struct connection *connection, const struct error *error)
 {
-    for_each(connections, sweep);
-}
-
-void connections_finish(struct connections *connections)
-{
-    for_each(connections, finish);
-}
-
-void connections_abort(struct connections *connections)
-{
-    for_each(connections, close_now);
+    if (connection->phase > PHASE_FINISHING) {
+        connection_close(connection);
+    } else if (!session_is_busy(&connection->session) && output_unsent(&connection->output) == 0) {
+        session_cancel(&connection->session);
+        refuse(connection, error);
+        connection_trim(connection);
+        connection_pump(connection);
+    } else {
+        struct buffer message = {0};
+        session_pack_farewell(&message, error);
+        message.size = message.failure ? 0 : message.size;
+        session_notified(&connection->session, &message, true);
+        buffer_free(&message);
+    }
 }

@@ -2,31 +2,54 @@
 #ifndef NET_CONNECTION_H
 #define NET_CONNECTION_H
 
-#include "engine/engine.h"
+#include "methods/session.h"
+#include "net/connections.h"
+#include "net/output.h"
 
-union socket {
-    uv_handle_t handle;
-    uv_stream_t stream;
-    uv_tcp_t tcp;
-    uv_pipe_t pipe;
+enum phase {
+    PHASE_SERVING,
+    PHASE_FINISHING, /* The server is stopping. */
+    PHASE_REFUSING,  /* An error that ends the connection is on its way out. */
+    PHASE_LINGERING, /* Input is thrown away: closing on it would reset, and cut the last reply. */
+    PHASE_CLOSING,
+    PHASE_CLOSED, /* The socket is gone, and the session may still be busy. */
+    PHASE_ENDING
 };
 
-struct connections {
-    struct engine *engine;
-    struct list open;
-    size_t refused; /* Those past the limit that are still being told so. */
+struct connection {
+    union socket socket;
+    struct connections *all;
+    struct link link;
+    enum phase phase;
+    bool reading, serving, input_ended, refused;
+    unsigned idle_sweeps;
+    uint64_t accepted_at;
+    size_t held;         /* Its part of the buffers' budget. */
+    struct buffer input; /* Never moves while the session is busy. */
+    size_t consumed, read_size;
+    struct frame frame;
+    struct output output;
+    uv_shutdown_t shutdown;
+    struct session session;
 };
 
 /* Takes the connection that waits on the listener. */
-void connections_accept(struct connections *connections, uv_stream_t *listener);
+void connection_accept(struct connections *connections, uv_stream_t *listener);
 
-/* About once a second: closes those that linger or were reset, and trims idle ones' buffers. */
-void connections_sweep(struct connections *connections);
+/* Does all that can be done now. Every event ends here. */
+void connection_pump(struct connection *connection);
 
-/* Each closes once its running request has been answered. Call it again until all have. */
-void connections_finish(struct connections *connections);
+/* Cancels its request, and takes it off the list. It is freed later. */
+void connection_close(struct connection *connection);
 
-/* Each closes now, and its request is cancelled. */
-void connections_abort(struct connections *connections);
+/* Tells the client why, if that can be done without waiting for it, and closes. */
+void connection_dismiss(struct connection *connection, const struct error *error);
+
+/* Frees the buffers that hold nothing. False if there were none. */
+bool connection_trim(struct connection *connection);
+
+/* Whether the client has all that was sent; whether it has gone while its request runs. */
+bool connection_is_delivered(const struct connection *connection);
+bool connection_is_abandoned(const struct connection *connection);
 
 #endif

@@ -7,7 +7,7 @@
 
 #include "base/log.h"
 #include "base/mem.h"
-#include "proto/address.h"
+#include "net/connection.h"
 
 #define BACKLOG 4096
 
@@ -17,7 +17,7 @@ static void connected(uv_stream_t *stream, int status)
     if (status < 0)
         log_warning("cannot accept on %s: %s", listener->address, uv_strerror(status));
     else
-        connections_accept(listener->connections, stream);
+        connection_accept(listener->connections, stream);
 }
 
 /* A server that was killed leaves its socket's file behind. Nothing else is ever removed. */
@@ -35,10 +35,9 @@ static void remove_stale_socket(const char *path, const struct address *address)
     close(probe);
 }
 
-static int listen_on_path(struct listener *listener, uv_loop_t *loop, const struct address *address)
+static int bind_path(struct listener *listener, uv_loop_t *loop, const struct address *address)
 {
     const char *path = ((const struct sockaddr_un *)&address->storage)->sun_path;
-    snprintf(listener->address, sizeof listener->address, "%s", path);
     uv_pipe_init(loop, &listener->socket.pipe, false);
     remove_stale_socket(path, address);
     int failure = uv_pipe_bind(&listener->socket.pipe, path);
@@ -49,30 +48,32 @@ static int listen_on_path(struct listener *listener, uv_loop_t *loop, const stru
         snprintf(folder, sizeof folder, "%.*s.", slash ? (int)(slash - path) + 1 : 0, path);
         failure = access(folder, F_OK) == 0 ? failure : UV_ENOENT;
     }
-    return failure ? failure : uv_listen(&listener->socket.stream, BACKLOG, connected);
+    return failure;
 }
 
-static int listen_on_port(struct listener *listener, uv_loop_t *loop, const struct address *address)
+static int bind_port(struct listener *listener, uv_loop_t *loop, const struct address *address)
 {
     uv_tcp_t *tcp = &listener->socket.tcp;
     bool six = address->storage.ss_family == AF_INET6;
-    struct sockaddr_storage bound;
-    int size = sizeof bound;
     uv_tcp_init(loop, tcp);
-    int failure =
-        uv_tcp_bind(tcp, (const struct sockaddr *)&address->storage, six ? UV_TCP_IPV6ONLY : 0);
-    if (!failure)
-        failure = uv_listen(&listener->socket.stream, BACKLOG, connected);
-    if (!failure)
-        failure = uv_tcp_getsockname(tcp, (struct sockaddr *)&bound, &size);
-    if (failure)
-        return failure;
-    char host[96] = "";
-    char port[8] = "";
-    getnameinfo((const struct sockaddr *)&bound, (socklen_t)size, host, sizeof host, port,
-                sizeof port, NI_NUMERICHOST | NI_NUMERICSERV);
-    snprintf(listener->address, sizeof listener->address, six ? "[%s]:%s" : "%s:%s", host, port);
-    return 0;
+    return uv_tcp_bind(tcp, (const struct sockaddr *)&address->storage, six ? UV_TCP_IPV6ONLY : 0);
+}
+
+static int take_descriptor(struct listener *listener, uv_loop_t *loop,
+                           const struct address *address, int fd)
+{
+    if (address->storage.ss_family == AF_UNIX) {
+        uv_pipe_init(loop, &listener->socket.pipe, false);
+        return uv_pipe_open(&listener->socket.pipe, fd);
+    }
+    uv_tcp_init(loop, &listener->socket.tcp);
+    return uv_tcp_open(&listener->socket.tcp, fd);
+}
+
+bool socket_address(int fd, struct address *address)
+{
+    *address = (struct address){.size = sizeof address->storage};
+    return getsockname(fd, (struct sockaddr *)&address->storage, &address->size) == 0;
 }
 
 static void listener_closed(uv_handle_t *handle)
@@ -80,20 +81,29 @@ static void listener_closed(uv_handle_t *handle)
     mem_free(CONTAINER_OF(handle, struct listener, socket));
 }
 
-static int open_one(struct list *listeners, uv_loop_t *loop, const struct address *address,
+/* With an `fd` of -1, it makes the socket. */
+static int open_one(struct list *listeners, uv_loop_t *loop, const struct address *address, int fd,
                     struct connections *connections)
 {
     struct listener *listener = mem_zeroed(1, sizeof *listener);
     if (!listener)
         return UV_ENOMEM;
     listener->connections = connections;
-    int failure = address->storage.ss_family == AF_UNIX ? listen_on_path(listener, loop, address)
-                                                        : listen_on_port(listener, loop, address);
-    if (failure)
+    int failure = fd >= 0 ? take_descriptor(listener, loop, address, fd)
+                  : address->storage.ss_family == AF_UNIX ? bind_path(listener, loop, address)
+                                                          : bind_port(listener, loop, address);
+    if (!failure)
+        failure = uv_listen(&listener->socket.stream, BACKLOG, connected);
+    if (failure) {
         uv_close(&listener->socket.handle, listener_closed);
-    else
-        list_append(listeners, &listener->link);
-    return failure;
+        return failure;
+    }
+    struct address bound;
+    uv_fileno(&listener->socket.handle, &fd);
+    address_spell(socket_address(fd, &bound) ? &bound : address, listener->address,
+                  sizeof listener->address);
+    list_append(listeners, &listener->link);
+    return 0;
 }
 
 bool listeners_open(struct list *listeners, uv_loop_t *loop, const char *spelling,
@@ -103,7 +113,7 @@ bool listeners_open(struct list *listeners, uv_loop_t *loop, const char *spellin
     const char *problem = address_resolve(spelling, &addresses);
     size_t absent = 0;
     for (size_t i = 0; !problem && i < addresses.count; i++) {
-        int failure = open_one(listeners, loop, &addresses.each[i], connections);
+        int failure = open_one(listeners, loop, &addresses.each[i], -1, connections);
         /* A name such as localhost may include a family that this machine lacks. */
         bool lacking = failure == UV_EADDRNOTAVAIL || failure == UV_EAFNOSUPPORT;
         if (failure && (!lacking || ++absent == addresses.count))
@@ -112,6 +122,19 @@ bool listeners_open(struct list *listeners, uv_loop_t *loop, const char *spellin
     if (problem)
         log_error("cannot listen on %s: %s", text_quote(text_of(spelling)).text, problem);
     return !problem;
+}
+
+bool listeners_adopt(struct list *listeners, uv_loop_t *loop, int fd,
+                     struct connections *connections)
+{
+    struct address address;
+    int failure = socket_address(fd, &address)
+                      ? open_one(listeners, loop, &address, fd, connections)
+                      : UV_ENOTSOCK;
+    if (failure)
+        log_error("cannot listen on the socket from systemd: %s; it must be a ListenStream",
+                  uv_strerror(failure));
+    return !failure;
 }
 
 void listeners_close(struct list *listeners)

@@ -2,7 +2,8 @@
 #ifndef NET_LISTENER_H
 #define NET_LISTENER_H
 
-#include "net/connection.h"
+#include "net/connections.h"
+#include "proto/address.h"
 
 struct listener {
     union socket socket;
@@ -15,7 +16,14 @@ struct listener {
 bool listeners_open(struct list *listeners, uv_loop_t *loop, const char *spelling,
                     struct connections *connections);
 
-/* Also removes the files of Unix sockets. */
+/* Likewise for a socket that is listening already. */
+bool listeners_adopt(struct list *listeners, uv_loop_t *loop, int fd,
+                     struct connections *connections);
+
+/* Of a bound socket. False if it is none. */
+bool socket_address(int fd, struct address *address);
+
+/* Also removes the files of the Unix sockets that it made. */
 void listeners_close(struct list *listeners);
 
 #endif

@@ -15,6 +15,7 @@ static void parcel_sent(uv_write_t *request, int status)
 {
     struct parcel *parcel = CONTAINER_OF(request, struct parcel, request);
     struct output *output = parcel->output;
+    output->parcel_bytes -= parcel->bytes.capacity;
     engine_discard_buffer(output->engine, &parcel->bytes);
     mem_free(parcel);
     output->failed |= status < 0;
@@ -32,6 +33,7 @@ static void queue_rest(struct output *output, struct buffer *bytes, size_t sent)
     }
     parcel->output = output;
     parcel->bytes = *bytes;
+    output->parcel_bytes += bytes->capacity;
     *bytes = (struct buffer){.limit = bytes->limit};
 }
 

@@ -11,19 +11,22 @@ bool admit_refuse(struct point p, struct error *error)
                      "latitude %.15g is outside -90 to 90; the order is longitude, latitude", p.y);
 }
 
-bool admit_pose(const struct space *space, const struct shape *shape, struct point position,
+struct latitudes latitudes_of(const struct shape *shape)
+{
+    return (struct latitudes){atlas_of(shape)->span.min.y, atlas_of(shape)->span.max.y};
+}
+
+bool admit_pose(const struct space *space, const struct latitudes *reach, struct point position,
                 double angle, struct error *error)
 {
     if (space->flat)
         return true;
     if (angle != 0)
         return admit_flat(space, "an angle other than 0", error);
-    bool bare = shape == shape_origin;
+    bool bare = reach && reach->south == 0 && reach->north == 0;
     if (!admit_point(space, (struct point){position.x, bare ? position.y : 0}, error))
         return error_locate(error, "position");
-    return !shape ||
-           (atlas_of(shape)->span.min.y + position.y >= -90 &&
-            atlas_of(shape)->span.max.y + position.y <= 90) ||
+    return !reach || (reach->south + position.y >= -90 && reach->north + position.y <= 90) ||
            error_set(error, STATUS_BAD_GEOMETRY,
                      "a position at latitude %.15g takes the shape past a pole", position.y);
 }

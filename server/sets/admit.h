@@ -13,8 +13,15 @@ static inline bool admit_point(const struct space *space, struct point p, struct
     return (fabs(p.x) <= 2 * space->seam.x && fabs(p.y) <= space->seam.y) || admit_refuse(p, error);
 }
 
-/* `shape` may be NULL if the body is unknown. */
-bool admit_pose(const struct space *space, const struct shape *shape, struct point position,
+/* How far a shape on the Earth reaches from its position. Zero in the plane. */
+struct latitudes {
+    double south, north;
+};
+
+struct latitudes latitudes_of(const struct shape *shape);
+
+/* `reach` may be NULL if the body is unknown. */
+bool admit_pose(const struct space *space, const struct latitudes *reach, struct point position,
                 double angle, struct error *error);
 
 /* For what exists only in the plane. */

@@ -70,8 +70,8 @@ static struct body *read_fields(struct body_reader *reader, const msgpack_object
                                  reader->limits->of[LIMIT_VERTICES], &reader->sketch, error);
         read = body->shape != NULL;
     }
-    if (!read || !admit_pose(reader->space, body_solid(body).shape, body->pose.position,
-                             body->angle, error)) {
+    struct latitudes reach = latitudes_of(body_solid(body).shape);
+    if (!read || !admit_pose(reader->space, &reach, body->pose.position, body->angle, error)) {
         body_release(body);
         return NULL;
     }

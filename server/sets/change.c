@@ -9,6 +9,9 @@
 #define LISTING_COST 32
 #define SPHERE_COST 48
 
+/* What indexing a new body takes, at the most and with the tables' growth. */
+#define INDEX_BYTES 128
+
 const char *const keep_names[KEEP_UNSTATED] = {"disk", "memory", "connection"};
 
 bool keep_read(const msgpack_object *value, enum keep *keep, struct error *error)
@@ -33,7 +36,8 @@ bool error_space_changed(struct error *error, struct text name)
 
 bool change_prepare_create(struct change *change, double cell_hint, struct error *error)
 {
-    change->set = set_new(change->space, change->keep, cell_hint);
+    change->set =
+        mem_has_room(sizeof(struct set)) ? set_new(change->space, change->keep, cell_hint) : NULL;
     return change->set || error_no_memory(error);
 }
 
@@ -53,13 +57,15 @@ bool change_prepare_put(struct change *change, const msgpack_object *bodies,
         return false;
     struct body_reader reader = {limits, .space = change->space};
     size_t done = 0;
+    mem_obey_cap(true);
     for (; done < list.size; done++) {
         change->bodies[done] = body_read(&reader, &list.ptr[done], done, error);
         if (!change->bodies[done])
             break;
     }
+    mem_obey_cap(false);
     body_reader_free(&reader);
-    return done == list.size;
+    return done == list.size && (mem_has_room(INDEX_BYTES * done) || error_no_memory(error));
 }
 
 bool change_prepare_delete(struct change *change, const struct id *ids, size_t count,
@@ -75,7 +81,22 @@ bool change_prepare_expire(struct change *change, size_t most, struct error *err
     return make_room(change, most, error);
 }
 
-bool change_check(const struct change *change, const struct set *set, struct error *error)
+void change_choose_expired(struct change *change, struct set *set)
+{
+    size_t turns = change->count;
+    change->count = 0;
+    /* A body whose ttl has been restarted takes a turn too, to find its new place in the queue. */
+    for (; turns > 0 && expiry_next(&set->expiry) <= change->now; turns--) {
+        uint32_t item = expiry_review(&set->expiry, change->now);
+        if (item != NOTHING_EXPIRED) {
+            body_retain(set->roster.bodies[item]);
+            change->bodies[change->count++] = set->roster.bodies[item];
+        }
+    }
+}
+
+bool change_check(const struct change *change, const struct set *set, size_t count,
+                  struct error *error)
 {
     if (change->kind == CHANGE_CREATE) {
         return !set ||
@@ -91,14 +112,23 @@ bool change_check(const struct change *change, const struct set *set, struct err
                error_no_such_set(error, change->name);
     if (change->kind == CHANGE_PUT && set->space != change->space)
         return error_space_changed(error, change->name);
-    if (change->kind == CHANGE_PUT && set->roster.count + change->count > MAX_ITEMS)
+    if (change->kind == CHANGE_PUT && count + change->count > MAX_ITEMS)
         return error_set(error, STATUS_TOO_LARGE, "a set may have at most %u bodies", MAX_ITEMS);
     return true;
 }
 
-bool change_admit(const struct change *change, const struct set *set, struct error *error)
+static bool find_reach(void *set, const struct id *id, struct latitudes *reach)
 {
-    return change->kind != CHANGE_MOVE || moves_admit(&change->moves, set, error);
+    const struct body *body = set_find(set, id);
+    if (body)
+        *reach = latitudes_of(body_solid(body).shape);
+    return body != NULL;
+}
+
+bool change_admit(const struct change *change, struct set *set, struct error *error)
+{
+    return change->kind != CHANGE_MOVE ||
+           moves_admit(&change->moves, set->space, find_reach, set, error);
 }
 
 size_t change_cost(const struct change *change, const struct set *set, bool watched)
@@ -128,24 +158,23 @@ size_t change_weight(const struct change *change)
 static void apply_rename(struct change *change, struct set **from, struct set **to)
 {
     struct set *set = *from;
-    if (change->keep != KEEP_UNSTATED)
-        set->keep = change->keep;
-    else if (*to)
-        set->keep = (*to)->keep;
+    set->keep = change_keep(change, set, *to);
     *from = NULL;
     change->set = *to;
     *to = set;
 }
 
+/* A body may have been moved or put again since it was chosen. */
 static void apply_expire(struct change *change, struct set *set)
 {
-    /* A body whose ttl has been restarted takes a turn too, to find its new place in the queue. */
-    for (size_t turn = 0; turn < change->count && expiry_next(&set->expiry) <= set->now; turn++) {
-        uint32_t item = expiry_review(&set->expiry, set->now);
-        if (item != NOTHING_EXPIRED)
-            change->bodies[change->result++] = set_remove(set, item);
+    for (size_t i = 0; i < change->count; i++) {
+        struct id id = body_id(change->bodies[i]);
+        const struct body *body = set_find(set, &id);
+        if (body && body->ttl > 0 && expiry_deadline(&set->expiry, body->item) <= change->now) {
+            body_release(set_remove(set, body->item));
+            change->result++;
+        }
     }
-    change->count = change->result;
 }
 
 static void list_touched(struct change *change)
@@ -153,7 +182,7 @@ static void list_touched(struct change *change)
     size_t count = change->count + change->moves.count;
     struct id *ids = mem_must(mem_resize(NULL, count, sizeof *ids));
     for (size_t i = 0; i < count; i++) {
-        ids[i] = change->kind == CHANGE_MOVE     ? moves_id(&change->moves, i)
+        ids[i] = change->kind == CHANGE_MOVE     ? moves_at(&change->moves, i).id
                  : change->kind == CHANGE_DELETE ? change->ids[i]
                                                  : body_id(change->bodies[i]);
     }
@@ -169,7 +198,7 @@ void change_apply(struct change *change, struct set **named, struct set **rename
 {
     if (change_is_of_bodies(change))
         (*named)->now = change->now;
-    if (watched && change_is_of_bodies(change) && change->kind != CHANGE_EXPIRE)
+    if (watched && change_is_of_bodies(change))
         list_touched(change);
     switch (change->kind) {
     case CHANGE_CREATE:
@@ -204,8 +233,6 @@ void change_apply(struct change *change, struct set **named, struct set **rename
         break;
     case CHANGE_EXPIRE:
         apply_expire(change, *named);
-        if (watched)
-            list_touched(change);
         break;
     case CHANGE_DELETE:
         for (size_t i = 0; i < change->count; i++) {

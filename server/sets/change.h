@@ -27,11 +27,11 @@ struct change {
     bool exist_ok;
     const struct id *ids;
     struct moves moves;
-    double now;         /* Seconds, on the clock that a ttl runs by. Set just before applying. */
+    double now;         /* Seconds since 1970, from which a ttl counts. Set before committing. */
     struct id *touched; /* Owned; see change_apply. */
     size_t touched_count;
     size_t count;         /* Of ids or bodies. */
-    struct body **bodies; /* Owned: those to put; once applied, those that were displaced. */
+    struct body **bodies; /* Owned: those to put or expire; once applied, those displaced. */
     struct set *set;      /* Owned: the new set; once applied, the one that was displaced. */
     size_t result;        /* Once applied: a count, or 0 or 1 for false or true. */
 };
@@ -51,6 +51,9 @@ bool change_prepare_delete(struct change *change, const struct id *ids, size_t c
 /* Deletes bodies whose time is up, up to `most`. */
 bool change_prepare_expire(struct change *change, size_t most, struct error *error);
 
+/* Chooses those bodies. It alters the set's queue of deadlines, but nothing that can be seen. */
+void change_choose_expired(struct change *change, struct set *set);
+
 static inline bool change_is_of_bodies(const struct change *change)
 {
     return change->kind >= CHANGE_PUT;
@@ -62,11 +65,22 @@ static inline bool change_took_effect(const struct change *change)
     return change->result > 0 || change->kind == CHANGE_REPLACE;
 }
 
-/* `set` is what has the change's name now, or NULL. */
-bool change_check(const struct change *change, const struct set *set, struct error *error);
+/*
+ * `set` is what has the change's name now, or NULL. Its bodies may be changing meanwhile, and
+ * will be no more than `count`.
+ */
+bool change_check(const struct change *change, const struct set *set, size_t count,
+                  struct error *error);
 
 /* After that, and as part of the work of applying: whether the set takes each move. */
-bool change_admit(const struct change *change, const struct set *set, struct error *error);
+bool change_admit(const struct change *change, struct set *set, struct error *error);
+
+/* How `set` is kept once a rename or replacement has put it in the place of `old`, if any. */
+static inline enum keep change_keep(const struct change *change, const struct set *set,
+                                    const struct set *old)
+{
+    return change->keep != KEEP_UNSTATED ? change->keep : old ? old->keep : set->keep;
+}
 
 /* The work of applying, and of freeing, in budget units. */
 size_t change_cost(const struct change *change, const struct set *set, bool watched);

@@ -22,7 +22,7 @@ enum coverage_progress coverage_gather(struct coverage *job, const struct query 
 {
     const struct roster *roster = &query->set->roster;
     size_t most = job->limits->of[LIMIT_SITES];
-    if (!job->sites) {
+    if (!job->sites && mem_has_room(roster->count * (sizeof *job->sites + sizeof *job->points))) {
         job->sites = mem_resize(NULL, roster->count, sizeof *job->sites);
         job->points = mem_resize(NULL, roster->count, sizeof *job->points);
         job->keep = query->set->keep;
@@ -120,7 +120,10 @@ static bool add_body(struct coverage *job, size_t site, struct shape *shape, str
     body->mask = source->mask;
     body->shape = shape;
     body->pose.position = shape ? body->pose.position : job->points[site];
+    /* This has no error path. The next body is refused instead. */
+    mem_obey_cap(false);
     set_put(job->result, body);
+    mem_obey_cap(true);
     size_t most = job->limits->of[LIMIT_COVERAGE_VERTICES];
     return job->result->vertices <= most ||
            error_set(error, STATUS_TOO_LARGE, "the cells would have more than %zu vertices", most);
@@ -152,8 +155,7 @@ static bool take_step(struct coverage *job, struct error *error)
     return !shape || add_body(job, site, shape, error);
 }
 
-enum coverage_progress coverage_work(struct coverage *job, struct budget *budget,
-                                     struct error *error)
+static enum coverage_progress work(struct coverage *job, struct budget *budget, struct error *error)
 {
     if (!job->result)
         return begin(job, budget, error);
@@ -175,6 +177,15 @@ enum coverage_progress coverage_work(struct coverage *job, struct budget *budget
     job->divided = job->settled;
     job->done = 0;
     return COVERAGE_MORE;
+}
+
+enum coverage_progress coverage_work(struct coverage *job, struct budget *budget,
+                                     struct error *error)
+{
+    mem_obey_cap(true);
+    enum coverage_progress progress = work(job, budget, error);
+    mem_obey_cap(false);
+    return progress;
 }
 
 void coverage_free(struct coverage *job)

@@ -76,7 +76,9 @@ bool draft_build(struct draft *draft, struct budget *budget)
     for (size_t i = 0; i < draft->count; i++)
         sources[i] = (struct raster_source){draft->space->chart(draft->zones[i].body->shape),
                                             draft->zones[i].item};
+    mem_obey_cap(true);
     draft->raster = raster_build(sources, draft->count, draft->cell_hint, budget);
+    mem_obey_cap(false);
     mem_free(sources);
     return draft->raster != NULL;
 }

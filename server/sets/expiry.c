@@ -5,7 +5,7 @@
 #include "base/mem.h"
 
 struct due {
-    double rank; /* What the deadline was when the item was last placed. */
+    double rank; /* When to look at the item next. */
     double deadline;
     uint32_t item;
 };
@@ -38,9 +38,17 @@ void expiry_add(struct expiry *expiry, uint32_t item, double deadline)
     settle(expiry, expiry->count++, (struct due){deadline, deadline, item});
 }
 
-void expiry_postpone(struct expiry *expiry, uint32_t item, double deadline)
+void expiry_reset(struct expiry *expiry, uint32_t item, double deadline)
 {
-    expiry->heap[expiry->positions[item]].deadline = deadline;
+    size_t position = expiry->positions[item];
+    expiry->heap[position].deadline = deadline;
+    if (deadline < expiry->heap[position].rank)
+        settle(expiry, position, (struct due){deadline, deadline, item});
+}
+
+double expiry_deadline(const struct expiry *expiry, uint32_t item)
+{
+    return expiry->heap[expiry->positions[item]].deadline;
 }
 
 void expiry_remove(struct expiry *expiry, uint32_t item)
@@ -58,11 +66,9 @@ double expiry_next(const struct expiry *expiry)
 uint32_t expiry_review(struct expiry *expiry, double now)
 {
     struct due top = expiry->heap[0];
-    if (top.deadline <= now)
-        return top.item;
-    top.rank = top.deadline;
+    top.rank = top.deadline <= now ? now + 1 : top.deadline;
     settle(expiry, 0, top);
-    return NOTHING_EXPIRED;
+    return top.deadline <= now ? top.item : NOTHING_EXPIRED;
 }
 
 size_t expiry_bytes(const struct expiry *expiry)

@@ -19,13 +19,18 @@ struct expiry {
 
 /* Exits if memory runs out. */
 void expiry_add(struct expiry *expiry, uint32_t item, double deadline);
-void expiry_postpone(struct expiry *expiry, uint32_t item, double deadline);
+void expiry_reset(struct expiry *expiry, uint32_t item, double deadline);
 void expiry_remove(struct expiry *expiry, uint32_t item);
 
 /* Nothing runs out before this. Infinite if there is nothing. */
 double expiry_next(const struct expiry *expiry);
 
-/* Returns the top item if it has run out, to be removed; else puts it in its right place. */
+double expiry_deadline(const struct expiry *expiry, uint32_t item);
+
+/*
+ * Puts the top item in its right place, and returns it if it has run out. It then comes up again
+ * in a second, unless it has been removed.
+ */
 uint32_t expiry_review(struct expiry *expiry, double now);
 
 size_t expiry_bytes(const struct expiry *expiry);

@@ -1,17 +1,9 @@
 #include "sets/moves.h"
 
-#include "sets/admit.h"
 #include "sets/fields.h"
 
 #define LAG ((size_t)6)
 #define RING 32
-
-struct move {
-    struct id id;
-    struct point position;
-    double angle;
-    bool turns;
-};
 
 static inline void take_move(const struct moves *moves, size_t index, struct move *move)
 {
@@ -27,11 +19,11 @@ static inline void take_move(const struct moves *moves, size_t index, struct mov
     move->angle = packed_double(record + 24);
 }
 
-struct id moves_id(const struct moves *moves, size_t index)
+struct move moves_at(const struct moves *moves, size_t index)
 {
     struct move move;
     take_move(moves, index, &move);
-    return move.id;
+    return move;
 }
 
 static bool read_move(const msgpack_object *value, struct move *move, struct error *error)
@@ -86,13 +78,13 @@ bool moves_read(struct moves *moves, const msgpack_object *value, size_t most, m
     return true;
 }
 
-bool moves_admit(const struct moves *moves, const struct set *set, struct error *error)
+bool moves_admit(const struct moves *moves, const struct space *space, reach_finder *find,
+                 void *context, struct error *error)
 {
-    for (size_t i = 0; !set->space->flat && i < moves->count; i++) {
-        struct move move;
-        take_move(moves, i, &move);
-        const struct body *body = set_find(set, &move.id);
-        if (!admit_pose(set->space, body ? body_solid(body).shape : NULL, move.position,
+    for (size_t i = 0; !space->flat && i < moves->count; i++) {
+        struct move move = moves_at(moves, i);
+        struct latitudes reach;
+        if (!admit_pose(space, find(context, &move.id, &reach) ? &reach : NULL, move.position,
                         move.turns ? move.angle : 0, error))
             return error_locate(error, "move %zu, body %s", i, id_quote(&move.id).text);
     }

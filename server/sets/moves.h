@@ -2,9 +2,17 @@
 #ifndef SETS_MOVES_H
 #define SETS_MOVES_H
 
+#include "sets/admit.h"
 #include "sets/set.h"
 
 #define PACKED_MOVE 32
+
+struct move {
+    struct id id;
+    struct point position;
+    double angle;
+    bool turns;
+};
 
 struct moves {
     size_t count;
@@ -15,10 +23,14 @@ struct moves {
 bool moves_read(struct moves *moves, const msgpack_object *value, size_t most, msgpack_zone *zone,
                 struct error *error);
 
-struct id moves_id(const struct moves *moves, size_t index);
+struct move moves_at(const struct moves *moves, size_t index);
 
-/* Whether the set's space takes them all. */
-bool moves_admit(const struct moves *moves, const struct set *set, struct error *error);
+/* False if there is no such body. */
+typedef bool reach_finder(void *context, const struct id *id, struct latitudes *reach);
+
+/* Whether the space takes them all. */
+bool moves_admit(const struct moves *moves, const struct space *space, reach_finder *find,
+                 void *context, struct error *error);
 
 /* In order. Returns how many named a body of the set. */
 size_t moves_apply(const struct moves *moves, struct set *set);

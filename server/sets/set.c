@@ -92,7 +92,7 @@ void set_move(struct set *set, uint32_t item, struct point position, const doubl
 {
     struct body *body = set->roster.bodies[item];
     if (body->ttl > 0)
-        expiry_postpone(&set->expiry, item, set->now + body->ttl);
+        expiry_reset(&set->expiry, item, set->now + body->ttl);
     size_t as_zone = zone_vertices(body);
     body->pose.position = position;
     if (angle && *angle != body->angle) {

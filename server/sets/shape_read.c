@@ -8,6 +8,7 @@ struct reader {
     const struct space *space;
     size_t most_vertices;
     struct error *error;
+    bool any_range;
 };
 
 typedef bool member_reader(const struct reader *reader, const msgpack_object *value);
@@ -38,6 +39,10 @@ static bool read_array(const struct reader *reader, const msgpack_object *value,
 
 static bool read_position(const struct reader *reader, const msgpack_object *value, struct point *p)
 {
+    if (reader->any_range && value_is_array(value) && value->via.array.size == 2 &&
+        value_number(&value->via.array.ptr[0], &p->x) &&
+        value_number(&value->via.array.ptr[1], &p->y))
+        return true;
     return point_read(value, p, reader->error) && admit_point(reader->space, *p, reader->error);
 }
 
@@ -196,20 +201,31 @@ static bool read_shape(const struct reader *reader, const msgpack_object *value)
     }
 }
 
-struct shape *shape_read(const msgpack_object *value, const struct space *space,
-                         size_t most_vertices, struct sketch *sketch, struct error *error)
+static struct shape *build(const struct reader *reader, const msgpack_object *value)
 {
-    const struct reader reader = {sketch, space, most_vertices, error};
-    if (!read_shape(&reader, value)) {
+    struct error *error = reader->error;
+    if (!read_shape(reader, value)) {
         /* Inside a shape even a wrong type is a fault of the geometry. */
         if (error->status == STATUS_BAD_REQUEST || error->status == STATUS_BAD_GEOMETRY)
             error->status = value_is_map(value) ? STATUS_BAD_GEOMETRY : STATUS_BAD_REQUEST;
         return NULL;
     }
-    struct shape *shape = sketch_finish(sketch);
-    if (shape && space->adopt(shape))
+    struct shape *shape = sketch_finish(reader->sketch);
+    if (shape && reader->space->adopt(shape))
         return shape;
     shape_free(shape);
     error_no_memory(error);
     return NULL;
+}
+
+struct shape *shape_read(const msgpack_object *value, const struct space *space,
+                         size_t most_vertices, struct sketch *sketch, struct error *error)
+{
+    return build(&(struct reader){sketch, space, most_vertices, error, false}, value);
+}
+
+struct shape *shape_read_back(const msgpack_object *value, const struct space *space,
+                              struct sketch *sketch, struct error *error)
+{
+    return build(&(struct reader){sketch, space, UINT32_MAX, error, true}, value);
 }

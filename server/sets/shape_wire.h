@@ -10,6 +10,10 @@
 struct shape *shape_read(const msgpack_object *value, const struct space *space,
                          size_t most_vertices, struct sketch *sketch, struct error *error);
 
+/* Likewise, of what shape_pack wrote. Cells may lie past the range of what can be put. */
+struct shape *shape_read_back(const msgpack_object *value, const struct space *space,
+                              struct sketch *sketch, struct error *error);
+
 /* As it was put, in two dimensions and with its rings closed. */
 void shape_pack(struct buffer *out, const struct shape *shape);
 

@@ -85,19 +85,25 @@ class Peer:
 
 
 class Server:
-    """hitgridd on free loopback ports."""
+    """hitgridd on free loopback ports, with a data folder of its own unless it is given one."""
 
-    def __init__(self, *options: str, listen: Sequence[str] = ("127.0.0.1:0",)) -> None:
+    def __init__(self, *options: Any, listen: Sequence[str] = ("127.0.0.1:0",),
+                 env: Optional[Dict[str, str]] = None, prefix: Sequence[str] = ()) -> None:
+        self.scratch = tempfile.TemporaryDirectory()
+        variables = {**os.environ, "HITGRID_DATA": self.scratch.name, **(env or {})}
         self.log = tempfile.TemporaryFile("w+")
         self.peers: List[Peer] = []
         arguments = [word for address in listen for word in ("--listen", address)]
-        self.process = subprocess.Popen([str(BUILD / "hitgridd"), *arguments, *options], text=True,
-                                        stdout=subprocess.PIPE, stderr=self.log)
+        command = [*prefix, str(BUILD / "hitgridd"), *arguments, *map(str, options)]
+        self.process = subprocess.Popen(command, text=True, env=variables, stdout=subprocess.PIPE,
+                                        stderr=self.log)
         assert self.process.stdout
         lines = [self.process.stdout.readline() for _ in listen]
         assert all(line.startswith("hitgridd listening on ") for line in lines), self.logged()
         self.addresses = [line.rstrip("\n").split(" on ", 1)[1] for line in lines]
         self.address = self.addresses[0]
+        if "--metrics" in options:
+            self.metrics = self.process.stdout.readline().split()[-1]
 
     def connect(self, index: int = 0) -> Peer:
         self.peers.append(Peer(self.addresses[index]))
@@ -125,15 +131,22 @@ class Server:
         try:
             assert self.process.wait(PATIENCE) == 0, self.logged()
         finally:
-            self.process.kill()
-            for peer in self.peers:
-                peer.socket.close()
+            self.kill()
+
+    def kill(self) -> None:
+        self.process.kill()
+        self.process.communicate()
+        self.scratch.cleanup()
+        for peer in self.peers:
+            peer.socket.close()
 
 
-def run(program: str, *words: Any, stdin: Optional[str] = None,
-        status: int = 0) -> "subprocess.CompletedProcess[str]":
-    done = subprocess.run([str(BUILD / program), *map(str, words)], input=stdin or "", text=True,
-                          capture_output=True, timeout=PATIENCE, encoding="utf-8")
+def run(program: str, *words: Any, stdin: Optional[str] = None, status: int = 0,
+        env: Optional[Dict[str, str]] = None) -> "subprocess.CompletedProcess[str]":
+    with tempfile.TemporaryDirectory() as data:
+        done = subprocess.run([str(BUILD / program), *map(str, words)], input=stdin or "",
+                              env={**os.environ, "HITGRID_DATA": data, **(env or {})},
+                              capture_output=True, timeout=PATIENCE, encoding="utf-8")
     assert done.returncode == status, done.stderr
     assert "Sanitizer" not in done.stderr and "runtime error" not in done.stderr, done.stderr
     return done

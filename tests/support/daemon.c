@@ -1,12 +1,37 @@
 #include "tests/support/daemon.h"
 
+#include <ftw.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+static int remove_file(const char *path, const struct stat *status, int kind, struct FTW *place)
+{
+    (void)status, (void)kind, (void)place;
+    return remove(path);
+}
+
+bool scratch_make(struct scratch *scratch)
+{
+    const char *parent = getenv("TMPDIR");
+    snprintf(scratch->path, sizeof scratch->path, "%s/hitgrid-XXXXXX", parent ? parent : "/tmp");
+    return mkdtemp(scratch->path) != NULL;
+}
+
+void scratch_remove(const struct scratch *scratch)
+{
+    nftw(scratch->path, remove_file, 8, FTW_DEPTH | FTW_PHYS);
+}
+
 bool daemon_start(struct daemon *daemon, const char *program)
+{
+    return scratch_make(&daemon->data) && daemon_resume(daemon, program);
+}
+
+bool daemon_resume(struct daemon *daemon, const char *program)
 {
     int ends[2];
     if (!program || pipe(ends) != 0)
@@ -15,7 +40,8 @@ bool daemon_start(struct daemon *daemon, const char *program)
     if (daemon->pid == 0) {
         prctl(PR_SET_PDEATHSIG, SIGKILL);
         dup2(ends[1], STDOUT_FILENO);
-        execl(program, program, "--listen", "127.0.0.1:0", "--threads", "1", (char *)NULL);
+        execl(program, program, "--listen", "127.0.0.1:0", "--threads", "1", "--log-level",
+              "warning", "--data", daemon->data.path, (char *)NULL);
         _exit(127);
     }
     close(ends[1]);
@@ -26,9 +52,16 @@ bool daemon_start(struct daemon *daemon, const char *program)
     return started;
 }
 
-bool daemon_stop(struct daemon *daemon)
+bool daemon_suspend(struct daemon *daemon)
 {
     int status = -1;
     return daemon->pid > 0 && kill(daemon->pid, SIGTERM) == 0 &&
            waitpid(daemon->pid, &status, 0) == daemon->pid && status == 0;
+}
+
+bool daemon_stop(struct daemon *daemon)
+{
+    bool stopped = daemon_suspend(daemon);
+    scratch_remove(&daemon->data);
+    return stopped;
 }

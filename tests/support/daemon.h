@@ -5,7 +5,16 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
+/* A temporary folder. */
+struct scratch {
+    char path[256];
+};
+
+bool scratch_make(struct scratch *scratch);
+void scratch_remove(const struct scratch *scratch);
+
 struct daemon {
+    struct scratch data;
     pid_t pid;
     char address[64];
 };
@@ -15,5 +24,9 @@ bool daemon_start(struct daemon *daemon, const char *program);
 
 /* True if SIGTERM made it exit with status 0. */
 bool daemon_stop(struct daemon *daemon);
+
+/* The same two, but the data folder stays. */
+bool daemon_suspend(struct daemon *daemon);
+bool daemon_resume(struct daemon *daemon, const char *program);
 
 #endif

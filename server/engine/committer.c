@@ -1,0 +1,97 @@
+#include "engine/committer.h"
+
+#include "base/log.h"
+
+static void run_round(struct job *job)
+{
+    struct committer *committer = CONTAINER_OF(job, struct committer, job);
+    uint64_t start = uv_hrtime();
+    committer->round_wrote = committer->sweeping
+                                 ? store_sweep(committer->store, &committer->running)
+                                 : store_write(committer->store, &committer->running);
+    committer->round_nanoseconds = uv_hrtime() - start;
+}
+
+static void finish_commits(struct committer *committer)
+{
+    const struct error *failure = NULL;
+    committer->transactions++;
+    committer->nanoseconds += committer->round_nanoseconds;
+    for (struct link *link = committer->running.first; link;) {
+        struct writer *writer = CONTAINER_OF(link, struct writer, commit.link);
+        link = link->next;
+        if (!writer->commit.ended)
+            continue;
+        list_remove(&committer->running, &writer->commit.link);
+        committer->queued--;
+        committer->commits += writer->error.status == STATUS_OK;
+        committer->failures += !committer->round_wrote;
+        committer->litter |= writer->commit.kind != COMMIT_BODIES;
+        failure = &writer->error;
+        task_wake(&writer->task);
+    }
+    if (!committer->round_wrote && !committer->failing && failure)
+        log_error("%s; queries go on, and so will writes once that is put right", failure->message);
+    else if (committer->round_wrote && committer->failing)
+        log_info("the data folder takes writes again");
+    committer->failing = !committer->round_wrote;
+}
+
+static void end_round(struct job *job);
+
+/* Sweeps take turns with writes, so that neither can starve the other. */
+static void begin_round(struct committer *committer)
+{
+    if (committer->busy)
+        return;
+    for (struct link *link; (link = list_pop(&committer->waiting));)
+        list_append(&committer->running, link);
+    bool writes = committer->running.first != NULL;
+    committer->sweeping =
+        committer->litter && !committer->stopping && !(writes && committer->sweeping);
+    committer->busy = writes || committer->sweeping;
+    committer->job = (struct job){.run = run_round, .done = end_round};
+    if (committer->busy)
+        pool_submit(committer->thread, &committer->job);
+}
+
+static void end_round(struct job *job)
+{
+    struct committer *committer = CONTAINER_OF(job, struct committer, job);
+    if (committer->sweeping) {
+        committer->litter = committer->round_wrote;
+    } else {
+        /* A sweep that failed with the disk is taken up again. */
+        committer->litter |= committer->failing && committer->round_wrote;
+        finish_commits(committer);
+    }
+    committer->busy = false;
+    begin_round(committer);
+}
+
+bool committer_start(struct committer *committer, uv_loop_t *loop)
+{
+    *committer = (struct committer){.thread = pool_start(loop, 1, false),
+                                    .backup_thread = pool_start(loop, 1, true)};
+    return committer->thread && committer->backup_thread;
+}
+
+void committer_resume(struct committer *committer)
+{
+    committer->litter = true;
+    begin_round(committer);
+}
+
+void committer_submit(struct committer *committer, struct writer *writer)
+{
+    committer->queued++;
+    list_append(&committer->waiting, &writer->commit.link);
+    begin_round(committer);
+}
+
+void committer_close(struct committer *committer)
+{
+    pool_stop(committer->thread);
+    pool_stop(committer->backup_thread);
+    store_close(committer->store);
+}

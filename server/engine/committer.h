@@ -1,0 +1,38 @@
+/*
+ * Takes writes to the store, on a thread of its own. All that queue up during one transaction share
+ * the next. Loop only.
+ */
+#ifndef ENGINE_COMMITTER_H
+#define ENGINE_COMMITTER_H
+
+#include "engine/write.h"
+#include "store/store.h"
+
+struct committer {
+    struct store *store;
+    struct pool *thread, *backup_thread;
+    struct job job;
+    struct list waiting, running; /* Commits. The second is the thread's while it is busy. */
+    bool busy, stopping;
+    bool sweeping;    /* This round deletes the rows of sets that are gone. */
+    bool litter;      /* There may be such rows. */
+    bool failing;     /* The last transaction failed. */
+    bool round_wrote; /* The thread's, like the next. */
+    uint64_t round_nanoseconds;
+    uint64_t commits, failures, transactions, nanoseconds;
+    size_t queued;
+};
+
+/* Call committer_close even on failure. */
+bool committer_start(struct committer *committer, uv_loop_t *loop);
+
+/* Once `store` is set and loaded: clears up after the last run. */
+void committer_resume(struct committer *committer);
+
+/* Wakes the writer's task when its commit has ended. Tasks are woken in the order of commit. */
+void committer_submit(struct committer *committer, struct writer *writer);
+
+/* After the loop has run out. Closes the store. */
+void committer_close(struct committer *committer);
+
+#endif

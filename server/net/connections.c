@@ -1,0 +1,139 @@
+#include "net/connections.h"
+
+#include "base/log.h"
+#include "net/connection.h"
+
+#define LINGER_SWEEPS 5
+
+/* A visit may close other connections too, so it works from a list that closing leaves alone. */
+static void for_each(struct connections *connections, void (*visit)(struct connection *))
+{
+    size_t count = connections->engine->counters.connections + connections->refused;
+    struct connection **all = mem_resize(NULL, count, sizeof(struct connection *));
+    size_t listed = 0;
+    for (struct link *link = connections->open.first; all && link; link = link->next)
+        all[listed++] = CONTAINER_OF(link, struct connection, link);
+    for (size_t i = 0; i < listed; i++) {
+        if (all[i]->phase < PHASE_CLOSING)
+            visit(all[i]);
+    }
+    mem_free(all);
+}
+
+void connections_init(struct connections *connections, struct engine *engine, uint64_t auth_ms)
+{
+    *connections = (struct connections){engine, .auth_ms = auth_ms};
+    uv_check_init(engine->idle.loop, &connections->shedder);
+}
+
+static bool is_over_budget(const struct connections *connections)
+{
+    return connections->engine->counters.buffer_bytes > connections->engine->buffer_limit;
+}
+
+static struct connection *largest_holder(const struct connections *connections)
+{
+    struct connection *largest = NULL;
+    for (struct link *link = connections->open.first; link; link = link->next) {
+        struct connection *connection = CONTAINER_OF(link, struct connection, link);
+        largest = largest && largest->held >= connection->held ? largest : connection;
+    }
+    return largest;
+}
+
+static void trim(struct connection *connection)
+{
+    connection_trim(connection);
+}
+
+static void shed(uv_check_t *shedder)
+{
+    struct connections *connections = CONTAINER_OF(shedder, struct connections, shedder);
+    for_each(connections, trim);
+    while (is_over_budget(connections)) {
+        struct connection *largest = largest_holder(connections);
+        struct error error;
+        error_set(&error, STATUS_NO_MEMORY,
+                  "requests and replies are past the server's --max-buffers of %zu bytes, and this "
+                  "connection held the most, %zu",
+                  connections->engine->buffer_limit, largest->held);
+        log_warning("closing a connection: %s", error.message);
+        connections->engine->counters.connections_shed++;
+        connection_dismiss(largest, &error);
+    }
+    uv_check_stop(shedder);
+}
+
+void connections_check_budget(struct connections *connections)
+{
+    if (is_over_budget(connections))
+        uv_check_start(&connections->shedder, shed);
+}
+
+static void sweep(struct connection *connection)
+{
+    uint64_t age = uv_now(connection->socket.handle.loop) - connection->accepted_at;
+    bool overdue =
+        !session_is_authenticated(&connection->session) && age >= connection->all->auth_ms;
+    connection->idle_sweeps++;
+    if ((connection->phase == PHASE_LINGERING && connection->idle_sweeps > LINGER_SWEEPS) ||
+        connection_is_abandoned(connection)) {
+        connection_close(connection);
+    } else if (overdue) {
+        struct error error;
+        error_set(&error, STATUS_DENIED, "no token was accepted within %zu seconds",
+                  (size_t)(connection->all->auth_ms / 1000));
+        connection_dismiss(connection, &error);
+    } else if (connection->idle_sweeps >= 2) {
+        connection_trim(connection);
+    }
+}
+
+static void recheck(struct connection *connection)
+{
+    struct error error;
+    if (session_keeps_grant(&connection->session))
+        return;
+    error_set(&error, STATUS_DENIED, "this connection's token has been withdrawn");
+    connection_dismiss(connection, &error);
+}
+
+static void finish(struct connection *connection)
+{
+    if (connection->phase < PHASE_LINGERING)
+        connection->phase = PHASE_FINISHING;
+    else if (connection_is_delivered(connection))
+        connection_close(connection);
+    connection_pump(connection);
+}
+
+static void abort_unless_writing(struct connection *connection)
+{
+    if (!session_is_writing(&connection->session))
+        connection_close(connection);
+}
+
+void connections_sweep(struct connections *connections)
+{
+    for_each(connections, sweep);
+}
+
+void connections_recheck(struct connections *connections)
+{
+    for_each(connections, recheck);
+}
+
+void connections_finish(struct connections *connections)
+{
+    for_each(connections, finish);
+}
+
+void connections_abort(struct connections *connections)
+{
+    for_each(connections, abort_unless_writing);
+}
+
+void connections_close(struct connections *connections)
+{
+    uv_close((uv_handle_t *)&connections->shedder, NULL);
+}

@@ -1,0 +1,20 @@
+/* /metrics and /healthz over HTTP. They are served by the loop, so an answer shows that it runs. */
+#ifndef NET_METRICS_H
+#define NET_METRICS_H
+
+#include "engine/engine.h"
+
+#define METRICS_CONNECTIONS 16
+
+struct metrics;
+
+/* Gives the engine a tally. It does not keep the loop running. NULL, having logged why. */
+struct metrics *metrics_open(struct engine *engine, const char *spelling);
+
+/* With the real port. */
+const char *metrics_address(const struct metrics *metrics);
+
+/* NULL is ignored. The loop's next run frees it. */
+void metrics_close(struct metrics *metrics);
+
+#endif

@@ -1,0 +1,60 @@
+/* The inside of the store. docs/storage.md describes the format. */
+#ifndef STORE_SQLITE_H
+#define STORE_SQLITE_H
+
+#include <sqlite3.h>
+
+#include "store/folder.h"
+#include "store/store.h"
+
+#define SPELT(number) SPELT_AS_IS(number)
+#define SPELT_AS_IS(number) #number
+
+#define APPLICATION_ID 1751609956 /* "hgrd" */
+#define SET_APPLICATION_ID "PRAGMA application_id = " SPELT(APPLICATION_ID) ";"
+#define BUSY_MS 2000 /* How long to wait for another program's lock. */
+
+/* What each row's `seal` is the checksum of. */
+#define SET_SEAL "seal(number, space, cell_size, name)"
+#define BODY_SEAL "seal(set_number, id, x, y, angle, ttl, deadline, south, north, record)"
+
+enum statement {
+    SQL_BEGIN,
+    SQL_COMMIT,
+    SQL_FIND_SET,
+    SQL_ADD_SET,
+    SQL_NAME_SET,
+    SQL_ADD_RECORD,
+    SQL_DELETE_RECORD,
+    SQL_PUT_BODY,
+    SQL_MOVE_BODY,
+    SQL_DELETE_BODY,
+    SQL_FIND_REACH,
+    SQL_FIND_LITTER,
+    SQL_SWEEP_RECORDS,
+    SQL_SWEEP_BODIES,
+    SQL_SWEEP_SET,
+    SQL_COUNT
+};
+
+struct store {
+    struct folder folder;
+    sqlite3 *db;
+    sqlite3_stmt *statements[SQL_COUNT];
+    struct buffer record;
+    struct error failure; /* The first in this transaction. Later statements then do nothing. */
+    size_t sweep_owed;    /* Rows of whole sets written since the last sweep. */
+};
+
+/* Sets a `storage` error from the connection's last failure, after `what`. Returns false. */
+bool sqlite_explain(sqlite3 *db, const char *what, struct error *error);
+
+/* Logs why the database cannot be used, and what to do. With no `damage`, it asks SQLite. */
+bool sqlite_refuse(struct store *store, const char *damage);
+
+/* Once all has been read: readies the database for writes. False, having logged why. */
+bool sqlite_ready(struct store *store);
+
+bool sqlite_prepare_writes(struct store *store);
+
+#endif

@@ -1,0 +1,151 @@
+/* Reading every set at the start. */
+#include "base/log.h"
+#include "store/record.h"
+#include "store/sqlite.h"
+
+enum {
+    SET_SOUND,
+    SET_NUMBER,
+    SET_NAME,
+    SET_SPACE,
+    SET_CELL_SIZE
+};
+
+static const char list_sets[] =
+    "SELECT seal = " SET_SEAL ", number, name, space, cell_size FROM sets";
+
+enum {
+    BODY_SOUND,
+    BODY_X,
+    BODY_Y,
+    BODY_ANGLE,
+    BODY_TTL,
+    BODY_DEADLINE,
+    BODY_RECORD
+};
+
+static const char list_bodies[] =
+    "SELECT bodies.seal = " BODY_SEAL
+    " AND records.seal = seal(bytes), x, y, angle, ttl, deadline, bytes"
+    " FROM bodies LEFT JOIN records ON records.number = record WHERE set_number = ?1";
+
+/* A row whose set number is damaged is met by no set's listing. */
+static const char count_strays[] = "SELECT (SELECT count(*) FROM bodies) - (SELECT count(*) FROM "
+                                   "sets JOIN bodies ON set_number = number)";
+
+struct loader {
+    struct store *store;
+    sqlite3_stmt *sets, *bodies;
+    struct record_reader reader;
+    struct error error;
+};
+
+static struct text column_text(sqlite3_stmt *row, int column)
+{
+    const char *bytes = sqlite3_column_blob(row, column);
+    return (struct text){bytes ? bytes : "", (size_t)sqlite3_column_bytes(row, column)};
+}
+
+static bool load_body(struct loader *loader, struct set *set)
+{
+    sqlite3_stmt *row = loader->bodies;
+    if (!sqlite3_column_int(row, BODY_SOUND))
+        return error_set(&loader->error, STATUS_STORAGE, "its checksum is wrong");
+    struct body *body =
+        record_read(&loader->reader, column_text(row, BODY_RECORD), set->space, &loader->error);
+    if (!body)
+        return false;
+    double deadline = sqlite3_column_double(row, BODY_DEADLINE);
+    struct point position = {sqlite3_column_double(row, BODY_X),
+                             sqlite3_column_double(row, BODY_Y)};
+    body->angle = sqlite3_column_double(row, BODY_ANGLE);
+    body->pose = pose_of(position, body->angle);
+    body->ttl = sqlite3_column_double(row, BODY_TTL);
+    set->now = deadline;
+    body_release(set_put(set, body));
+    if (body->ttl > 0)
+        expiry_reset(&set->expiry, body->item, deadline);
+    return true;
+}
+
+static bool has_ended(struct loader *loader, int stepped)
+{
+    return stepped == SQLITE_DONE ||
+           sqlite_explain(loader->store->db, "reading it failed", &loader->error);
+}
+
+static bool load_bodies(struct loader *loader, struct set *set)
+{
+    sqlite3_reset(loader->bodies);
+    sqlite3_bind_int64(loader->bodies, 1, sqlite3_column_int64(loader->sets, SET_NUMBER));
+    int stepped;
+    while ((stepped = sqlite3_step(loader->bodies)) == SQLITE_ROW) {
+        if (!load_body(loader, set))
+            return error_locate(&loader->error, "row %zu", set->roster.count + 1);
+    }
+    return has_ended(loader, stepped);
+}
+
+static bool load_set(struct loader *loader, set_taker *take, void *context)
+{
+    sqlite3_stmt *row = loader->sets;
+    if (!sqlite3_column_int(row, SET_SOUND))
+        return error_set(&loader->error, STATUS_STORAGE, "the checksum of a set's row is wrong");
+    struct text name = column_text(row, SET_NAME);
+    if (name.size == 0)
+        return true;
+    bool earth = text_is(column_text(row, SET_SPACE), space_earth.name);
+    struct set *set = set_new(earth ? &space_earth : &space_plane, KEEP_DISK,
+                              sqlite3_column_double(row, SET_CELL_SIZE));
+    if (!set)
+        return error_no_memory(&loader->error);
+    if (load_bodies(loader, set) && (take(context, name, set) || error_no_memory(&loader->error)))
+        return true;
+    set_free(set);
+    return error_locate(&loader->error, "set %s", text_quote(name).text);
+}
+
+static bool load_sets(struct loader *loader, set_taker *take, void *context)
+{
+    int stepped;
+    bool loaded = true;
+    while (loaded && (stepped = sqlite3_step(loader->sets)) == SQLITE_ROW)
+        loaded = load_set(loader, take, context);
+    if (loaded && has_ended(loader, stepped))
+        return true;
+    if (loader->error.status != STATUS_NO_MEMORY)
+        return sqlite_refuse(loader->store, loader->error.message);
+    log_error("there is not enough memory for the stored sets");
+    return false;
+}
+
+/* If the query's one answer is another, that or else `damage` says what is wrong. */
+static bool answers(struct store *store, const char *sql, const char *sound, const char *damage)
+{
+    sqlite3_stmt *query = NULL;
+    bool asked = sqlite3_prepare_v2(store->db, sql, -1, &query, NULL) == SQLITE_OK &&
+                 sqlite3_step(query) == SQLITE_ROW;
+    const char *answer = asked ? (const char *)sqlite3_column_text(query, 0) : NULL;
+    bool right = answer && strcmp(answer, sound) == 0;
+    if (!right)
+        sqlite_refuse(store, answer && damage ? damage : answer);
+    sqlite3_finalize(query);
+    return right;
+}
+
+bool store_load(struct store *store, set_taker *take, void *context)
+{
+    struct loader loader = {.store = store};
+    if (!answers(store, "PRAGMA integrity_check(1)", "ok", NULL) ||
+        !answers(store, count_strays, "0", "it has bodies that belong to no set") ||
+        !record_reader_init(&loader.reader))
+        return false;
+    bool prepared =
+        sqlite3_prepare_v2(store->db, list_sets, -1, &loader.sets, NULL) == SQLITE_OK &&
+        sqlite3_prepare_v2(store->db, list_bodies, -1, &loader.bodies, NULL) == SQLITE_OK;
+    bool loaded = prepared ? load_sets(&loader, take, context) : sqlite_refuse(store, NULL);
+    sqlite3_finalize(loader.sets);
+    sqlite3_finalize(loader.bodies);
+    record_reader_free(&loader.reader);
+    return loaded && sqlite_ready(store);
+}

@@ -1,0 +1,207 @@
+/* Making, checking and closing the database. */
+#include <errno.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#include "base/log.h"
+#include "base/mem.h"
+#include "store/sqlite.h"
+
+#define FORMAT_VERSION 1
+
+/* Columns with no type keep every bit of a double, and an id such as '007' as text. */
+static const char schema[] =
+    "PRAGMA journal_mode = OFF;" SET_APPLICATION_ID "PRAGMA user_version = " SPELT(
+        FORMAT_VERSION) ";"
+                        "CREATE TABLE sets (number INTEGER PRIMARY KEY, name TEXT UNIQUE, space "
+                        "TEXT, cell_size, seal);"
+                        "CREATE TABLE bodies (set_number INTEGER, id, x, y, angle, ttl, deadline, "
+                        "south, north,"
+                        " record INTEGER, seal, PRIMARY KEY (set_number, id)) WITHOUT ROWID;"
+                        "CREATE TABLE records (number INTEGER PRIMARY KEY, seal, bytes BLOB);";
+
+static const char settings[] = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
+                               "PRAGMA secure_delete = OFF; PRAGMA temp_store = MEMORY;"
+                               "PRAGMA cache_size = -16384; PRAGMA journal_size_limit = 16777216;";
+
+static uint64_t number_bits(sqlite3_value *value)
+{
+    if (sqlite3_value_type(value) != SQLITE_FLOAT)
+        return (uint64_t)sqlite3_value_int64(value);
+    double number = sqlite3_value_double(value);
+    uint64_t bits;
+    memcpy(&bits, &number, sizeof bits);
+    return bits;
+}
+
+/* SQLite checks its own structure, but not what the rows hold. */
+static void seal(sqlite3_context *context, int count, sqlite3_value **values)
+{
+    uint64_t run[16]; /* Numbers are summed together, which is quicker. */
+    unsigned length = 0;
+    uLong sum = 0;
+    for (int i = 0; i < count; i++) {
+        int type = sqlite3_value_type(values[i]);
+        bool has_bytes = type == SQLITE_TEXT || type == SQLITE_BLOB;
+        if (!has_bytes)
+            run[length++] = value_little_endian(number_bits(values[i]));
+        if (has_bytes || i == count - 1 || length == sizeof run / sizeof *run) {
+            sum = crc32(sum, (const Bytef *)run, length * (unsigned)sizeof *run);
+            length = 0;
+        }
+        if (has_bytes) {
+            const void *bytes = sqlite3_value_blob(values[i]);
+            sum = crc32(sum, bytes, (uInt)sqlite3_value_bytes(values[i]));
+        }
+    }
+    sqlite3_result_int64(context, (sqlite3_int64)sum);
+}
+
+bool sqlite_explain(sqlite3 *db, const char *what, struct error *error)
+{
+    int code = sqlite3_errcode(db) & 0xff;
+    int cause = code == SQLITE_IOERR || code == SQLITE_CANTOPEN ? sqlite3_system_errno(db) : 0;
+    return error_set(error, STATUS_STORAGE, "%s: %s%s%s", what, sqlite3_errmsg(db),
+                     cause ? ": " : "", cause ? strerror(cause) : "");
+}
+
+static struct quoted database_name(const struct store *store)
+{
+    return text_quote(text_of(folder_path(&store->folder, DATABASE_FILE).text));
+}
+
+bool sqlite_refuse(struct store *store, const char *damage)
+{
+    int code = sqlite3_errcode(store->db) & 0xff;
+    struct error error;
+    if (!damage && (code == SQLITE_CORRUPT || code == SQLITE_NOTADB || code == SQLITE_ERROR))
+        damage = sqlite3_errmsg(store->db);
+    if (damage) {
+        log_error(
+            "%s is damaged: %s. It has not been changed. Move the data folder aside, and copy a "
+            "backup into a new one as " DATABASE_FILE "; or start empty with another --data",
+            database_name(store).text, text_quote(text_of(damage)).text);
+    } else {
+        sqlite_explain(store->db, database_name(store).text, &error);
+        log_error("cannot open %s; check that the disk has room, and that user %u may write to the "
+                  "folder and its files",
+                  error.message, getuid());
+    }
+    return false;
+}
+
+/* It gets its name only when whole, so an empty or foreign file is never taken for a new one. */
+static bool create(struct store *store)
+{
+    struct path_text draft = folder_path(&store->folder, DATABASE_FILE ".new");
+    unlink(draft.text);
+    bool made = sqlite3_open(draft.text, &store->db) == SQLITE_OK &&
+                sqlite3_exec(store->db, schema, NULL, NULL, NULL) == SQLITE_OK;
+    if (!made)
+        return sqlite_refuse(store, NULL);
+    sqlite3_close(store->db);
+    store->db = NULL;
+    int failure = folder_publish(draft.text, folder_path(&store->folder, DATABASE_FILE).text);
+    if (failure)
+        log_error("cannot create %s: %s", database_name(store).text, strerror(failure));
+    return !failure;
+}
+
+/* SQLite would replay the log of an earlier file into a restored backup, and so ruin it. */
+static bool has_foreign_log(const struct store *store)
+{
+    enum {
+        JOURNAL_BYTE = 18,
+        USES_LOG = 2
+    };
+    struct stat status;
+    if (stat(folder_path(&store->folder, DATABASE_FILE "-wal").text, &status) != 0 ||
+        status.st_size == 0)
+        return false;
+    unsigned char header[JOURNAL_BYTE + 1] = {0};
+    FILE *file = fopen(folder_path(&store->folder, DATABASE_FILE).text, "re");
+    if (!file)
+        return errno == ENOENT;
+    bool uses_log = fread(header, sizeof header, 1, file) == 1 && header[JOURNAL_BYTE] == USES_LOG;
+    fclose(file);
+    return !uses_log;
+}
+
+static bool check_format(struct store *store)
+{
+    sqlite3_stmt *query = NULL;
+    bool read =
+        sqlite3_prepare_v2(store->db, "SELECT * FROM pragma_application_id, pragma_user_version",
+                           -1, &query, NULL) == SQLITE_OK &&
+        sqlite3_step(query) == SQLITE_ROW;
+    int application = read ? sqlite3_column_int(query, 0) : sqlite_refuse(store, NULL);
+    int version = read ? sqlite3_column_int(query, 1) : 0;
+    sqlite3_finalize(query);
+    if (read && (application != APPLICATION_ID || version < 1))
+        return sqlite_refuse(store, "it is empty, or not a database of hitgrid's");
+    if (version > FORMAT_VERSION)
+        log_error("%s has format %d, and this hitgridd reads up to format %d. It has not been "
+                  "changed. Run the newer hitgridd that wrote it, or restore an older backup",
+                  database_name(store).text, version, FORMAT_VERSION);
+    return read && version <= FORMAT_VERSION;
+}
+
+static bool open_database(struct store *store)
+{
+    struct path_text path = folder_path(&store->folder, DATABASE_FILE);
+    if (has_foreign_log(store)) {
+        log_error("%s is missing, damaged or a restored backup, and " DATABASE_FILE
+                  "-wal beside it is "
+                  "from an earlier file. Nothing has been changed. To use a backup, first "
+                  "move " DATABASE_FILE "-wal and " DATABASE_FILE "-shm away",
+                  database_name(store).text);
+        return false;
+    }
+    if (access(path.text, F_OK) != 0 && errno == ENOENT && !create(store))
+        return false;
+    /* Until all has been read and found sound, not even closing may write to the file. */
+    bool opened =
+        sqlite3_open_v2(path.text, &store->db, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL) ==
+            SQLITE_OK &&
+        sqlite3_db_config(store->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL) == SQLITE_OK &&
+        sqlite3_busy_timeout(store->db, BUSY_MS) == SQLITE_OK &&
+        sqlite3_create_function(store->db, "seal", -1, SQLITE_UTF8, NULL, seal, NULL, NULL) ==
+            SQLITE_OK;
+    return opened ? check_format(store) : sqlite_refuse(store, NULL);
+}
+
+struct store *store_open(const char *folder)
+{
+    struct store *store = mem_must(mem_zeroed(1, sizeof *store));
+    if (folder_open(&store->folder, folder) && open_database(store))
+        return store;
+    store_close(store);
+    return NULL;
+}
+
+bool sqlite_ready(struct store *store)
+{
+    if (sqlite3_db_readonly(store->db, "main")) {
+        log_error("%s is read-only; let user %u write to it", database_name(store).text, getuid());
+        return false;
+    }
+    bool ready =
+        sqlite_prepare_writes(store) &&
+        sqlite3_exec(store->db, settings, NULL, NULL, NULL) == SQLITE_OK &&
+        sqlite3_db_config(store->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, NULL) == SQLITE_OK;
+    return ready || sqlite_refuse(store, NULL);
+}
+
+void store_close(struct store *store)
+{
+    if (!store)
+        return;
+    for (size_t i = 0; i < SQL_COUNT; i++)
+        sqlite3_finalize(store->statements[i]);
+    sqlite3_close(store->db);
+    folder_close(&store->folder);
+    buffer_free(&store->record);
+    mem_free(store);
+}

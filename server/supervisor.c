@@ -1,0 +1,50 @@
+#include "supervisor.h"
+
+#include "base/log.h"
+
+#ifdef WITH_SYSTEMD
+
+#include <string.h>
+#include <systemd/sd-daemon.h>
+
+int supervisor_sockets(void)
+{
+    int count = sd_listen_fds(1);
+    if (count < 0)
+        log_error("cannot take the sockets from systemd: %s", strerror(-count));
+    return count;
+}
+
+void supervisor_tell(const char *state)
+{
+    sd_notify(0, state);
+}
+
+uint64_t supervisor_watchdog_ms(void)
+{
+    uint64_t microseconds = 0;
+    return sd_watchdog_enabled(0, &microseconds) > 0 ? 1 + microseconds / 4000 : 0;
+}
+
+#else
+
+#include <stdlib.h>
+
+int supervisor_sockets(void)
+{
+    if (getenv("NOTIFY_SOCKET") || getenv("LISTEN_FDS"))
+        log_warning("this hitgridd was built without libsystemd, which its units need");
+    return 0;
+}
+
+void supervisor_tell(const char *state)
+{
+    (void)state;
+}
+
+uint64_t supervisor_watchdog_ms(void)
+{
+    return 0;
+}
+
+#endif

@@ -3,7 +3,9 @@
 # make test     all tests; SANITIZE=address or SANITIZE=thread runs them in a build of that kind
 # make lint     formatting, clang-tidy, compiler warnings, flake8 and mypy
 # make bench    speed beside GEOS and Box2D; DATA=folder adds the workloads on real data
-# All but the first install the packages that they lack, unless HITGRID_INSTALL=no.
+# make install  under PREFIX (/usr/local) and DESTDIR; also uninstall, dist and deb
+# make soak, fuzz, test-deploy: the long checks; docs/operations.md says what each does
+# All but make, install and dist install the packages that they lack, unless HITGRID_INSTALL=no.
 
 BUILD ?= build$(if $(SANITIZE),/$(SANITIZE))
 SHARED ?= ../shared
@@ -15,7 +17,7 @@ JOBS := $(shell nproc 2>/dev/null || echo 2)
 SUBMAKE_FLAGS = --no-print-directory $(if $(findstring -j,$(MAKEFLAGS)),,-j$(JOBS))
 
 # Debian's python3-* packages belong to /usr/bin/python3, which need not be first on PATH.
-PYTHON ?= $(shell python3 -c 'import pytest, msgpack, pynvim, shapely, pyproj' 2>/dev/null \
+PYTHON ?= $(shell python3 -c 'import pytest, msgpack, pynvim, shapely, pyproj, prometheus_client' 2>/dev/null \
 	&& echo python3 || echo /usr/bin/python3)
 PACKAGES = CC='$(CC)' CXX='$(CXX)' HITGRID_INSTALL='$(HITGRID_INSTALL)' .ci/packages
 
@@ -31,6 +33,7 @@ INCLUDES := -I. -Iserver -Iclient/lib \
 
 SANITIZE_address = -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all \
 	-fno-omit-frame-pointer
+SANITIZE_fuzz = $(SANITIZE_address) -fsanitize=fuzzer-no-link
 SANITIZE_thread = -fsanitize=thread
 WARNINGS = -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes $(if $(WERROR),-Werror)
 # The exact predicates rely on every operation being rounded as written.
@@ -102,5 +105,5 @@ demo:
 clean:
 	rm -rf build
 
-include tests/tests.mk
+include systemd/install.mk tests/tests.mk
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

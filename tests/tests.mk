@@ -1,31 +1,38 @@
 # Tests, linters and benchmarks. Included by the top Makefile.
 
-SUPPORT = $(call objects,tests/support/*.c)
+SUPPORT = $(call objects,tests/support/daemon.c)
+RIG = $(SUPPORT) $(call objects,tests/support/rig.c client/cli/json_read.c)
 UNIT_TESTS = $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
 LIBRARY_TESTS = $(patsubst %.c,$(BUILD)/%,$(wildcard tests/e2e/test_*.c))
 UNIT_HELPERS = $(filter-out $(call objects,tests/unit/test_*.c),$(call objects,tests/unit/*.c))
 TEST_PROGRAMS = $(UNIT_TESTS) $(LIBRARY_TESTS) $(EXAMPLES) \
-	$(BUILD)/tests/e2e/from_cxx $(BUILD)/tests/e2e/box2d_takes
+	$(BUILD)/tests/e2e/from_cxx $(BUILD)/tests/e2e/box2d_takes $(BUILD)/tests/e2e/faulty_disk.so
 
-.PHONY: test test-programs lint lint-all lint-format lint-warnings lint-python bench
+PYTEST = HITGRID_BUILD=$(BUILD) HITGRID_SHARED=$(SHARED) HITGRID_SANITIZE=$(SANITIZE) \
+	$(PYTHON) -B -m pytest -q -rs -p no:cacheprovider
+
+.PHONY: soak fuzz test-deploy test test-programs lint lint-all lint-format lint-warnings lint-python bench
 
 test:
-	@PYTHON='$(PYTHON)' $(PACKAGES) install build optional test $(if $(SANITIZE),sanitize)
+	@PYTHON='$(PYTHON)' $(PACKAGES) install build optional test deb $(if $(SANITIZE),sanitize)
 	@$(MAKE) $(SUBMAKE_FLAGS) all test-programs
 	@set -e; for program in $(UNIT_TESTS) $(LIBRARY_TESTS); do \
 		echo "== $$program"; HITGRIDD=$(BUILD)/hitgridd $$program; done
-	@HITGRID_BUILD=$(BUILD) HITGRID_SHARED=$(SHARED) HITGRID_SANITIZE=$(SANITIZE) \
-		$(PYTHON) -B -m pytest -q -rs -p no:cacheprovider tests/e2e $(PYTEST_FLAGS)
+	@$(PYTEST) tests/e2e $(PYTEST_FLAGS)
 
 test-programs: $(TEST_PROGRAMS)
 
-$(BUILD)/tests/unit/%: $(BUILD)/obj/tests/unit/%.o $(UNIT_HELPERS) $(SERVER) $(PROTO)
+$(BUILD)/tests/unit/%: $(BUILD)/obj/tests/unit/%.o $(UNIT_HELPERS) $(RIG) $(SERVER) $(PROTO)
 	@mkdir -p $(@D)
-	@$(LINK) $^ $(SERVER_LIBRARIES) $(call libraries,cmocka) -o $@
+	@$(LINK) $^ $(SERVER_LIBRARIES) $(call libraries,cmocka yajl) -o $@
 
 $(BUILD)/tests/e2e/%: $(BUILD)/obj/tests/e2e/%.o $(SUPPORT) $(BUILD)/libhitgrid.a
 	@mkdir -p $(@D)
 	@$(LINK) $^ $(CLIENT_LIBRARIES) $(call libraries,cmocka) -lm -o $@
+
+$(BUILD)/tests/e2e/faulty_disk.so: tests/e2e/faulty_disk.c
+	@mkdir -p $(@D)
+	@$(CC) $(CFLAGS) $(LANGUAGE) $(WARNINGS) -shared -fPIC $< -o $@
 
 # Against the shared library, with nothing on the include path but the public header.
 $(BUILD)/tests/e2e/from_cxx: tests/e2e/from_cxx.cpp $(BUILD)/libhitgrid.so
@@ -51,6 +58,35 @@ bench:
 	@$(PACKAGES) install build bench
 	@$(MAKE) $(SUBMAKE_FLAGS) all $(BUILD)/tests/bench/bench
 	@$(BUILD)/tests/bench/bench $(BUILD)/hitgridd '$(DATA)' $(WORKLOADS)
+
+soak:
+	@PYTHON='$(PYTHON)' $(PACKAGES) install build optional test
+	@$(MAKE) $(SUBMAKE_FLAGS) all
+	@HITGRID_SOAK=1 $(PYTEST) -s tests/e2e/test_kills.py tests/e2e/test_endurance.py $(PYTEST_FLAGS)
+
+test-deploy: deb
+	@PYTHON='$(PYTHON)' $(PACKAGES) install deploy
+	@PYTHON='$(PYTHON)' tests/deploy/run $(BUILD)
+
+# Each fuzzer runs this long, or with FUZZ_RUNS, that many inputs from a fixed seed.
+FUZZ_SECONDS ?= 120
+FUZZERS = $(patsubst tests/fuzz/%.c,%,$(wildcard tests/fuzz/*.c))
+
+fuzz:
+	@PYTHON='$(PYTHON)' $(PACKAGES) install build fuzz
+	@$(MAKE) $(SUBMAKE_FLAGS) CC=clang SANITIZE=fuzz WERROR= $(addprefix fuzz-,$(FUZZERS))
+
+$(BUILD)/fuzz/%: $(BUILD)/obj/tests/fuzz/%.o $(RIG) $(SERVER) $(LIBRARY) $(PROTO)
+	@mkdir -p $(@D)
+	@$(LINK) -fsanitize=fuzzer $^ $(SERVER_LIBRARIES) $(call libraries,yajl) -o $@
+
+fuzz-%: $(BUILD)/fuzz/%
+	@$(if $(FUZZ_RUNS),rm -rf $<.corpus)
+	@$(PYTHON) -B tests/fuzz/seeds.py $* $<.corpus
+	@$< $<.corpus -max_len=2048 -timeout=60 -artifact_prefix=$<- \
+		$(if $(FUZZ_RUNS),-seed=1 -runs=$(FUZZ_RUNS),-max_total_time=$(FUZZ_SECONDS)) >$<.log 2>&1 \
+		|| { tail -n 60 $<.log; exit 1; }
+	@echo "  fuzz $*: $$(tail -n 1 $<.log)"
 
 sources = $(shell find proto server client tests -name '$(1)' | sort)
 TIDY_STAMPS = $(patsubst %.c,build/lint/%.tidy,$(call sources,*.c))

@@ -248,7 +248,7 @@ void command_print_help(const struct command *command)
     puts("Usage: hitgrid [OPTION]... COMMAND [ARGUMENT]...\n\nCommands:");
     for (size_t i = 0; i < COMMAND_COUNT; i++) {
         int width = printf("  %s %s", commands[i].name, commands[i].usage);
-        printf("%*s%s\n", 30 - width, "", commands[i].summary);
+        printf("%*s%s\n", 31 - width, "", commands[i].summary);
     }
     puts("\nOptions:");
     options_print_help(COMMON_OPTIONS);

@@ -1,6 +1,7 @@
 /* Puts a crate into a set, and asks what is nearest to a point. Usage: nearest [ADDRESS] */
 #include <hitgrid.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 int main(int argc, char **argv)
 {
@@ -11,9 +12,11 @@ int main(int argc, char **argv)
     crate.shape = &box;
     crate.position = hitgrid_xy(5, 2);
 
+    const char *token = getenv("HITGRID_TOKEN");
     hitgrid *client = hitgrid_new();
     hitgrid_reply *reply = NULL;
     bool failed = hitgrid_connect(client, argc > 1 ? argv[1] : NULL) ||
+                  (token && hitgrid_auth(client, token, NULL)) ||
                   hitgrid_create(client, "level", &scratch, NULL) ||
                   hitgrid_put(client, "level", &crate, 1, NULL) ||
                   hitgrid_closest(client, "level", hitgrid_xy(1, 2), 10, NULL, &reply);

@@ -67,17 +67,22 @@ void *mem_zeroed(size_t count, size_t size)
     return must_fail(count * size) ? NULL : counted(calloc(count ? count : 1, size));
 }
 
-void *mem_resize(void *block, size_t count, size_t size)
+static void *resize(void *block, size_t count, size_t size, bool may_fail)
 {
     size_t bytes;
     size_t before = mem_size(block);
     if (__builtin_mul_overflow(count, size, &bytes) ||
-        must_fail(bytes > before ? bytes - before : 0))
+        (may_fail && must_fail(bytes > before ? bytes - before : 0)))
         return NULL;
     void *moved = realloc(block, bytes ? bytes : 1);
     if (moved)
         atomic_fetch_sub_explicit(&in_use, before, memory_order_relaxed);
     return counted(moved);
+}
+
+void *mem_resize(void *block, size_t count, size_t size)
+{
+    return resize(block, count, size, true);
 }
 
 void mem_free(void *block)
@@ -94,19 +99,47 @@ void mem_exhausted(void)
     _Exit(EXIT_FAILURE);
 }
 
-bool mem_grow(void *array_pointer, size_t *capacity, size_t wanted, size_t size)
+static bool grow(void *array_pointer, size_t *capacity, size_t wanted, size_t size, bool may_fail)
 {
     size_t grown = *capacity + *capacity / 2 + 8;
     if (grown < wanted)
         grown = wanted;
     void *array;
     memcpy(&array, array_pointer, sizeof array);
-    array = mem_resize(array, grown, size);
+    array = resize(array, grown, size, may_fail);
     if (!array)
         return false;
     memcpy(array_pointer, &array, sizeof array);
     *capacity = grown;
     return true;
+}
+
+bool mem_grow(void *array_pointer, size_t *capacity, size_t wanted, size_t size)
+{
+    return grow(array_pointer, capacity, wanted, size, true);
+}
+
+static void *or_exit(void *block)
+{
+    if (!block)
+        mem_exhausted();
+    return block;
+}
+
+void *mem_must_zeroed(size_t count, size_t size)
+{
+    return or_exit(counted(calloc(count ? count : 1, size)));
+}
+
+void *mem_must_resize(void *block, size_t count, size_t size)
+{
+    return or_exit(resize(block, count, size, false));
+}
+
+void mem_must_grow(void *array_pointer, size_t *capacity, size_t wanted, size_t size)
+{
+    if (!grow(array_pointer, capacity, wanted, size, false))
+        mem_exhausted();
 }
 
 size_t mem_size(const void *block)
@@ -119,7 +152,7 @@ size_t mem_in_use(void)
     return atomic_load_explicit(&in_use, memory_order_relaxed);
 }
 
-void mem_fail_after(long count)
+bool mem_fail_after(long count)
 {
-    atomic_store(&until_failure, count);
+    return atomic_exchange(&until_failure, count) >= 0;
 }

@@ -22,21 +22,19 @@ static inline bool mem_reserve(void *array_pointer, size_t *capacity, size_t wan
     return wanted <= *capacity || mem_grow(array_pointer, capacity, wanted, size);
 }
 
-/* Applying a change has no error path. If memory runs out there, these log it and exit. */
+/* Indexing a body has no error path. These ignore the cap; if memory runs out, they log and exit.
+ */
 _Noreturn void mem_exhausted(void);
 
-static inline void *mem_must(void *block)
-{
-    if (!block)
-        mem_exhausted();
-    return block;
-}
+void *mem_must_zeroed(size_t count, size_t size);
+void *mem_must_resize(void *block, size_t count, size_t size);
+void mem_must_grow(void *array_pointer, size_t *capacity, size_t wanted, size_t size);
 
 static inline void mem_must_reserve(void *array_pointer, size_t *capacity, size_t wanted,
                                     size_t size)
 {
-    if (!mem_reserve(array_pointer, capacity, wanted, size))
-        mem_exhausted();
+    if (wanted > *capacity)
+        mem_must_grow(array_pointer, capacity, wanted, size);
 }
 
 /*
@@ -54,7 +52,10 @@ void mem_obey_cap(bool obey);
 size_t mem_size(const void *block);
 size_t mem_in_use(void);
 
-/* For tests: the allocation after the next `count` fails, once. A negative count disarms. */
-void mem_fail_after(long count);
+/*
+ * For tests: of the allocations that may fail, the one after the next `count` does. A negative
+ * count disarms. Returns whether it was still armed.
+ */
+bool mem_fail_after(long count);
 
 #endif

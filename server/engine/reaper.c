@@ -89,7 +89,7 @@ void reaper_notice(struct engine *engine, struct entry *entry)
     if (due == (reaper ? reaper->due : INFINITY))
         return;
     if (!reaper) {
-        reaper = entry->reaper = mem_must(mem_alloc(sizeof *reaper));
+        reaper = entry->reaper = mem_must_resize(NULL, 1, sizeof *reaper);
         *reaper =
             (struct reaper){.entry = entry, .writer.task = {.engine = engine, .finished = reaped}};
         uv_timer_init(engine->idle.loop, &reaper->timer);

@@ -42,7 +42,7 @@ static void release(struct slots *slots, void *block)
 
 static struct tile *tile_new(struct slots *slots, struct point origin, double size)
 {
-    struct tile *tile = mem_must(mem_zeroed(1, sizeof *tile));
+    struct tile *tile = mem_must_zeroed(1, sizeof *tile);
     slots->tile_bytes += mem_size(tile);
     tile->origin = origin;
     tile->size = size;
@@ -54,7 +54,7 @@ static struct bucket *bucket_resize(struct slots *slots, struct bucket *bucket, 
 {
     struct bucket header = {bucket ? bucket->count : 0, capacity, bucket ? bucket->small : 0};
     slots->tile_bytes -= mem_size(bucket);
-    bucket = mem_must(mem_resize(bucket, 1, sizeof header + capacity * sizeof(struct slot)));
+    bucket = mem_must_resize(bucket, 1, sizeof header + capacity * sizeof(struct slot));
     slots->tile_bytes += mem_size(bucket);
     *bucket = header;
     for (uint32_t i = 0; i < bucket->count; i++)

@@ -18,7 +18,7 @@ struct tally {
 
 struct tally *tally_new(void)
 {
-    return mem_zeroed(method_count + 1, sizeof(struct tally));
+    return mem_must_zeroed(method_count + 1, sizeof(struct tally));
 }
 
 void tally_add(struct tally *tally, const struct method *method, enum status status,

@@ -4,7 +4,7 @@
 
 #include "methods/table.h"
 
-/* NULL if out of memory. Free it with mem_free. */
+/* Free it with mem_free. */
 struct tally *tally_new(void);
 
 /* `method` is NULL if the request named none. */

@@ -317,7 +317,7 @@ void connection_accept(struct connections *connections, uv_stream_t *listener)
     static const struct session_hooks hooks = {session_resumed, session_notified, session_grew};
     struct engine *engine = connections->engine;
     /* libuv accepts no one else until this connection has been taken. */
-    struct connection *connection = mem_must(mem_zeroed(1, sizeof *connection));
+    struct connection *connection = mem_must_zeroed(1, sizeof *connection);
     if (!session_init(&connection->session, engine, &hooks))
         mem_exhausted();
     union socket *socket = &connection->socket;

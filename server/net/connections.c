@@ -9,9 +9,9 @@
 static void for_each(struct connections *connections, void (*visit)(struct connection *))
 {
     size_t count = connections->engine->counters.connections + connections->refused;
-    struct connection **all = mem_resize(NULL, count, sizeof(struct connection *));
+    struct connection **all = mem_must_resize(NULL, count, sizeof(struct connection *));
     size_t listed = 0;
-    for (struct link *link = connections->open.first; all && link; link = link->next)
+    for (struct link *link = connections->open.first; link; link = link->next)
         all[listed++] = CONTAINER_OF(link, struct connection, link);
     for (size_t i = 0; i < listed; i++) {
         if (all[i]->phase < PHASE_CLOSING)

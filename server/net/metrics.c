@@ -106,7 +106,7 @@ static const char *listen_on(struct metrics *metrics, const char *spelling)
 
 struct metrics *metrics_open(struct engine *engine, const char *spelling)
 {
-    struct metrics *metrics = mem_must(mem_zeroed(1, sizeof *metrics));
+    struct metrics *metrics = mem_must_zeroed(1, sizeof *metrics);
     const char *problem = listen_on(metrics, spelling);
     if (problem) {
         log_error("cannot serve metrics on %s: %s", text_quote(text_of(spelling)).text, problem);
@@ -114,7 +114,7 @@ struct metrics *metrics_open(struct engine *engine, const char *spelling)
         return NULL;
     }
     metrics->engine = engine;
-    engine->tally = mem_must(tally_new());
+    engine->tally = tally_new();
     uv_loop_t *loop = engine->idle.loop;
     uv_timer_init(loop, &metrics->timer);
     uv_poll_init(loop, &metrics->poll,

@@ -180,7 +180,7 @@ static void apply_expire(struct change *change, struct set *set)
 static void list_touched(struct change *change)
 {
     size_t count = change->count + change->moves.count;
-    struct id *ids = mem_must(mem_resize(NULL, count, sizeof *ids));
+    struct id *ids = mem_must_resize(NULL, count, sizeof *ids);
     for (size_t i = 0; i < count; i++) {
         ids[i] = change->kind == CHANGE_MOVE     ? moves_at(&change->moves, i).id
                  : change->kind == CHANGE_DELETE ? change->ids[i]

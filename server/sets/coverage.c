@@ -120,10 +120,7 @@ static bool add_body(struct coverage *job, size_t site, struct shape *shape, str
     body->mask = source->mask;
     body->shape = shape;
     body->pose.position = shape ? body->pose.position : job->points[site];
-    /* This has no error path. The next body is refused instead. */
-    mem_obey_cap(false);
     set_put(job->result, body);
-    mem_obey_cap(true);
     size_t most = job->limits->of[LIMIT_COVERAGE_VERTICES];
     return job->result->vertices <= most ||
            error_set(error, STATUS_TOO_LARGE, "the cells would have more than %zu vertices", most);

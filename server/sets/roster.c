@@ -81,7 +81,7 @@ static void grow_keys(struct roster *roster)
     struct roster_key *old = roster->keys;
     size_t old_capacity = roster->key_capacity;
     roster->key_capacity = old_capacity ? 2 * old_capacity : 16;
-    roster->keys = mem_must(mem_zeroed(roster->key_capacity, sizeof *old));
+    roster->keys = mem_must_zeroed(roster->key_capacity, sizeof *old);
     for (size_t i = 0; i < old_capacity; i++) {
         if (old[i].item_plus_one)
             insert_key(roster, old[i]);

@@ -256,7 +256,7 @@ static void end_pair(struct watch *watch, struct pair *pair)
 
 static void begin_pair(struct watch *watch, const struct body *const *bodies)
 {
-    struct pair *pair = mem_must(mem_alloc(sizeof *pair));
+    struct pair *pair = mem_must_resize(NULL, 1, sizeof *pair);
     for (enum side side = ZONES; side <= MOVERS; side++) {
         struct members *members = &watch->sides[side];
         uint32_t item = member_item(members, bodies[side]);

@@ -174,7 +174,7 @@ static bool open_database(struct store *store)
 
 struct store *store_open(const char *folder)
 {
-    struct store *store = mem_must(mem_zeroed(1, sizeof *store));
+    struct store *store = mem_must_zeroed(1, sizeof *store);
     if (folder_open(&store->folder, folder) && open_database(store))
         return store;
     store_close(store);

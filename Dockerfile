@@ -1,0 +1,26 @@
+#   docker build -t hitgrid .
+#   docker run -d --name hitgrid -p 127.0.0.1:7420:7420 -v hitgrid:/var/lib/hitgrid hitgrid
+#   export HITGRID_TOKEN=$(docker exec hitgrid cat /var/lib/hitgrid/token)
+ARG BASE=debian:12-slim
+
+FROM ${BASE} AS build
+RUN apt-get -qq update && apt-get -qq -y --no-install-recommends install make >/dev/null
+COPY . /source
+RUN make -C /source deb
+
+FROM ${BASE}
+COPY --from=build /source/build/hitgrid_*.deb /tmp/
+COPY systemd/container-start /usr/local/bin/
+# The package makes a token, which every copy of the image would then share.
+RUN apt-get -qq update \
+    && apt-get -qq -y --no-install-recommends install /tmp/hitgrid_*.deb >/dev/null \
+    && rm -r /etc/hitgrid /tmp/hitgrid_*.deb /var/lib/apt/lists/* \
+    && useradd --uid 7420 --user-group --home-dir /var/lib/hitgrid --shell /usr/sbin/nologin hitgrid \
+    && install -d -o hitgrid -g hitgrid -m 700 /var/lib/hitgrid
+USER 7420:7420
+ENV HITGRID_DATA=/var/lib/hitgrid HITGRID_LISTEN=0.0.0.0:7420 HITGRID_TOKEN_FILE=/var/lib/hitgrid/token
+VOLUME /var/lib/hitgrid
+EXPOSE 7420
+HEALTHCHECK --interval=10s --timeout=5s --start-period=5m \
+    CMD ["env", "-u", "HITGRID_TOKEN_FILE", "hitgrid", "--timeout", "4", "ping"]
+ENTRYPOINT ["container-start"]

@@ -1,0 +1,17 @@
+/* What libFuzzer calls, and how a fuzzer fails. */
+#ifndef FUZZ_FUZZ_H
+#define FUZZ_FUZZ_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdlib.h>
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+static inline void require(bool condition)
+{
+    if (!condition)
+        abort();
+}
+
+#endif

@@ -97,15 +97,16 @@ static bool refuse_large_tree(struct session *session)
 {
     struct call *call = &session->call;
     size_t limit = call_task(call)->engine->buffer_limit;
-    /* The input's buffer may be twice the message's size. */
+    /* The input's buffer may be twice the message's size, and the reply needs room too. */
     size_t bytes = call->request_values * sizeof(msgpack_object) + 2 * session->message.size;
-    if (bytes <= limit)
+    if (bytes <= limit / 4 * 3)
         return false;
     open_reply(call, legible_msgid(session->message));
-    return !error_set(call_error(call), STATUS_NO_MEMORY,
-                      "reading this request takes %zu bytes, and the server's --max-buffers is "
-                      "%zu; send it in parts",
-                      bytes, limit);
+    return !error_set(
+        call_error(call), STATUS_NO_MEMORY,
+        "reading this request takes %zu bytes, over 3/4 of the server's --max-buffers of "
+        "%zu; send it in parts",
+        bytes, limit);
 }
 
 static enum step decode(struct task *task)

@@ -104,6 +104,13 @@ struct tally remote_run(hitgrid *client, const char *set, const struct workload 
 /* Plays many matches at once, and prints how long their ticks took. */
 void matches_run(const char *address, const char *data);
 
+struct daemon;
+
+/* Starts a server on its own core, and goes back to the benchmark's. */
+void bench_start(struct daemon *daemon, const char *program,
+                 bool (*start)(struct daemon *, const char *));
+
+void restart_run(const char *program, const char *data);
 void footprint_run(const char *program);
 
 #ifdef __cplusplus

@@ -26,8 +26,7 @@ void footprint_run(const char *program)
 {
     struct daemon daemon;
     struct workload sites = {0};
-    if (!daemon_start(&daemon, program))
-        bench_fail(program, "did not start");
+    bench_start(&daemon, program, daemon_start);
     hitgrid *client = remote_connect(daemon.address);
     workload_million_sites(&sites, NULL);
     remote_load(client, "sites", &sites);

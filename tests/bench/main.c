@@ -159,13 +159,15 @@ static bool is_chosen(const char *name, int argc, char **argv)
     return chosen;
 }
 
+static cpu_set_t allowed;
+
 /* Pins this process to the first or the last of the cores. */
-static void pin(const cpu_set_t *allowed, bool last)
+static void pin(bool last)
 {
     cpu_set_t one;
     for (size_t i = 0; i < CPU_SETSIZE; i++) {
         size_t core = last ? CPU_SETSIZE - 1 - i : i;
-        if (CPU_ISSET(core, allowed)) {
+        if (CPU_ISSET(core, &allowed)) {
             CPU_ZERO(&one);
             CPU_SET(core, &one);
             sched_setaffinity(0, sizeof one, &one);
@@ -174,7 +176,16 @@ static void pin(const cpu_set_t *allowed, bool last)
     }
 }
 
-static void print_machine(const cpu_set_t *allowed)
+void bench_start(struct daemon *daemon, const char *program,
+                 bool (*start)(struct daemon *, const char *))
+{
+    pin(false);
+    if (!start(daemon, program))
+        bench_fail(program, "did not start");
+    pin(true);
+}
+
+static void print_machine(void)
 {
     char line[256] = "";
     FILE *cpus = fopen("/proc/cpuinfo", "r");
@@ -183,7 +194,7 @@ static void print_machine(const cpu_set_t *allowed)
     if (cpus)
         fclose(cpus);
     const char *model = strstr(line, ": ") ? strstr(line, ": ") + 2 : "unknown processor";
-    printf("%.*s, %d cores; GEOS %s\n", (int)strcspn(model, "\n"), model, CPU_COUNT(allowed),
+    printf("%.*s, %d cores; GEOS %s\n", (int)strcspn(model, "\n"), model, CPU_COUNT(&allowed),
            GEOSversion());
     printf("Nanoseconds a point, ray, move or site: the median of %d rounds (least-most)\n\n",
            ROUNDS);
@@ -194,16 +205,12 @@ static void print_machine(const cpu_set_t *allowed)
 int main(int argc, char **argv)
 {
     struct daemon daemon;
-    cpu_set_t allowed;
     if (argc < 3 || sched_getaffinity(0, sizeof allowed, &allowed) != 0)
         bench_fail("usage", "bench HITGRIDD DATA [WORKLOAD]...");
-    pin(&allowed, false);
-    if (!daemon_start(&daemon, argv[1]))
-        bench_fail(argv[1], "did not start");
-    pin(&allowed, true);
+    bench_start(&daemon, argv[1], daemon_start);
     initGEOS(NULL, NULL);
     hitgrid *client = planar_client = remote_connect(daemon.address);
-    print_machine(&allowed);
+    print_machine();
     for (size_t i = 0; i < sizeof entries / sizeof *entries; i++) {
         bool chosen = is_chosen(entries[i].name, argc, argv);
         if (chosen && entries[i].needs_data && !*argv[2])
@@ -213,6 +220,8 @@ int main(int argc, char **argv)
     }
     if (is_chosen("matches", argc, argv))
         matches_run(daemon.address, argv[2]);
+    if (is_chosen("restart", argc, argv) && *argv[2])
+        restart_run(argv[1], argv[2]);
     if (is_chosen("footprint", argc, argv))
         footprint_run(argv[1]);
     hitgrid_free(client);

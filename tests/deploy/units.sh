@@ -49,7 +49,7 @@ await_restart 1
 journalctl -u hitgridd | grep 'Watchdog timeout' >/dev/null
 [ "$(ask contains town 12 8)" = market ]
 echo "the watchdog left it alone while it ran, and restarted it when it hung"
-[ "$(journalctl | grep -cF "$(cat /etc/hitgrid/token)")" = 0 ]
+[[ "$(journalctl)" != *"$(cat /etc/hitgrid/token)"* ]]
 
 systemctl stop hitgridd.service
 rm /etc/hitgrid/token

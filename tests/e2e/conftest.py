@@ -10,14 +10,19 @@ def start():
     """Starts servers, and checks at the end that each stops cleanly."""
     servers = []
 
-    def start_one(*options, **listen):
-        servers.append(Server(*options, **listen))
+    def start_one(*options, **more):
+        servers.append(Server(*options, **more))
         return servers[-1]
 
     yield start_one
     for server in servers:
         if server.process.returncode is None:
             server.stop()
+
+
+@pytest.fixture
+def data(tmp_path):
+    return tmp_path / "data"
 
 
 @pytest.fixture

@@ -18,6 +18,8 @@ BUILD = ROOT / os.environ.get("HITGRID_BUILD", "build")
 SHARED = ROOT / os.environ.get("HITGRID_SHARED", "../shared")
 SANITIZED = bool(os.environ.get("HITGRID_SANITIZE"))
 
+SOAK = bool(os.environ.get("HITGRID_SOAK"))
+
 # HITGRID_SEEDS=300 makes a long run of the seeded tests.
 SEEDS = int(os.environ.get("HITGRID_SEEDS", 3))
 
@@ -63,7 +65,10 @@ class Peer:
             self.unpacker.feed(data)
 
     def result(self, msgid: int = 1) -> Any:
-        kind, answered, error, result = self.receive()
+        message = self.receive()
+        if message is None:
+            raise EOFError("the server closed the connection")
+        kind, answered, error, result = message
         assert (kind, answered) == (1, msgid)
         if error is not None:
             assert result is None
@@ -135,7 +140,9 @@ class Server:
 
     def kill(self) -> None:
         self.process.kill()
-        self.process.communicate()
+        self.process.wait()
+        assert self.process.stdout
+        self.process.stdout.close()
         self.scratch.cleanup()
         for peer in self.peers:
             peer.socket.close()

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Runs inside a booted Debian that has never seen the checkout.
-set -Eeuo pipefail
+set -euo pipefail
 trap 'echo "FAILED at line $LINENO"; journalctl --no-pager -u hitgridd | tail -n 30' ERR
 cd /check
 property() { systemctl show --value --property "$1" hitgridd.service; }

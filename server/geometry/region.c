@@ -26,33 +26,28 @@ void region_draw_disc(const struct space *space, struct tracer *tracer, struct c
         tracer_disc(tracer, circle, corners);
 }
 
-/* An edge as long as the seam is far from 0 is cut up, or its pieces could be read the short way.
- */
-static void draw_rings(const struct space *space, struct solid solid, struct sketch *sketch)
+void region_draw_edges(const struct space *space, struct solid solid, const struct path *path, struct sketch *sketch)
 {
-    const struct shape *chart = space->chart(solid.shape);
-    for (uint32_t i = 0; i < chart->path_count; i++) {
-        const struct path *path = &chart->paths[i];
-        const struct point *run = shape_vertices(chart) + path->first;
-        if (path->polygon == NO_POLYGON)
-            continue;
-        for (uint32_t k = 0; k + 1 < path->count; k++) {
-            struct point way = point_sub(run[k + 1], run[k]);
-            sketch_vertex(sketch, pose_to_world(solid.pose, run[k]));
-            for (int step = 1; step < 4 && fabs(way.x) >= space->seam.x; step++)
-                sketch_vertex(sketch, point_add(run[k], point_scale(way, step / 4.0)));
-        }
-        sketch_end_ring(sketch, path->polygon == i);
+    const struct point *run = shape_vertices(solid.shape) + path->first;
+    for (uint32_t k = 0; k + 1 < path->count; k++) {
+        struct point way = point_sub(run[k + 1], run[k]);
+        sketch_vertex(sketch, pose_to_world(solid.pose, run[k]));
+        for (int step = 1; step < 4 && fabs(way.x) >= space->seam.x; step++)
+            sketch_vertex(sketch, pose_to_world(solid.pose, point_add(run[k], point_scale(way, step / 4.0))));
     }
 }
 
-struct shape *region_of(const struct space *space, struct solid solid, int corners,
-                        struct overlay *overlay)
+void region_draw(const struct space *space, struct solid solid, int corners, struct sketch *sketch, struct overlay *overlay)
 {
-    struct sketch sketch = {0};
     struct tracer tracer = {
-        {.sketch = &sketch}, overlay->budget, .focus = {{-180, -90}, {180, 90}}};
-    draw_rings(space, solid, &sketch);
+        {.sketch = sketch}, overlay->budget, .focus = {{-180, -90}, {180, 90}}};
+    const struct shape *chart = space->chart(solid.shape);
+    for (uint32_t i = 0; i < chart->path_count; i++) {
+        if (chart->paths[i].polygon == NO_POLYGON)
+            continue;
+        region_draw_edges(space, (struct solid){chart, solid.pose}, &chart->paths[i], sketch);
+        sketch_end_ring(sketch, chart->paths[i].polygon == i);
+    }
     for (uint32_t i = 0; i < solid.shape->path_count && !overlay->failed; i++) {
         const struct path *path = &solid.shape->paths[i];
         const struct point *run = shape_vertices(solid.shape) + path->first;
@@ -61,11 +56,18 @@ struct shape *region_of(const struct space *space, struct solid solid, int corne
         if (path->radius > 0 && point_equal(ends[0], ends[1]))
             region_draw_disc(space, &tracer, (struct circle){ends[0], path->radius}, corners);
         else if (path->radius > 0)
-            draw_capsule(&sketch, ends, path->radius, corners);
-        overlay->failed = overlay->too_large = sketch.vertex_count > overlay->most_segments;
+            draw_capsule(sketch, ends, path->radius, corners);
+        overlay->failed = overlay->too_large = sketch->vertex_count > overlay->most_segments;
     }
-    struct shape *drawn = overlay->failed ? NULL : sketch_take(&sketch, &overlay->failed);
     tracer_free(&tracer);
+}
+
+struct shape *region_of(const struct space *space, struct solid solid, int corners,
+                        struct overlay *overlay)
+{
+    struct sketch sketch = {0};
+    region_draw(space, solid, corners, &sketch, overlay);
+    struct shape *drawn = overlay->failed ? NULL : sketch_take(&sketch, &overlay->failed);
     sketch_free(&sketch);
     if (!drawn)
         return NULL;

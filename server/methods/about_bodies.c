@@ -1,14 +1,7 @@
-/* put, move, delete, get, scan, centroid and measure. */
-#include <inttypes.h>
-#include <stdio.h>
-#include <stdlib.h>
-
+/* put, move, delete, get, centroid and measure. */
 #include "methods/table.h"
 #include "sets/body_wire.h"
 #include "sets/fields.h"
-
-#define SCAN_PAGE 1000
-#define CURSOR_SIZE 24 /* Hexadecimal digits: 16 for the set's serial, then the next item. */
 
 enum step method_put(struct call *call)
 {
@@ -123,85 +116,4 @@ static enum step answer_measure(struct task *task)
 enum step method_measure(struct call *call)
 {
     return ask_about_body(call, answer_measure);
-}
-
-static bool read_cursor(const msgpack_object *value, struct scan_state *scan, struct error *error)
-{
-    struct text text;
-    char digits[CURSOR_SIZE + 1] = "";
-    if (!value)
-        return true;
-    if (value_text(value, &text) && text.size == CURSOR_SIZE)
-        memcpy(digits, text.bytes, CURSOR_SIZE);
-    if (strspn(digits, "0123456789abcdef") == CURSOR_SIZE) {
-        scan->item = strtoul(digits + 16, NULL, 16);
-        digits[16] = '\0';
-        scan->serial = strtoull(digits, NULL, 16);
-    }
-    return scan->serial != 0 ||
-           error_set(error, STATUS_BAD_REQUEST, "cursor is not one that scan returned");
-}
-
-/* The item after the page's last body, or where the roster ends. */
-static size_t page_end(const struct call *call, const struct roster *roster, size_t *count,
-                       struct budget *budget)
-{
-    size_t room = call->out.limit > call->out.size ? call->out.limit - call->out.size : 0;
-    size_t bytes = 2 * (size_t)CURSOR_SIZE;
-    size_t item = call->scan.item;
-    for (*count = 0; item < roster->item_count && budget_spend(budget, 1); item++) {
-        const struct body *body = roster->bodies[item];
-        if (!body)
-            continue;
-        bytes += body_pack_bound(body);
-        if (*count == call->scan.limit || (*count > 0 && bytes > room))
-            break;
-        budget_spend(budget, body_pack_cost(body));
-        ++*count;
-    }
-    return item;
-}
-
-static enum step answer_scan(struct task *task)
-{
-    struct call *call = call_of(task);
-    const struct set *set = call_set(call);
-    if (!set)
-        return STEP_DONE;
-    if (call->scan.serial && call->scan.serial != set->serial) {
-        error_set(call_error(call), STATUS_BAD_REQUEST,
-                  "cursor is from another set, or %s was replaced during the scan; start again",
-                  text_quote(call->set_name).text);
-        return STEP_DONE;
-    }
-    size_t count;
-    size_t end = page_end(call, &set->roster, &count, &task->budget);
-    if (budget_exhausted(&task->budget))
-        return STEP_WORKER;
-    char cursor[2 * CURSOR_SIZE];
-    snprintf(cursor, sizeof cursor, "%016" PRIx64 "%08zx", set->serial, end);
-    pack_array(&call->out, 2);
-    if (end < set->roster.item_count)
-        pack_string(&call->out, cursor);
-    else
-        pack_nil(&call->out);
-    pack_array(&call->out, count);
-    for (size_t item = call->scan.item; item < end; item++) {
-        if (set->roster.bodies[item])
-            body_pack(&call->out, set->roster.bodies[item]);
-    }
-    return STEP_DONE;
-}
-
-enum step method_scan(struct call *call)
-{
-    static const char *const keys[] = {"cursor", "limit"};
-    const msgpack_object *options[2];
-    struct error *error = call_error(call);
-    call->scan = (struct scan_state){.limit = SCAN_PAGE};
-    bool read = call_read_set_name(call) &&
-                fields_read(call_options(call), "option", keys, 2, options, error) &&
-                read_cursor(options[0], &call->scan, error) &&
-                count_read(options[1], "limit", &call->scan.limit, error);
-    return read ? task_read(call_task(call), call->set_name, answer_scan) : STEP_DONE;
 }

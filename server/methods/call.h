@@ -70,7 +70,8 @@ struct backup_state {
 
 struct scan_state {
     uint64_t serial; /* 0 on the first page. */
-    size_t item, limit;
+    size_t item, limit, corners;
+    bool world;
 };
 
 struct batch_state {

@@ -111,19 +111,21 @@ void body_reader_free(struct body_reader *reader)
     buffer_free(&reader->props);
 }
 
-void body_pack(struct buffer *out, const struct body *body)
+void body_pack_as(struct buffer *out, const struct body *body, const struct shape *world)
 {
-    pack_map(out, 5U + (body->shape != NULL) + (body->ttl > 0));
+    pack_map(out, (world ? 4U : 5U + (body->shape != NULL)) + (body->ttl > 0));
     pack_string(out, keys[FIELD_ID]);
     body_pack_id(out, body);
-    if (body->shape) {
+    if (world || body->shape) {
         pack_string(out, keys[FIELD_SHAPE]);
-        shape_pack(out, body->shape);
+        (world ? shape_pack_world : shape_pack)(out, world ? world : body->shape);
     }
-    pack_string(out, keys[FIELD_POSITION]);
-    pack_xy(out, body->pose.position.x, body->pose.position.y);
-    pack_string(out, keys[FIELD_ANGLE]);
-    pack_double(out, body->angle);
+    if (!world) {
+        pack_string(out, keys[FIELD_POSITION]);
+        pack_xy(out, body->pose.position.x, body->pose.position.y);
+        pack_string(out, keys[FIELD_ANGLE]);
+        pack_double(out, body->angle);
+    }
     pack_string(out, keys[FIELD_MASK]);
     pack_uint(out, body->mask);
     pack_string(out, keys[FIELD_PROPS]);

@@ -21,7 +21,13 @@ struct body *body_read(struct body_reader *reader, const msgpack_object *value, 
                        struct error *error);
 void body_reader_free(struct body_reader *reader);
 
-void body_pack(struct buffer *out, const struct body *body);
+/* If `world` is given, that takes the place of the shape and the pose. */
+void body_pack_as(struct buffer *out, const struct body *body, const struct shape *world);
+
+static inline void body_pack(struct buffer *out, const struct body *body)
+{
+    body_pack_as(out, body, NULL);
+}
 
 /* No fewer than the bytes that body_pack writes. */
 size_t body_pack_bound(const struct body *body);

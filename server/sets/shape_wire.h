@@ -17,6 +17,9 @@ struct shape *shape_read_back(const msgpack_object *value, const struct space *s
 /* As it was put, in two dimensions and with its rings closed. */
 void shape_pack(struct buffer *out, const struct shape *shape);
 
+/* Of a shape from world_shape. Outer rings run counter-clockwise. */
+void shape_pack_world(struct buffer *out, const struct shape *shape);
+
 /* No fewer than the bytes that shape_pack writes. */
 size_t shape_pack_bound(const struct shape *shape);
 

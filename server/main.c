@@ -110,7 +110,8 @@ static bool may_listen(const struct options *options, const struct address *addr
     if (options->token_file || options->no_auth || address_is_local(address))
         return true;
     address_spell(address, spelling, sizeof spelling);
-    log_error("other machines could reach %s, and there is no token. Put one in a file, and pass "
+    log_error("other machines could reach %s, and there is no token for writing. Put one in a "
+              "file, and pass "
               "--token-file FILE (HITGRID_TOKEN_FILE); or let anyone in with --no-auth "
               "(HITGRID_NO_AUTH=1)",
               spelling);
@@ -168,6 +169,8 @@ static bool listen_all(struct daemon *daemon)
 static void serve(struct daemon *daemon)
 {
     watch_signals_and_time(daemon);
+    /* A SIGHUP during the load was ignored. */
+    read_tokens(daemon);
     for (const struct link *link = daemon->listeners.first; link; link = link->next)
         printf("hitgridd listening on %s\n", CONTAINER_OF(link, struct listener, link)->address);
     if (daemon->metrics)
@@ -207,6 +210,13 @@ static bool run(struct daemon *daemon)
     return started;
 }
 
+/* Until the sets are loaded there is nothing to finish. */
+static void leave(int number)
+{
+    (void)number;
+    _Exit(EXIT_SUCCESS);
+}
+
 int main(int argc, char **argv)
 {
     static struct daemon daemon;
@@ -231,7 +241,11 @@ int main(int argc, char **argv)
     mem_set_cap(options->max_memory);
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
-    signal(SIGHUP, SIG_IGN); /* Until the sets are loaded. */
+    signal(SIGHUP, SIG_IGN);
+    signal(SIGTERM, leave);
+    signal(SIGINT, leave);
+    if (getenv("HITGRID_TOKEN") && !options->token_file)
+        log_warning("HITGRID_TOKEN is for clients; the server takes its tokens from --token-file");
     size_t *connections = &options->limits.of[LIMIT_CONNECTIONS];
     *connections = machine_allow_connections(*connections);
     return run(&daemon) ? EXIT_SUCCESS : EXIT_FAILURE;

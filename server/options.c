@@ -13,6 +13,7 @@
 #include "proto/version.h"
 
 #define MOST_DEFAULT_THREADS 8
+#define FIRST_FLAG 256 /* Past what getopt returns for a letter or an error. */
 #define MIB ((size_t)1 << 20)
 #define AT(member) .offset = offsetof(struct options, member)
 
@@ -179,15 +180,26 @@ static bool read_variable(struct options *options, const struct flag *flag)
     return !text || !*text || flag->read(flag, name, text, (char *)options + flag->offset);
 }
 
+/* Its value is left out, in case that is a token. */
+static void refuse_option(const char *word, bool lacks_value)
+{
+    const char letter[] = {'-', (char)optopt, '\0'};
+    word = optopt > 0 && optopt < FIRST_FLAG ? letter : word;
+    log_error("option %s %s", text_quote((struct text){word, strcspn(word, "=")}).text,
+              lacks_value            ? "needs a value"
+              : optopt >= FIRST_FLAG ? "takes no value"
+                                     : "is unknown or ambiguous");
+}
+
 static enum options_result read_arguments(struct options *options, const struct flag *flags,
                                           bool *given, int argc, char **argv)
 {
-    const int first = 256; /* Past what getopt returns for a letter or an error. */
     struct option known[FLAG_COUNT + 1] = {0};
     for (size_t i = 0; i < FLAG_COUNT; i++)
-        known[i] = (struct option){flags[i].name, flags[i].argument != NULL, NULL, first + (int)i};
+        known[i] =
+            (struct option){flags[i].name, flags[i].argument != NULL, NULL, FIRST_FLAG + (int)i};
     for (int found; (found = getopt_long(argc, argv, ":h", known, NULL)) != -1;) {
-        const struct flag *flag = found >= first ? &flags[found - first] : NULL;
+        const struct flag *flag = found >= FIRST_FLAG ? &flags[found - FIRST_FLAG] : NULL;
         if (found == 'h' || (flag && !flag->read)) {
             if (flag && strcmp(flag->name, "version") == 0)
                 puts("hitgridd " PRODUCT_VERSION);
@@ -196,15 +208,12 @@ static enum options_result read_arguments(struct options *options, const struct 
             return OPTIONS_ANSWERED;
         }
         if (!flag) {
-            /* Its value is left out, in case that is a token. */
-            struct text word = {argv[optind - 1], strcspn(argv[optind - 1], "=")};
-            log_error("option %s %s", text_quote(word).text,
-                      found == ':' ? "needs a value" : "is unknown, or not written in full");
+            refuse_option(argv[optind - 1], found == ':');
             return OPTIONS_WRONG;
         }
         char source[sizeof flag->name + 2];
         snprintf(source, sizeof source, "--%.*s", (int)sizeof flag->name - 1, flag->name);
-        given[found - first] = true;
+        given[found - FIRST_FLAG] = true;
         if (!flag->read(flag, source, flag->argument ? optarg : "1",
                         (char *)options + flag->offset))
             return OPTIONS_WRONG;

@@ -13,11 +13,12 @@ struct committer {
     struct pool *thread, *backup_thread;
     struct job job;
     struct list waiting, running; /* Commits. The second is the thread's while it is busy. */
-    bool busy, stopping;
-    bool sweeping;    /* This round deletes the rows of sets that are gone. */
-    bool litter;      /* There may be such rows. */
-    bool failing;     /* The last transaction failed. */
-    bool round_wrote; /* The thread's, like the next. */
+    uv_timer_t timer;
+    bool busy, stopping, probing;
+    bool sweeping; /* This round deletes the rows of sets that are gone. */
+    bool litter;   /* There may be such rows. */
+    bool failing;  /* A transaction failed, and none has shown since that all is well. */
+    bool round_wrote, round_mended; /* The thread's, like the next. */
     uint64_t round_nanoseconds;
     uint64_t commits, failures, transactions, nanoseconds;
     size_t queued;

@@ -17,6 +17,7 @@ struct counters {
 struct engine {
     struct limits limits; /* Never changes, so any thread may read it. */
     size_t buffer_limit;  /* For requests being read or decoded, and replies being built or sent. */
+    size_t writing_bytes; /* Of the requests whose writes have a place, which cannot be shed. */
     struct catalogue catalogue;
     struct pool *workers, *background;
     struct committer committer;

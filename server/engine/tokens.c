@@ -45,11 +45,11 @@ static const char *add_lines(struct tokens *tokens, FILE *file, enum grant grant
         return strerror(errno);
     if (rest.size > LARGEST_FILE)
         return "it is larger than 64 KiB";
-    size_t before = tokens->count;
     const char *problem = NULL;
     for (rest = text_without_mark(rest); rest.size > 0 && !problem;)
         problem = add_line(tokens, text_trim(text_take_line(&rest)), grant);
-    return problem || tokens->count > before ? problem : "it holds no token; write one a line";
+    /* With no token at all, everyone would get in. */
+    return problem || tokens->count > 0 ? problem : "it holds no token; write one a line";
 }
 
 static bool add_file(struct tokens *tokens, const char *path, enum grant grant)

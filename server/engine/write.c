@@ -168,6 +168,25 @@ static enum step check(struct task *task)
                                          : plan(task);
 }
 
+static void tidy_both(struct catalogue *catalogue, struct entry *from, struct entry *to)
+{
+    if (to && to != from)
+        catalogue_tidy(catalogue, to);
+    if (from)
+        catalogue_tidy(catalogue, from);
+}
+
+/* While the disk stalls, clients that give up and try again would pile up writes without end. */
+static bool is_queue_full(const struct writer *writer, const struct entry *entry)
+{
+    const struct engine *engine = writer->task.engine;
+    bool may_wait = writer->change.keep == KEEP_DISK && !change_is_of_bodies(&writer->change);
+    may_wait |= entry->order.writer || entry->order.waiting.first ||
+                (entry->set && entry->set->keep == KEEP_DISK);
+    return may_wait && writer->request_bytes > 0 && engine->committer.queued > 0 &&
+           engine->writing_bytes + writer->request_bytes > engine->buffer_limit / 2;
+}
+
 static enum step take_place(struct task *task)
 {
     struct writer *writer = writer_of(task);
@@ -176,12 +195,17 @@ static enum step take_place(struct task *task)
     struct entry *from = catalogue_open(catalogue, change->name);
     struct entry *to =
         from && change->kind == CHANGE_RENAME ? catalogue_open(catalogue, change->new_name) : from;
-    if (!to) {
-        if (from)
-            catalogue_tidy(catalogue, from);
+    if (!to)
         error_no_memory(&writer->error);
+    else if (is_queue_full(writer, from) || is_queue_full(writer, to))
+        error_set(&writer->error, STATUS_STORAGE,
+                  "the writes that wait for the disk take half of --max-buffers; send this one "
+                  "again later");
+    if (!to || writer->error.status != STATUS_OK) {
+        tidy_both(catalogue, from, to);
         return writer->applied(task);
     }
+    task->engine->writing_bytes += writer->request_bytes;
     writer->entries[0] = from;
     writer->entries[1] = to;
     ticket_claim(&writer->place, &from->order, !change_is_of_bodies(change));
@@ -199,9 +223,8 @@ static void leave_place(struct writer *writer)
     ticket_release(&writer->place, &admitted);
     for (struct link *link; (link = list_pop(&admitted));)
         task_wake(&CONTAINER_OF(link, struct writer, place.link)->task);
-    if (writer->entries[1] != writer->entries[0])
-        catalogue_tidy(catalogue, writer->entries[1]);
-    catalogue_tidy(catalogue, writer->entries[0]);
+    writer->task.engine->writing_bytes -= writer->request_bytes;
+    tidy_both(catalogue, writer->entries[0], writer->entries[1]);
 }
 
 /* A set that was loaded under a spare name is quick from its first query. */
@@ -237,6 +260,7 @@ enum step write_drop_owned(struct task *task)
     if (!writer->owner.entries.first)
         return STEP_DONE;
     writer->change.kind = CHANGE_DROP;
+    writer->request_bytes = 0;
     writer->only_if_owned = true; /* The name may change hands while this waits. */
     write_aim_at(writer, CONTAINER_OF(writer->owner.entries.first, struct entry, owner_link));
     return write_change(writer, drop_next_owned);

@@ -14,6 +14,7 @@ struct writer {
     struct ticket place;      /* In the order of writes to each of its names. */
     struct entry *entries[2]; /* While it has that. One entry twice, but in a rename. */
     size_t bodies_coming;
+    size_t request_bytes; /* What a write keeps from being freed. */
     bool only_if_owned;
     struct commit commit;
     struct owner owner;

@@ -26,21 +26,23 @@ void region_draw_disc(const struct space *space, struct tracer *tracer, struct c
         tracer_disc(tracer, circle, corners);
 }
 
-void region_draw_edges(const struct space *space, struct solid solid, const struct path *path, struct sketch *sketch)
+void region_draw_edges(const struct space *space, struct solid solid, const struct path *path,
+                       struct sketch *sketch)
 {
     const struct point *run = shape_vertices(solid.shape) + path->first;
     for (uint32_t k = 0; k + 1 < path->count; k++) {
         struct point way = point_sub(run[k + 1], run[k]);
         sketch_vertex(sketch, pose_to_world(solid.pose, run[k]));
         for (int step = 1; step < 4 && fabs(way.x) >= space->seam.x; step++)
-            sketch_vertex(sketch, pose_to_world(solid.pose, point_add(run[k], point_scale(way, step / 4.0))));
+            sketch_vertex(
+                sketch, pose_to_world(solid.pose, point_add(run[k], point_scale(way, step / 4.0))));
     }
 }
 
-void region_draw(const struct space *space, struct solid solid, int corners, struct sketch *sketch, struct overlay *overlay)
+void region_draw(const struct space *space, struct solid solid, int corners, struct sketch *sketch,
+                 struct overlay *overlay)
 {
-    struct tracer tracer = {
-        {.sketch = sketch}, overlay->budget, .focus = {{-180, -90}, {180, 90}}};
+    struct tracer tracer = {{.sketch = sketch}, overlay->budget, .focus = {{-180, -90}, {180, 90}}};
     const struct shape *chart = space->chart(solid.shape);
     for (uint32_t i = 0; i < chart->path_count; i++) {
         if (chart->paths[i].polygon == NO_POLYGON)

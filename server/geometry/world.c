@@ -3,20 +3,25 @@
 #include "geometry/atlas.h"
 
 /* The points come from the shape itself, as its chart also has those that stand for circles. */
-static void draw_points_and_lines(const struct space *space, struct solid solid, struct sketch *sketch)
+static void draw_points_and_lines(const struct space *space, struct solid solid,
+                                  struct sketch *sketch)
 {
     const struct shape *chart = space->chart(solid.shape);
-    for (const struct path *path = solid.shape->paths; path < solid.shape->paths + solid.shape->path_count; path++) {
+    for (const struct path *path = solid.shape->paths;
+         path < solid.shape->paths + solid.shape->path_count; path++) {
         if (path->radius > 0 || !path_is_point(solid.shape, path))
             continue;
-        sketch_vertex(sketch, space_wrap(space, pose_to_world(solid.pose, shape_vertices(solid.shape)[path->first])));
+        sketch_vertex(
+            sketch,
+            space_wrap(space, pose_to_world(solid.pose, shape_vertices(solid.shape)[path->first])));
         sketch_end_line(sketch, 0);
     }
     for (const struct path *path = chart->paths; path < chart->paths + chart->path_count; path++) {
         if (path->polygon != NO_POLYGON || path->radius > 0 || path_is_point(chart, path))
             continue;
         region_draw_edges(space, (struct solid){chart, solid.pose}, path, sketch);
-        sketch_vertex(sketch, pose_to_world(solid.pose, shape_vertices(chart)[path->first + path->count - 1]));
+        sketch_vertex(sketch, pose_to_world(solid.pose,
+                                            shape_vertices(chart)[path->first + path->count - 1]));
         sketch_end_line(sketch, 0);
     }
 }
@@ -30,7 +35,8 @@ static struct shape *cut(struct shape *posed, struct overlay *overlay)
     struct shape *region = overlay->failed ? NULL : region_of(&space_earth, solid, 0, overlay);
     if (!overlay->failed) {
         draw_points_and_lines(&space_earth, solid, &sketch);
-        region_draw(&space_earth, region ? (struct solid){region, &pose_none} : solid, 0, &sketch, overlay);
+        region_draw(&space_earth, region ? (struct solid){region, &pose_none} : solid, 0, &sketch,
+                    overlay);
     }
     struct shape *shape = overlay->failed ? NULL : sketch_take(&sketch, &overlay->failed);
     sketch_free(&sketch);

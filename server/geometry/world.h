@@ -6,7 +6,8 @@
 
 /*
  * Round parts become polygons of `corners`, an even number. On the Earth it is cut at the
- * antimeridian, and has no edge of 180° or more. The shape has no nodes. NULL if the overlay failed.
+ * antimeridian, and has no edge of 180° or more. The shape has no nodes. NULL if the overlay
+ * failed.
  */
 struct shape *world_shape(const struct space *space, struct solid solid, int corners,
                           struct overlay *overlay);

@@ -66,7 +66,8 @@ static void open_page(struct call *call, const struct set *set, size_t end, size
 /* The size of these bodies is not known until they are made, so the page is gathered first. */
 static void pack_world_page(struct call *call, const struct set *set)
 {
-    struct overlay overlay = {.most_segments = 4 * call_limit(call, LIMIT_VERTICES), .budget = &call_task(call)->budget};
+    struct overlay overlay = {.most_segments = 4 * call_limit(call, LIMIT_VERTICES),
+                              .budget = &call_task(call)->budget};
     struct buffer page = {0};
     size_t room = call->out.limit / 2 < WORLD_PAGE_BYTES ? call->out.limit / 2 : WORLD_PAGE_BYTES;
     size_t item = call->scan.item;
@@ -78,7 +79,8 @@ static void pack_world_page(struct call *call, const struct set *set)
         if (count == call->scan.limit)
             break;
         size_t before = page.size;
-        struct shape *world = world_shape(set->space, body_solid(body), (int)call->scan.corners, &overlay);
+        struct shape *world =
+            world_shape(set->space, body_solid(body), (int)call->scan.corners, &overlay);
         if (world)
             body_pack_as(&page, body, world);
         shape_free(world);
@@ -91,7 +93,9 @@ static void pack_world_page(struct call *call, const struct set *set)
     open_page(call, set, item, count);
     buffer_append(&call->out, page.data, page.size);
     if (overlay.too_large)
-        error_set(call_error(call), STATUS_TOO_LARGE, "a body would have more than %zu vertices; ask for fewer corners", overlay.most_segments);
+        error_set(call_error(call), STATUS_TOO_LARGE,
+                  "a body would have more than %zu vertices; ask for fewer corners",
+                  overlay.most_segments);
     else if (overlay.failed || page.failure)
         error_no_memory(call_error(call));
     overlay_free(&overlay);
@@ -137,9 +141,12 @@ enum step method_scan(struct call *call)
     bool read = call_read_set_name(call) &&
                 fields_read(call_options(call), "option", keys, 4, options, error) &&
                 read_cursor(options[0], &call->scan, error) &&
-                count_read(options[1], "limit", &call->scan.limit, error) && flag_read(options[2], "world", &call->scan.world, error) && count_read(options[3], "corners", &call->scan.corners, error);
+                count_read(options[1], "limit", &call->scan.limit, error) &&
+                flag_read(options[2], "world", &call->scan.world, error) &&
+                count_read(options[3], "corners", &call->scan.corners, error);
     size_t corners = call->scan.corners;
     if (read && (corners < 8 || corners > MOST_CORNERS || corners % 4 != 0))
-        read = error_set(error, STATUS_BAD_REQUEST, "corners must be a multiple of 4 from 8 to %d", MOST_CORNERS);
+        read = error_set(error, STATUS_BAD_REQUEST, "corners must be a multiple of 4 from 8 to %d",
+                         MOST_CORNERS);
     return read ? task_read(call_task(call), call->set_name, answer_scan) : STEP_DONE;
 }

@@ -38,7 +38,7 @@ struct figures figures_of(const struct engine *engine)
             {"transaction_microseconds", FIGURE_COUNTER, committer->nanoseconds / 1000,
              "Time spent in them"},
             {"storage_failing", FIGURE_GAUGE, committer->failing,
-             "1 if the last transaction failed"},
+             "1 while the store is full or failing"},
             {"storage_sweeping", FIGURE_GAUGE, committer->litter,
              "1 while dropped sets are being deleted"},
         }};

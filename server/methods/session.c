@@ -97,8 +97,8 @@ static bool refuse_large_tree(struct session *session)
 {
     struct call *call = &session->call;
     size_t limit = call_task(call)->engine->buffer_limit;
-    /* The input's buffer may be twice the message's size, and the reply needs room too. */
-    size_t bytes = call->request_values * sizeof(msgpack_object) + 2 * session->message.size;
+    size_t bytes = call->writer.request_bytes;
+    /* The reply needs room too. */
     if (bytes <= limit / 4 * 3)
         return false;
     open_reply(call, legible_msgid(session->message));
@@ -148,14 +148,19 @@ static void report_failed_notification(struct session *session)
     pack_failure(&session->call.out, method, call_error(&session->call));
 }
 
-void session_cut_off(struct session *session, const struct error *error)
+void session_dismiss(struct session *session, const char *about, const struct error *error)
 {
     struct buffer message = {0};
-    log_warning("closing a watcher's connection: %s", error->message);
-    pack_failure(&message, text_of("watch"), error);
+    pack_failure(&message, text_of(about), error);
     message.size = message.failure ? 0 : message.size;
     session->hooks->notified(session, &message, true);
     buffer_free(&message);
+}
+
+void session_cut_off(struct session *session, const struct error *error)
+{
+    log_warning("closing a watcher's connection: %s", error->message);
+    session_dismiss(session, "watch", error);
 }
 
 static void notify(struct owner *owner, struct buffer *message, const struct error *error)
@@ -235,17 +240,7 @@ bool session_keeps_grant(const struct session *session)
 {
     const struct call *call = &session->call;
     struct text token = {call->token.data, call->token.size};
-    return tokens_grant(&call->writer.task.engine->tokens, token) == call->grant;
-}
-
-void session_pack_farewell(struct buffer *out, const struct error *error)
-{
-    pack_array(out, 4);
-    pack_uint(out, MESSAGE_REPLY);
-    pack_uint(out, 0);
-    pack_array(out, 2);
-    call_pack_error(out, error);
-    pack_nil(out);
+    return tokens_grant(&call->writer.task.engine->tokens, token) >= call->grant;
 }
 
 bool session_init(struct session *session, struct engine *engine, const struct session_hooks *hooks)
@@ -266,6 +261,9 @@ bool session_answer(struct session *session, const char *bytes, const struct fra
     session->message = (struct text){bytes, (size_t)frame->size};
     session->notification = false;
     session->call.request_values = (size_t)frame->values;
+    /* The input's buffer may be twice the message's size. */
+    session->call.writer.request_bytes = sizeof *session + 2 * session->message.size +
+                                         session->call.request_values * sizeof(msgpack_object);
     session->call.zone = &session->small_zone;
     return task_start(call_task(&session->call), decode) && settle(session);
 }

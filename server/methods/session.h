@@ -54,14 +54,13 @@ bool session_end(struct session *session);
 /* Answers bytes that did not frame, or with none, refuses the connection. Breaks the session. */
 void session_refuse(struct session *session, struct text bytes, const struct error *error);
 
-/* Tells the watcher why it is being cut off, through `notified`. At any time. */
+/* Each says why the connection is closing, through `notified`. At any time. The second is for a
+ * watcher. */
+void session_dismiss(struct session *session, const char *about, const struct error *error);
 void session_cut_off(struct session *session, const struct error *error);
 
 /* Ends its watches, and hurries a busy session to its end. Its reply is then meaningless. */
 void session_cancel(struct session *session);
-
-/* Packs an error that answers no request, as the last message on a connection. At any time. */
-void session_pack_farewell(struct buffer *out, const struct error *error);
 
 /* What the request and its reply take. While it is busy, that is as of its last pause. */
 size_t session_bytes(const struct session *session);
@@ -88,6 +87,17 @@ static inline bool session_is_authenticated(const struct session *session)
 static inline bool session_is_writing(const struct session *session)
 {
     return session->call.writer.place.count > 0;
+}
+
+static inline bool session_is_in_batch(const struct session *session)
+{
+    return session->call.writer.task.after != NULL;
+}
+
+/* Only while it is writing: denies all that comes after that write. */
+static inline void session_revoke(struct session *session)
+{
+    session->call.grant = GRANT_NOTHING;
 }
 
 /* While idle: what there is to send. Empty it before the next message. */

@@ -383,10 +383,7 @@ void connection_dismiss(struct connection *connection, const struct error *error
         connection_trim(connection);
         connection_pump(connection);
     } else {
-        struct buffer message = {0};
-        session_pack_farewell(&message, error);
-        message.size = message.failure ? 0 : message.size;
-        session_notified(&connection->session, &message, true);
-        buffer_free(&message);
+        /* No reply, as that would say that its request had changed nothing. */
+        session_dismiss(&connection->session, "connection", error);
     }
 }

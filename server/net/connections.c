@@ -4,6 +4,7 @@
 #include "net/connection.h"
 
 #define LINGER_SWEEPS 5
+#define SMALL_HOLDING ((size_t)64 << 10)
 
 /* A visit may close other connections too, so it works from a list that closing leaves alone. */
 static void for_each(struct connections *connections, void (*visit)(struct connection *))
@@ -31,12 +32,15 @@ static bool is_over_budget(const struct connections *connections)
     return connections->engine->counters.buffer_bytes > connections->engine->buffer_limit;
 }
 
+/* Closing one whose write is under way would free nothing. Those have a limit of their own. */
 static struct connection *largest_holder(const struct connections *connections)
 {
     struct connection *largest = NULL;
     for (struct link *link = connections->open.first; link; link = link->next) {
         struct connection *connection = CONTAINER_OF(link, struct connection, link);
-        largest = largest && largest->held >= connection->held ? largest : connection;
+        if (!session_is_writing(&connection->session) &&
+            (!largest || connection->held > largest->held))
+            largest = connection;
     }
     return largest;
 }
@@ -52,6 +56,8 @@ static void shed(uv_check_t *shedder)
     for_each(connections, trim);
     while (is_over_budget(connections)) {
         struct connection *largest = largest_holder(connections);
+        if (!largest || (largest->held < SMALL_HOLDING && connections->engine->writing_bytes > 0))
+            break;
         struct error error;
         error_set(&error, STATUS_NO_MEMORY,
                   "requests and replies are past the server's --max-buffers of %zu bytes, and this "
@@ -79,7 +85,7 @@ static void sweep(struct connection *connection)
     if ((connection->phase == PHASE_LINGERING && connection->idle_sweeps > LINGER_SWEEPS) ||
         connection_is_abandoned(connection)) {
         connection_close(connection);
-    } else if (overdue) {
+    } else if (overdue && !session_is_writing(&connection->session)) {
         struct error error;
         error_set(&error, STATUS_DENIED, "no token was accepted within %zu seconds",
                   (size_t)(connection->all->auth_ms / 1000));
@@ -87,15 +93,6 @@ static void sweep(struct connection *connection)
     } else if (connection->idle_sweeps >= 2) {
         connection_trim(connection);
     }
-}
-
-static void recheck(struct connection *connection)
-{
-    struct error error;
-    if (session_keeps_grant(&connection->session))
-        return;
-    error_set(&error, STATUS_DENIED, "this connection's token has been withdrawn");
-    connection_dismiss(connection, &error);
 }
 
 static void finish(struct connection *connection)
@@ -107,9 +104,23 @@ static void finish(struct connection *connection)
     connection_pump(connection);
 }
 
+static void recheck(struct connection *connection)
+{
+    struct error error;
+    if (session_keeps_grant(&connection->session))
+        return;
+    error_set(&error, STATUS_DENIED, "this connection's token has been withdrawn");
+    if (session_is_writing(&connection->session)) {
+        session_revoke(&connection->session);
+        finish(connection);
+    } else {
+        connection_dismiss(connection, &error);
+    }
+}
+
 static void abort_unless_writing(struct connection *connection)
 {
-    if (!session_is_writing(&connection->session))
+    if (!session_is_writing(&connection->session) || session_is_in_batch(&connection->session))
         connection_close(connection);
 }
 

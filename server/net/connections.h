@@ -36,7 +36,8 @@ void connections_recheck(struct connections *connections);
 /* Each closes once its running request has been answered. Call it again until all have. */
 void connections_finish(struct connections *connections);
 
-/* Each closes now, and its request is cancelled; but a write that is under way is answered first.
+/* Each closes now, and its request is cancelled; but a lone write that is under way is answered
+ * first.
  */
 void connections_abort(struct connections *connections);
 

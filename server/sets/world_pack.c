@@ -24,7 +24,8 @@ static bool is_clockwise(const struct point *run, size_t count)
 }
 
 /* Its last vertex is repeated if there are fewer than `least`. */
-static void pack_run(struct buffer *out, const struct point *run, size_t count, size_t least, bool backward)
+static void pack_run(struct buffer *out, const struct point *run, size_t count, size_t least,
+                     bool backward)
 {
     pack_array(out, count < least ? least : count);
     for (size_t i = 0; i < count || i < least; i++) {

@@ -7,10 +7,13 @@
 #include <stdlib.h>
 #include <sys/file.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "base/log.h"
 #include "proto/text.h"
+
+#define SPARE_BYTES ((uint64_t)32 << 20)
 
 static int sync_path(const char *path)
 {
@@ -67,8 +70,10 @@ bool folder_open(struct folder *folder, const char *path)
     int failure = folder_make(path);
     if (!failure && !realpath(path, folder->path))
         failure = errno;
+    if (!failure && access(folder->path, W_OK) != 0)
+        failure = errno;
     if (!failure) {
-        folder->lock = open(folder_path(folder, "lock").text, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+        folder->lock = open(folder->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
         failure = folder->lock >= 0 && flock(folder->lock, LOCK_EX | LOCK_NB) == 0 ? 0 : errno;
     }
     if (failure == EWOULDBLOCK)
@@ -81,6 +86,15 @@ bool folder_open(struct folder *folder, const char *path)
             "cannot use %s as the data folder: %s; name one that user %u may write to with --data",
             text_quote(text_of(path)).text, strerror(failure), getuid());
     return !failure;
+}
+
+bool folder_has_room(const struct folder *folder, uint64_t bytes)
+{
+    struct statvfs disk;
+    if (fstatvfs(folder->lock, &disk) != 0 || disk.f_blocks == 0)
+        return true;
+    uint64_t spare = disk.f_blocks * disk.f_frsize / 8;
+    return disk.f_bavail * disk.f_frsize >= bytes + (spare < SPARE_BYTES ? spare : SPARE_BYTES);
 }
 
 void folder_close(struct folder *folder)

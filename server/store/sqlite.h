@@ -7,11 +7,7 @@
 #include "store/folder.h"
 #include "store/store.h"
 
-#define SPELT(number) SPELT_AS_IS(number)
-#define SPELT_AS_IS(number) #number
-
-#define APPLICATION_ID 1751609956 /* "hgrd" */
-#define SET_APPLICATION_ID "PRAGMA application_id = " SPELT(APPLICATION_ID) ";"
+#define PAGE_BYTES 4096
 #define BUSY_MS 2000 /* How long to wait for another program's lock. */
 
 /* What each row's `seal` is the checksum of. */
@@ -21,6 +17,9 @@
 enum statement {
     SQL_BEGIN,
     SQL_COMMIT,
+    SQL_COUNT_TRANSACTION,
+    SQL_PAGES,
+    SQL_FREE_PAGES,
     SQL_FIND_SET,
     SQL_ADD_SET,
     SQL_NAME_SET,
@@ -43,7 +42,11 @@ struct store {
     sqlite3_stmt *statements[SQL_COUNT];
     struct buffer record;
     struct error failure; /* The first in this transaction. Later statements then do nothing. */
-    size_t sweep_owed;    /* Rows of whole sets written since the last sweep. */
+    int64_t pages;        /* When it began. */
+    int count_file;
+    bool restored; /* The file is new, or a backup. */
+    unsigned sweep_failures;
+    size_t sweep_owed; /* Rows of whole sets written since the last sweep. */
 };
 
 /* Sets a `storage` error from the connection's last failure, after `what`. Returns false. */
@@ -54,6 +57,10 @@ bool sqlite_refuse(struct store *store, const char *damage);
 
 /* Once all has been read: readies the database for writes. False, having logged why. */
 bool sqlite_ready(struct store *store);
+
+/* Notes outside the database how many transactions it has, so that a start can tell if some are
+ * gone. */
+void sqlite_note_count(const struct store *store, int64_t count);
 
 bool sqlite_prepare_writes(struct store *store);
 

@@ -29,8 +29,9 @@ static const char list_bodies[] =
     " AND records.seal = seal(bytes), x, y, angle, ttl, deadline, bytes"
     " FROM bodies LEFT JOIN records ON records.number = record WHERE set_number = ?1";
 
-/* A row whose set number is damaged is met by no set's listing. */
-static const char count_strays[] = "SELECT (SELECT count(*) FROM bodies) - (SELECT count(*) FROM "
+/* Rows that no set's listing would meet. */
+static const char count_strays[] = "SELECT (SELECT count(*) FROM bodies) + (SELECT count(*) FROM "
+                                   "records) - 2 * (SELECT count(*) FROM "
                                    "sets JOIN bodies ON set_number = number)";
 
 struct loader {
@@ -137,7 +138,7 @@ bool store_load(struct store *store, set_taker *take, void *context)
 {
     struct loader loader = {.store = store};
     if (!answers(store, "PRAGMA integrity_check(1)", "ok", NULL) ||
-        !answers(store, count_strays, "0", "it has bodies that belong to no set") ||
+        !answers(store, count_strays, "0", "its tables do not have the same bodies") ||
         !record_reader_init(&loader.reader))
         return false;
     bool prepared =

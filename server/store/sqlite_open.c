@@ -1,6 +1,8 @@
 /* Making, checking and closing the database. */
 #include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
@@ -9,22 +11,37 @@
 #include "base/mem.h"
 #include "store/sqlite.h"
 
+#define APPLICATION_ID 1751609956 /* "hgrd" */
 #define FORMAT_VERSION 1
+#define COUNT_DIGITS 20
+#define SPELT(number) SPELT_AS_IS(number)
+#define SPELT_AS_IS(number) #number
 
 /* Columns with no type keep every bit of a double, and an id such as '007' as text. */
-static const char schema[] =
-    "PRAGMA journal_mode = OFF;" SET_APPLICATION_ID "PRAGMA user_version = " SPELT(
-        FORMAT_VERSION) ";"
-                        "CREATE TABLE sets (number INTEGER PRIMARY KEY, name TEXT UNIQUE, space "
-                        "TEXT, cell_size, seal);"
-                        "CREATE TABLE bodies (set_number INTEGER, id, x, y, angle, ttl, deadline, "
-                        "south, north,"
-                        " record INTEGER, seal, PRIMARY KEY (set_number, id)) WITHOUT ROWID;"
-                        "CREATE TABLE records (number INTEGER PRIMARY KEY, seal, bytes BLOB);";
+static const char schema[] = "PRAGMA journal_mode = OFF; PRAGMA page_size = " SPELT(
+    PAGE_BYTES) ";"
+                "PRAGMA application_id = " SPELT(
+                    APPLICATION_ID) ";"
+                                    "PRAGMA user_version = " SPELT(
+                                        FORMAT_VERSION) ";"
+                                                        "CREATE TABLE sets (number INTEGER PRIMARY "
+                                                        "KEY, name TEXT UNIQUE, space "
+                                                        "TEXT, cell_size, seal);"
+                                                        "CREATE TABLE bodies (set_number INTEGER, "
+                                                        "id, x, y, angle, ttl, deadline, "
+                                                        "south, north,"
+                                                        " record INTEGER, seal, PRIMARY KEY "
+                                                        "(set_number, id)) WITHOUT ROWID;"
+                                                        "CREATE TABLE records (number INTEGER "
+                                                        "PRIMARY KEY, seal, bytes BLOB);"
+                                                        "CREATE TABLE progress (transactions "
+                                                        "INTEGER); INSERT INTO progress VALUES "
+                                                        "(0);";
 
 static const char settings[] = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
                                "PRAGMA secure_delete = OFF; PRAGMA temp_store = MEMORY;"
-                               "PRAGMA cache_size = -16384; PRAGMA journal_size_limit = 16777216;";
+                               "PRAGMA cache_size = -16384; PRAGMA journal_size_limit = 16777216;"
+                               "SELECT count(*) FROM progress; /* Opens the log. */";
 
 static uint64_t number_bits(sqlite3_value *value)
 {
@@ -109,17 +126,13 @@ static bool create(struct store *store)
     return !failure;
 }
 
-/* SQLite would replay the log of an earlier file into a restored backup, and so ruin it. */
-static bool has_foreign_log(const struct store *store)
+/* A backup is the one kind of file that has never been in WAL mode. */
+static bool is_restored(const struct store *store)
 {
     enum {
         JOURNAL_BYTE = 18,
         USES_LOG = 2
     };
-    struct stat status;
-    if (stat(folder_path(&store->folder, DATABASE_FILE "-wal").text, &status) != 0 ||
-        status.st_size == 0)
-        return false;
     unsigned char header[JOURNAL_BYTE + 1] = {0};
     FILE *file = fopen(folder_path(&store->folder, DATABASE_FILE).text, "re");
     if (!file)
@@ -127,6 +140,14 @@ static bool has_foreign_log(const struct store *store)
     bool uses_log = fread(header, sizeof header, 1, file) == 1 && header[JOURNAL_BYTE] == USES_LOG;
     fclose(file);
     return !uses_log;
+}
+
+/* SQLite would replay the log of an earlier file into a restored backup, and so ruin it. */
+static bool has_foreign_log(const struct store *store)
+{
+    struct stat status;
+    return store->restored && stat(folder_path(&store->folder, LOG_FILE).text, &status) == 0 &&
+           status.st_size > 0;
 }
 
 static bool check_format(struct store *store)
@@ -151,6 +172,8 @@ static bool check_format(struct store *store)
 static bool open_database(struct store *store)
 {
     struct path_text path = folder_path(&store->folder, DATABASE_FILE);
+    struct stat status;
+    store->restored = is_restored(store);
     if (has_foreign_log(store)) {
         log_error("%s is missing, damaged or a restored backup, and " DATABASE_FILE
                   "-wal beside it is "
@@ -159,7 +182,7 @@ static bool open_database(struct store *store)
                   database_name(store).text);
         return false;
     }
-    if (access(path.text, F_OK) != 0 && errno == ENOENT && !create(store))
+    if (lstat(path.text, &status) != 0 && errno == ENOENT && !create(store))
         return false;
     /* Until all has been read and found sound, not even closing may write to the file. */
     bool opened =
@@ -175,14 +198,54 @@ static bool open_database(struct store *store)
 struct store *store_open(const char *folder)
 {
     struct store *store = mem_must_zeroed(1, sizeof *store);
+    store->count_file = -1;
     if (folder_open(&store->folder, folder) && open_database(store))
         return store;
     store_close(store);
     return NULL;
 }
 
+void sqlite_note_count(const struct store *store, int64_t count)
+{
+    char digits[COUNT_DIGITS + 2];
+    snprintf(digits, sizeof digits, "%*lld\n", COUNT_DIGITS, (long long)count);
+    /* With no sync it may lag, but it is never ahead. */
+    if (pwrite(store->count_file, digits, COUNT_DIGITS + 1, 0) < 0)
+        log_debug("cannot write " COUNT_FILE ": %s", strerror(errno));
+}
+
+/* SQLite takes a log that is damaged or missing for one that ends there. */
+static bool check_count(struct store *store)
+{
+    char digits[COUNT_DIGITS + 1] = "";
+    sqlite3_stmt *query = NULL;
+    bool read = sqlite3_prepare_v2(store->db, "SELECT transactions FROM progress", -1, &query,
+                                   NULL) == SQLITE_OK &&
+                sqlite3_step(query) == SQLITE_ROW;
+    long long count = read ? sqlite3_column_int64(query, 0) : sqlite_refuse(store, NULL);
+    sqlite3_finalize(query);
+    store->count_file =
+        open(folder_path(&store->folder, COUNT_FILE).text, O_RDWR | O_CREAT | O_CLOEXEC, 0644);
+    long long noted = !store->restored && pread(store->count_file, digits, COUNT_DIGITS, 0) > 0
+                          ? strtoll(digits, NULL, 10)
+                          : 0;
+    if (read && noted > count)
+        log_error("%s lacks its last %lld transactions: " LOG_FILE
+                  " is damaged or missing, or the folder was copied while in use. "
+                  "Nothing has been changed. Restore a backup, or delete " COUNT_FILE
+                  " to go on without them",
+                  database_name(store).text, noted - count);
+    else if (read)
+        sqlite_note_count(store, count);
+    return read && noted <= count;
+}
+
 bool sqlite_ready(struct store *store)
 {
+    if (!check_count(store))
+        return false;
+    /* The log's files then stay, so that a start needs no room on the disk. */
+    sqlite3_file_control(store->db, "main", SQLITE_FCNTL_PERSIST_WAL, &(int){1});
     if (sqlite3_db_readonly(store->db, "main")) {
         log_error("%s is read-only; let user %u write to it", database_name(store).text, getuid());
         return false;
@@ -201,6 +264,8 @@ void store_close(struct store *store)
     for (size_t i = 0; i < SQL_COUNT; i++)
         sqlite3_finalize(store->statements[i]);
     sqlite3_close(store->db);
+    if (store->count_file >= 0)
+        close(store->count_file);
     folder_close(&store->folder);
     buffer_free(&store->record);
     mem_free(store);

@@ -1,10 +1,16 @@
 /* Transactions: commits, and sweeping up after the sets that are gone. */
+#include <sys/stat.h>
+#include <unistd.h>
+
 #include "store/record.h"
 #include "store/sqlite.h"
 
 /* What one transaction writes of a whole set, so that other writes wait only briefly. */
 #define CHUNK_ROWS 4096
 #define CHUNK_BYTES ((size_t)4 << 20)
+#define USUAL_LOG_BYTES ((uint64_t)4 << 20) /* At which SQLite empties it by itself. */
+#define ROOMY_BYTES ((int64_t)1 << 20)
+#define MOST_SWEEP_FAILURES 4
 #define KEPT_SCRATCH ((size_t)1 << 20)
 
 /* ?1 is always a set's number, and ?2 a body's id. */
@@ -15,6 +21,10 @@
 static const char *const sql[SQL_COUNT] = {
     [SQL_BEGIN] = "BEGIN IMMEDIATE",
     [SQL_COMMIT] = "COMMIT",
+    [SQL_COUNT_TRANSACTION] =
+        "UPDATE progress SET transactions = transactions + 1 RETURNING transactions",
+    [SQL_PAGES] = "PRAGMA page_count",
+    [SQL_FREE_PAGES] = "PRAGMA freelist_count",
     [SQL_FIND_SET] = "SELECT number FROM sets WHERE name = ?1",
     [SQL_ADD_SET] = "INSERT INTO sets (space, cell_size) VALUES (?1, ?2)",
     [SQL_NAME_SET] =
@@ -266,10 +276,28 @@ static void begin(struct store *store)
     int moved = 0;
     store->failure.status = STATUS_OK;
     sqlite3_file_control(store->db, "main", SQLITE_FCNTL_HAS_MOVED, &moved);
-    if (moved)
-        error_set(&store->failure, STATUS_STORAGE,
-                  DATABASE_FILE " was moved or deleted while the server ran");
+    if (moved || access(folder_path(&store->folder, LOG_FILE).text, F_OK) != 0)
+        error_set(&store->failure, STATUS_STORAGE, "%s was moved or deleted while the server ran",
+                  moved ? DATABASE_FILE : LOG_FILE);
     run(store, store->statements[SQL_BEGIN]);
+    store->pages = run(store, store->statements[SQL_PAGES]);
+}
+
+/*
+ * New pages go to the log, and later into the file. Without room for that the log could never be
+ * emptied, and then not even a delete would go through.
+ */
+static void check_room(struct store *store)
+{
+    struct stat file;
+    int64_t pages = run(store, store->statements[SQL_PAGES]);
+    if (pages <= store->pages || stat(folder_path(&store->folder, DATABASE_FILE).text, &file) != 0)
+        return;
+    int64_t bytes = (2 * pages - store->pages) * PAGE_BYTES - file.st_size;
+    if (!folder_has_room(&store->folder, bytes > 0 ? (uint64_t)bytes : 0))
+        error_set(&store->failure, STATUS_STORAGE,
+                  "cannot write to the data folder: the disk is full, but for the room that "
+                  "deletes need");
 }
 
 /*
@@ -279,29 +307,42 @@ static void begin(struct store *store)
 static void take_back(struct store *store)
 {
     sqlite3_exec(store->db, "ROLLBACK", NULL, NULL, NULL);
-    sqlite3_exec(store->db, SET_APPLICATION_ID, NULL, NULL, NULL);
     sqlite3_busy_timeout(store->db, 0);
+    sqlite3_exec(store->db, "UPDATE progress SET transactions = transactions + 2", NULL, NULL,
+                 NULL);
     sqlite3_wal_checkpoint_v2(store->db, NULL, SQLITE_CHECKPOINT_TRUNCATE, NULL, NULL);
     sqlite3_busy_timeout(store->db, BUSY_MS);
 }
 
 static bool end(struct store *store)
 {
+    check_room(store);
     run(store, store->statements[SQL_COMMIT]);
     if (has_failed(store))
         take_back(store);
+    else if (!folder_has_room(&store->folder, USUAL_LOG_BYTES))
+        sqlite3_wal_checkpoint_v2(store->db, NULL, SQLITE_CHECKPOINT_PASSIVE, NULL, NULL);
     if (store->record.capacity > KEPT_SCRATCH)
         buffer_free(&store->record);
     return !has_failed(store);
 }
 
+bool store_has_room(struct store *store)
+{
+    return folder_has_room(&store->folder, ROOMY_BYTES) ||
+           run(store, store->statements[SQL_FREE_PAGES]) * PAGE_BYTES >= ROOMY_BYTES;
+}
+
 bool store_write(struct store *store, const struct list *commits)
 {
     begin(store);
+    int64_t count = run(store, store->statements[SQL_COUNT_TRANSACTION]);
     for (struct link *link = commits->first; link && !has_failed(store); link = link->next)
         write_commit(store, CONTAINER_OF(link, struct commit, link));
-    if (end(store))
+    if (end(store)) {
+        sqlite_note_count(store, count);
         return true;
+    }
     for (struct link *link = commits->first; link; link = link->next) {
         struct commit *commit = CONTAINER_OF(link, struct commit, link);
         commit->ended = true;
@@ -336,10 +377,17 @@ bool store_sweep(struct store *store, const struct list *commits)
 {
     /* More than was written meanwhile, so that sweeping keeps up with any number of loads. */
     int64_t left = CHUNK_ROWS + (int64_t)store->sweep_owed;
+    /* On a full disk, fewer at a time may still fit the log. */
+    left >>= 3 * store->sweep_failures;
     int64_t number = 0;
     begin(store);
     while (left > 0 && (number = run(store, for_set(store, SQL_FIND_LITTER, number))) != 0)
         left -= is_staged(commits, number) ? 0 : sweep_set(store, number, left);
     store->sweep_owed = 0;
-    return end(store) && number != 0;
+    if (end(store)) {
+        store->sweep_failures *= number != 0;
+        return number != 0;
+    }
+    store->sweep_failures = (store->sweep_failures + 1) % MOST_SWEEP_FAILURES;
+    return store->sweep_failures > 0;
 }

@@ -22,6 +22,9 @@ bool store_load(struct store *store, set_taker *take, void *context);
  */
 bool store_write(struct store *store, const struct list *commits);
 
+/* After a write that went through: whether a larger one would have, too. */
+bool store_has_room(struct store *store);
+
 /* Deletes some rows of sets that are gone, but none of these commits'. True if there may be more.
  */
 bool store_sweep(struct store *store, const struct list *commits);

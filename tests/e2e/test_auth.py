@@ -112,6 +112,10 @@ def test_sighup_rereads_the_tokens_and_dismisses_the_withdrawn(guard, tmp_path):
     assert writer.receive()[2] == ["denied", "this connection's token has been withdrawn"]
     assert writer.receive() is None and reader("sets") == []
     assert reader.refusal("auth", WRITE)[0] == "denied"
+    (tmp_path / "read").write_text("")
+    server.process.send_signal(signal.SIGHUP)
+    assert "withdrawn" in reader.receive()[2][1]
+    reader = server.connect()
     assert reader("auth", "first-0123456789ab") == reader("auth", "second 0123456789") == "write"
 
 

@@ -33,10 +33,10 @@ def stored(start, data):
 
 
 @pytest.fixture
-def faulty(start, data, tmp_path):
-    return start("--data", data, env={"LD_PRELOAD": str(BUILD / "tests/e2e/faulty_disk.so"),
-                                      "ASAN_OPTIONS": "verify_asan_link_order=0",
-                                      "FAULTS": str(tmp_path)})
+def faulty(start, data, tmp_path, request):
+    return start("--data", data, *getattr(request, "param", []),
+                 env={"LD_PRELOAD": str(BUILD / "tests/e2e/faulty_disk.so"),
+                      "ASAN_OPTIONS": "verify_asan_link_order=0", "FAULTS": str(tmp_path)})
 
 
 def stall(server, tmp_path, *call):
@@ -108,7 +108,7 @@ def test_expiry_waits_for_a_failing_disk_and_all_recovers(faulty, tmp_path):
     assert ask("get", "s", "brief")
     (tmp_path / "fail").unlink()
     eventually(lambda: "brief" not in all_bodies(ask, "s"))
-    assert not ask("stats")["storage_failing"]
+    eventually(lambda: not ask("stats")["storage_failing"])
     assert faulty.logged().count("cannot write to the data folder") == 1
     assert "takes writes again" in faulty.logged()
 
@@ -135,17 +135,42 @@ def test_a_file_size_limit(start, data):
     assert stored(start, data) == {"s": before["s"]}
 
 
-def test_a_full_disk(start, data, tmp_path):
+def start_on_small_disk(start, data, megabytes):
     data.mkdir()
-    script = f"mount -t tmpfs -o size=4m none '{data}' && exec \"$@\""
+    script = f"mount -t tmpfs -o size={megabytes}m none '{data}' && exec \"$@\""
     prefix = ["unshare", "--map-root-user", "--mount", "sh", "-c", script, "sh"]
     if not shutil.which("unshare") or subprocess.run([*prefix, "true"]).returncode:
         pytest.skip("skipped: no file system can be mounted here")
     server = start("--data", data, prefix=prefix)
-    inside = Path(f"/proc/{server.process.pid}/root{data}")
+    return server, Path(f"/proc/{server.process.pid}/root{data}")
+
+
+@pytest.mark.parametrize("megabytes", [4, 12, 24])
+def test_sets_that_fill_the_disk_leave_room_to_delete_them(start, data, megabytes):
+    ask = stock(start_on_small_disk(start, data, megabytes)[0])
+    ask("put", "light", [{"id": id, "props": {"p": "x" * 500}} for id in range(60000)])
+    assert ask.refusal("rename", "light", "big", {"keep": "disk"})[0] == "storage"
+    eventually(lambda: not ask("stats")["storage_sweeping"])
+    assert "disk is full" in fill_up(ask)
+    with pytest.raises(Refusal):
+        for turn in range(99):
+            ask("batch", [["put", ["s", [{"id": f"{turn}/{i}", "props": {"p": "x" * 50000}}]]]
+                          for i in range(20)])
+            ask("put", "s", [{"id": turn + 9, "props": {"p": "x" * 50000}}])
+    assert ask("delete", "s", ["nobody"]) == 0 and ask("stats")["storage_failing"]
+    assert ask("move", "s", [[0, 1, 1]]) == 1 and ask("drop", "s")
+    eventually(lambda: not ask("stats")["storage_failing"] + ask("stats")["storage_sweeping"])
+    assert ask("create", "s") and ask("put", "s", [{"id": id} for id in range(5000)]) == 5000
+
+
+def test_a_disk_that_something_else_has_filled(start, data, tmp_path):
+    server, inside = start_on_small_disk(start, data, 4)
     ask = stock(server)
     (inside / "ballast").write_bytes(bytes(3 << 20))
     assert "disk is full" in fill_up(ask)
+    with pytest.raises(OSError), (inside / "ballast").open("ab", buffering=0) as ballast:
+        while True:
+            ballast.write(bytes(4096))
     before = zoo.picture(ask)
     ask("put", "light", [{"id": id, "position": [id, id % 7]} for id in range(20000)])
     assert ask.refusal("rename", "light", "s")[0] == ask.refusal("backup", "b")[0] == "storage"
@@ -157,8 +182,37 @@ def test_a_full_disk(start, data, tmp_path):
     assert stored(start, copy) == {"s": zoo.picture(ask)["s"]}
 
 
-def test_writes_to_a_database_that_was_deleted_are_not_acknowledged(start, data):
+@pytest.mark.parametrize("name", ["hitgrid.db", "hitgrid.db-wal"])
+def test_writes_to_a_file_that_was_deleted_are_not_acknowledged(start, data, name):
     ask = stock(start("--data", data))
-    (data / "hitgrid.db").unlink()
+    (data / name).unlink()
     assert ask.refusal(*WRITES[0]) == ("storage",
-                                       "hitgrid.db was moved or deleted while the server ran")
+                                       f"{name} was moved or deleted while the server ran")
+
+
+@pytest.mark.parametrize("faulty", [["--max-buffers", "16M"]], indirect=True)
+def test_writes_that_wait_for_the_disk_are_bounded_and_never_shed(faulty, tmp_path):
+    ask = stock(faulty)
+    writers = [stall(faulty, tmp_path, "delete", "s", [0])]
+    for turn in range(12):
+        writers.append(faulty.connect())
+        writers[-1].send([0, 1, "put", ["s", [{"id": f"{turn}-{i}"} for i in range(20000)]]])
+        eventually(lambda: ask("stats")["commits_queued"] + ask("stats")["errors"] == len(writers))
+    queued = ask("stats")["commits_queued"]
+    assert 2 < queued < 8 and ask("put", "light", [{"id": 5}]) == 1
+    (tmp_path / "stall").unlink()
+    errors = [writer.receive()[2] for writer in writers]
+    assert [error and error[0] for error in errors] == [None] * queued + ["storage"] * (13 - queued)
+    assert ask("info", "s")["count"] == 1 + 20000 * (queued - 1)
+
+
+def test_a_stop_ends_a_batch_of_writes(faulty, start, data, tmp_path):
+    stock(faulty)
+    writer = stall(faulty, tmp_path, "batch", [["put", ["s", [{"id": f"b{i}"}]]] for i in range(99)])
+    for _ in range(2):
+        faulty.process.send_signal(signal.SIGTERM)
+        time.sleep(0.1)
+    assert writer.receive() is None
+    (tmp_path / "stall").unlink()
+    assert faulty.process.wait() == 0
+    assert stored(start, data)["s"]["info"]["count"] == 3

@@ -23,7 +23,7 @@ def padded(first, count):
 def last_word(peer):
     message = peer.receive()
     assert peer.receive() is None
-    return message[2]
+    return message[2][-2:]
 
 
 @pytest.mark.parametrize("keep", ["memory", "disk"])

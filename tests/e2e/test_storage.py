@@ -241,6 +241,26 @@ def test_a_backup_copied_in_beside_an_old_log_is_refused(restart, data):
     assert restart()("info", "s")["count"] == 0
 
 
+@pytest.mark.parametrize("damage", [lambda old: b"", lambda old: old[:9999] + b"?" + old[10000:]])
+def test_a_damaged_log_is_refused_until_the_loss_is_accepted(restart, data, damage):
+    ask = restart()
+    ask("create", "s")
+    for body in points(20):
+        ask("put", "s", [body])
+    restart.servers[0].kill()
+    log = data / "hitgrid.db-wal"
+    log.write_bytes(damage(log.read_bytes()))
+    assert "hitgrid.db-wal is damaged or missing" in refusal(data)
+    (data / "hitgrid.db-count").unlink()
+    assert restart()("stats")["bodies"] < 20
+
+
+def test_a_link_to_a_database_that_is_not_there_is_not_replaced(data):
+    data.mkdir()
+    (data / "hitgrid.db").symlink_to(data / "unmounted/hitgrid.db")
+    assert "cannot open" in refusal(data) and (data / "hitgrid.db").is_symlink()
+
+
 def test_a_second_daemon_is_refused(restart, data):
     ask = restart()
     ask("create", "s")
@@ -266,7 +286,8 @@ def test_a_damaged_file_is_refused_and_left_alone(stocked, damage):
 
 @pytest.mark.parametrize("statement", [
     "UPDATE bodies SET x = 7.5 WHERE id = 'bare'", "DELETE FROM records WHERE number = 3",
-    "DELETE FROM sets WHERE name = 'plane'", "PRAGMA application_id = 0"])
+    "DELETE FROM sets WHERE name = 'plane'", "PRAGMA application_id = 0",
+    "DELETE FROM bodies WHERE id = 5"])
 def test_rows_that_another_program_changed_are_refused(stocked, statement):
     sql(stocked, statement)
     assert "copy a backup into a new one" in refusal(stocked)
@@ -288,4 +309,4 @@ def test_the_folder_is_the_option_or_the_state_directory_or_here(start, tmp_path
     start("--data", "file:a?b/c", env={"STATE_DIRECTORY": "unused"})
     assert sorted(str(path.parent) for path in Path().rglob("hitgrid.db")) == [
         "file:a?b/c", "hitgrid-data", "state"]
-    assert "Not a directory" in refusal(tmp_path / "state/lock/x")
+    assert "Not a directory" in refusal(tmp_path / "state/hitgrid.db/x")

@@ -28,14 +28,15 @@ OPTIONAL := $(foreach name,$(filter-out $(WITHOUT),libmicrohttpd libsystemd),\
 FEATURES := $(shell echo $(patsubst lib%,-DWITH_%,$(OPTIONAL)) | tr a-z A-Z)
 SERVER_PACKAGES = libuv $(MSGPACK) ck sqlite3 zlib $(OPTIONAL)
 libraries = $(shell pkg-config --libs $(1) 2>/dev/null)
-INCLUDES := -I. -Iserver -Iclient/lib \
-	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags-only-I $(SERVER_PACKAGES) yajl 2>/dev/null))
+INCLUDES := -I. -Iserver -Iclient/lib -Iclient/cli \
+	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags-only-I $(SERVER_PACKAGES) yajl shapelib 2>/dev/null))
 
 SANITIZE_address = -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all \
 	-fno-omit-frame-pointer
 SANITIZE_fuzz = $(SANITIZE_address) -fsanitize=fuzzer-no-link
 SANITIZE_thread = -fsanitize=thread
-WARNINGS = -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes $(if $(WERROR),-Werror)
+WARNINGS = -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes $(if $(WERROR),-Werror) \
+	$(if $(findstring clang,$(CC)),-Wno-bitwise-instead-of-logical -Wno-missing-field-initializers)
 # The exact predicates rely on every operation being rounded as written.
 LANGUAGE = -std=c11 -D_GNU_SOURCE -ffp-contract=off -fno-math-errno $(FEATURES) $(INCLUDES)
 COMPILE = $(CC) $(CPPFLAGS) $(CFLAGS) $(LANGUAGE) $(WARNINGS) $(SANITIZE_$(SANITIZE)) -MMD -MP
@@ -47,6 +48,7 @@ SERVER = $(call objects,server/*/*.c)
 LIBRARY = $(call objects,client/lib/*.c)
 SERVER_LIBRARIES = $(call libraries,$(SERVER_PACKAGES)) -lm
 CLIENT_LIBRARIES = $(call libraries,$(MSGPACK))
+READER_LIBRARIES = $(call libraries,yajl shapelib zlib) -lcsv -lm
 EXAMPLES = $(patsubst client/%.c,$(BUILD)/%,$(wildcard client/examples/*.c))
 
 .PHONY: all build-packages demo clean FORCE
@@ -77,9 +79,9 @@ $(BUILD)/hitgridd: $(call objects,server/*.c) $(SERVER) $(PROTO)
 	@echo "  link $@"
 	@$(LINK) $^ $(SERVER_LIBRARIES) -o $@
 
-$(BUILD)/hitgrid: $(call objects,client/cli/*.c) $(PROTO) $(BUILD)/libhitgrid.a
+$(BUILD)/hitgrid: $(call objects,client/cli/*.c client/cli/*/*.c) $(PROTO) $(BUILD)/libhitgrid.a
 	@echo "  link $@"
-	@$(LINK) $^ $(CLIENT_LIBRARIES) $(call libraries,yajl) -o $@
+	@$(LINK) $^ $(CLIENT_LIBRARIES) $(READER_LIBRARIES) $(call libraries,libedit) -o $@
 
 # One object with its inner names made local, so that the static library too exports only hitgrid_*.
 $(BUILD)/libhitgrid.a: $(LIBRARY) $(PROTO)

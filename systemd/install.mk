@@ -35,6 +35,7 @@ install: all $(addprefix $(BUILD)/man/,$(MANUALS))
 		| install -D -m 644 /dev/stdin '$(DESTDIR)$(LIBDIR)/pkgconfig/hitgrid.pc'
 	$(foreach page,$(MANUALS),install -D -m 644 $(BUILD)/man/$(page) '$(DESTDIR)$(call manual_path,$(page))' &&) true
 	install -D -m 644 -t '$(DESTDIR)$(DATADIR)/doc/hitgrid' docs/*.md
+	install -D -m 644 client/cli/completion.bash '$(DESTDIR)$(DATADIR)/bash-completion/completions/hitgrid'
 	install -D -m 644 -t '$(DESTDIR)$(UNITDIR)' systemd/hitgridd.socket
 	sed 's|/usr/bin|$(BINDIR)|' systemd/hitgridd.service \
 		| install -m 644 /dev/stdin '$(DESTDIR)$(UNITDIR)/hitgridd.service'
@@ -46,6 +47,7 @@ uninstall:
 		$(addprefix $(LIBDIR)/,libhitgrid.a libhitgrid.so libhitgrid.so.$(SOVERSION) \
 			libhitgrid.so.$(VERSION) pkgconfig/hitgrid.pc) \
 		$(foreach page,$(MANUALS),$(call manual_path,$(page))) \
+		$(DATADIR)/bash-completion/completions/hitgrid \
 		$(UNITDIR)/hitgridd.service $(UNITDIR)/hitgridd.socket,'$(DESTDIR)$(file)')
 	rm -rf '$(DESTDIR)$(DATADIR)/doc/hitgrid'
 	@$(if $(DESTDIR)$(RUNPATH),,ldconfig || true)

@@ -76,9 +76,12 @@ fuzz:
 	@PYTHON='$(PYTHON)' $(PACKAGES) install build fuzz
 	@$(MAKE) $(SUBMAKE_FLAGS) CC=clang SANITIZE=fuzz WERROR= $(addprefix fuzz-,$(FUZZERS))
 
-$(BUILD)/fuzz/%: $(BUILD)/obj/tests/fuzz/%.o $(RIG) $(SERVER) $(LIBRARY) $(PROTO)
+READERS = $(call objects,client/cli/read/*.c client/cli/load/reshape.c \
+	$(addprefix client/cli/,cli.c say.c encoded.c))
+
+$(BUILD)/fuzz/%: $(BUILD)/obj/tests/fuzz/%.o $(RIG) $(SERVER) $(LIBRARY) $(READERS) $(PROTO)
 	@mkdir -p $(@D)
-	@$(LINK) -fsanitize=fuzzer $^ $(SERVER_LIBRARIES) $(call libraries,yajl) -o $@
+	@$(LINK) -fsanitize=fuzzer $^ $(SERVER_LIBRARIES) $(READER_LIBRARIES) -o $@
 
 fuzz-%: $(BUILD)/fuzz/%
 	@$(if $(FUZZ_RUNS),rm -rf $<.corpus)

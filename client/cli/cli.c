@@ -2,9 +2,9 @@
 
 #include <ctype.h>
 #include <errno.h>
-#include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
 
 #define DEFAULT_TIMEOUT_SECONDS 120
 
@@ -17,15 +17,10 @@ const char *cli_option(const struct cli *cli, enum option option)
     return NULL;
 }
 
-enum exit_status cli_say(enum exit_status status, const char *format, ...)
+void cli_free(struct cli *cli)
 {
-    char message[2048];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
-    va_end(arguments);
-    fprintf(stderr, "hitgrid: %s\n", message);
-    return status;
+    hitgrid_free(cli->client);
+    free(cli->block);
 }
 
 bool parse_number(struct text text, double *number)
@@ -88,7 +83,8 @@ enum exit_status cli_connect(struct cli *cli)
     cli->client = hitgrid_new();
     if (!cli->client)
         return cli_fail("out of memory");
-    hitgrid_set_timeout(cli->client, seconds > 0 ? (int)(seconds * 1000 + 0.999) : -1);
+    cli->timeout_ms = seconds > 0 ? (int)(seconds * 1000 + 0.999) : -1;
+    hitgrid_set_timeout(cli->client, cli->timeout_ms);
     server = server ? server : variable("HITGRID_SERVER");
     if (hitgrid_connect(cli->client, server) == HITGRID_OK)
         return *token ? cli_authenticate(cli, token) : EXIT_ANSWERED;
@@ -116,4 +112,81 @@ hitgrid_status cli_call(const struct cli *cli, const char *method, const struct 
     if (params->failure)
         return HITGRID_OUT_OF_MEMORY;
     return hitgrid_call(cli->client, method, (hitgrid_bytes){params->data, params->size}, reply);
+}
+
+enum exit_status cli_collect(const struct cli *cli, hitgrid_reply **reply)
+{
+    hitgrid_status status = hitgrid_collect(cli->client, cli->timeout_ms, reply);
+    if (status == HITGRID_AGAIN)
+        return cli_fail("no reply within %d ms", cli->timeout_ms);
+    return status ? cli_check(cli, status) : cli_check_reply(*reply);
+}
+
+enum exit_status cli_check_reply(const hitgrid_reply *reply)
+{
+    hitgrid_status status = hitgrid_reply_status(reply);
+    return status ? cli_fail("%s: %s", hitgrid_status_name(status), hitgrid_reply_message(reply))
+                  : EXIT_ANSWERED;
+}
+
+enum exit_status cli_info(const struct cli *cli, const char *set, hitgrid_set_info *info)
+{
+    hitgrid_reply *reply = NULL;
+    enum exit_status status = cli_check(cli, hitgrid_info(cli->client, set, &reply));
+    *info = reply ? *hitgrid_reply_info(reply) : (hitgrid_set_info){0};
+    hitgrid_reply_free(reply);
+    return status;
+}
+
+static size_t limit_in(const hitgrid_reply *hello, const char *name)
+{
+    const hitgrid_field *field = hitgrid_reply_field(hello, name);
+    return field && field->number > 0 && field->number < INT32_MAX ? (size_t)field->number
+                                                                   : INT32_MAX;
+}
+
+enum exit_status cli_limits(const struct cli *cli, struct server_limits *limits)
+{
+    hitgrid_reply *hello = NULL;
+    enum exit_status status = cli_check(cli, hitgrid_hello(cli->client, &hello));
+    *limits = (struct server_limits){
+        limit_in(hello, "limits.message_bytes"), limit_in(hello, "limits.message_values"),
+        limit_in(hello, "limits.message_depth"), limit_in(hello, "limits.items")};
+    hitgrid_reply_free(hello);
+    return status;
+}
+
+void spare_name(char *name, size_t size, const char *purpose)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    snprintf(name, size, ".%s-%ld-%llx%lx", purpose, (long)getpid(), (unsigned long long)now.tv_sec,
+             (unsigned long)now.tv_nsec);
+}
+
+FILE *cli_temporary_file(void)
+{
+    char path[4096];
+    snprintf(path, sizeof path, "%s/hitgrid-XXXXXX",
+             variable("TMPDIR") ? variable("TMPDIR") : "/tmp");
+    int fd = mkstemp(path);
+    if (fd >= 0)
+        unlink(path);
+    return fd >= 0 ? fdopen(fd, "w+") : NULL;
+}
+
+void buffers_free(struct buffer *const *buffers)
+{
+    for (; *buffers; buffers++)
+        buffer_free(*buffers);
+}
+
+uint64_t text_hash(struct text text)
+{
+    const uint64_t odd = 0x9e3779b97f4a7c15U;
+    uint64_t hash = text.size;
+    for (size_t i = 0; i < text.size; i++)
+        hash = (hash ^ hash >> 32 ^ (unsigned char)text.bytes[i]) * odd;
+    hash = (hash ^ hash >> 29) * odd;
+    return hash ^ hash >> 32;
 }

@@ -1,17 +1,13 @@
-/* The parsed command line, the connection, and how failures are reported. */
+/* The parsed command line and the connection. */
 #ifndef CLI_CLI_H
 #define CLI_CLI_H
 
 #include <hitgrid.h>
+#include <stdio.h>
 
 #include "proto/cursor.h"
 #include "proto/pack.h"
-
-enum exit_status {
-    EXIT_ANSWERED,
-    EXIT_FAILED,
-    EXIT_USAGE
-};
+#include "say.h"
 
 enum option {
     OPTION_SERVER,
@@ -22,6 +18,27 @@ enum option {
     OPTION_VERSION,
     OPTION_ID,
     OPTION_SPACE,
+    OPTION_APPEND,
+    OPTION_STRICT,
+    OPTION_X,
+    OPTION_Y,
+    OPTION_WKT,
+    OPTION_RADIUS_COLUMN,
+    OPTION_ENCODING,
+    OPTION_SWAP,
+    OPTION_SCALE,
+    OPTION_FLIP_Y,
+    OPTION_CLOSEST,
+    OPTION_OUTPUT,
+    OPTION_FORMAT,
+    OPTION_STYLE,
+    OPTION_SIZE,
+    OPTION_LABEL,
+    OPTION_NO_LABELS,
+    OPTION_CENTROIDS,
+    OPTION_CIRCLES,
+    OPTION_QUERY,
+    OPTION_RELAX,
     OPTION_KEEP,
     OPTION_CELL_SIZE,
     OPTION_EXIST_OK,
@@ -63,20 +80,22 @@ struct cli {
     size_t word_count;
     struct given_option *options;
     size_t option_count;
+    void *block; /* Holds both lists. */
     hitgrid *client;
+    int timeout_ms;
     bool has_token;
     char grant[16]; /* What it allows. */
 };
 
+struct server_limits {
+    size_t bytes, values, depth; /* Of a message. */
+    size_t items;
+};
+
+void cli_free(struct cli *cli);
+
 /* The last value given, or NULL. */
 const char *cli_option(const struct cli *cli, enum option option);
-
-/* A line on standard error. Returns `status`. */
-__attribute__((format(printf, 2, 3))) enum exit_status cli_say(enum exit_status status,
-                                                               const char *format, ...);
-#define cli_fail(...) cli_say(EXIT_FAILED, __VA_ARGS__)
-#define cli_misused(...) cli_say(EXIT_USAGE, __VA_ARGS__)
-#define cli_warn(...) (void)cli_say(EXIT_ANSWERED, __VA_ARGS__)
 
 /* Also sends the token, if there is one. */
 enum exit_status cli_connect(struct cli *cli);
@@ -88,6 +107,36 @@ enum exit_status cli_check(const struct cli *cli, hitgrid_status status);
 /* hitgrid_call, with the parameters in a buffer. */
 hitgrid_status cli_call(const struct cli *cli, const char *method, const struct buffer *params,
                         hitgrid_reply **reply);
+
+/* Of a connection that does not block: waits for the next reply, which must be no error. */
+enum exit_status cli_collect(const struct cli *cli, hitgrid_reply **reply);
+
+enum exit_status cli_check_reply(const hitgrid_reply *reply);
+
+enum exit_status cli_info(const struct cli *cli, const char *set, hitgrid_set_info *info);
+enum exit_status cli_limits(const struct cli *cli, struct server_limits *limits);
+
+/* A name for a set that no other client uses. */
+void spare_name(char *name, size_t size, const char *purpose);
+
+/* In $TMPDIR, and with no name. NULL, with errno set, if there can be none. */
+FILE *cli_temporary_file(void);
+
+/* Up to a NULL. */
+void buffers_free(struct buffer *const *buffers);
+
+uint64_t text_hash(struct text text);
+
+static inline const char *space_name(hitgrid_space space)
+{
+    return space == HITGRID_EARTH ? "earth" : "plane";
+}
+
+/* Empty for a NULL reply. */
+static inline struct text encoded_result(const hitgrid_reply *reply)
+{
+    return (struct text){hitgrid_reply_bytes(reply).data, hitgrid_reply_bytes(reply).size};
+}
 
 /* A reply's result, to be printed. */
 static inline struct cursor result_of(const hitgrid_reply *reply)

@@ -1,6 +1,6 @@
 #include "clip.h"
 
-#include "geojson.h"
+#include "read/formats.h"
 
 /* A request with more would be refused by any server. */
 #define MOST_BYTES ((size_t)2048 << 20)
@@ -15,7 +15,7 @@ static enum exit_status take_feature(struct feature_sink *sink, const struct fea
 {
     struct collector *collector = (struct collector *)sink;
     if (feature->problem) {
-        cli_warn("the clip's feature %zu (line %zu) is skipped: %s", feature->number, feature->line,
+        cli_warn("the clip's %s is skipped: %s", spell_place(feature->place).text,
                  feature->problem);
     } else {
         buffer_append(collector->out, feature->shape.bytes, feature->shape.size);
@@ -24,18 +24,22 @@ static enum exit_status take_feature(struct feature_sink *sink, const struct fea
     return EXIT_ANSWERED;
 }
 
-enum exit_status clip_pack(const char *path, struct buffer *out)
+/* A clip is taken in the space of its set. */
+static enum exit_status ignore_space(struct feature_sink *sink, enum evidence evidence,
+                                     const char *why)
 {
-    struct collector collector = {{MOST_BYTES, take_feature}, out, 0};
+    (void)sink, (void)evidence, (void)why;
+    return EXIT_ANSWERED;
+}
+
+enum exit_status clip_pack(const struct cli *cli, const char *path, struct buffer *out)
+{
+    struct collector collector = {{MOST_BYTES, 0, ignore_space, take_feature}, out, 0};
     struct source source;
-    if (source_open(&source, path))
-        return EXIT_FAILED;
-    pack_map(out, 2);
-    pack_string(out, "type");
-    pack_string(out, "GeometryCollection");
-    pack_string(out, "geometries");
+    pack_shape_head(out, HITGRID_COLLECTION);
     size_t header = pack_array_open(out);
-    enum exit_status status = geojson_read(source.file, source.name, &collector.sink);
+    enum exit_status status = source_open(&source, path, NULL);
+    status = status ? status : formats_read(&source, cli, &collector.sink);
     pack_array_close(out, header, collector.count);
     source_close(&source);
     return status || collector.count > 0 ? status

@@ -3,7 +3,7 @@
 
 #include "cli.h"
 
-/* Packs all the geometries of a GeoJSON file as one shape. "-" is standard input. */
-enum exit_status clip_pack(const char *path, struct buffer *out);
+/* Packs all the geometries of a file as one shape. "-" is standard input. */
+enum exit_status clip_pack(const struct cli *cli, const char *path, struct buffer *out);
 
 #endif

@@ -3,15 +3,25 @@
 #include <stdio.h>
 
 #include "job.h"
-#include "load.h"
+#include "load/load.h"
 #include "options.h"
 #include "proto/value.h"
+#include "write/commands.h"
 
 #define CHOOSERS (OPTION_BIT(OPTION_MASK) | OPTION_BIT(OPTION_EXCLUDE) | OPTION_BIT(OPTION_WHERE))
 #define FILTERS (CHOOSERS | OPTION_BIT(OPTION_PROPS))
 #define LIST_FILTERS (FILTERS | OPTION_BIT(OPTION_LIMIT))
 #define JOB_OPTIONS (CHOOSERS | OPTION_BIT(OPTION_CLIP) | OPTION_BIT(OPTION_KEEP))
 #define SET_OPTIONS (OPTION_BIT(OPTION_SPACE) | OPTION_BIT(OPTION_KEEP))
+#define TABLE_OPTIONS                                                                              \
+    (OPTION_BIT(OPTION_STRICT) | OPTION_BIT(OPTION_X) | OPTION_BIT(OPTION_Y) |                     \
+     OPTION_BIT(OPTION_WKT) | OPTION_BIT(OPTION_ENCODING) | OPTION_BIT(OPTION_SWAP))
+#define LOAD_OPTIONS                                                                               \
+    (SET_OPTIONS | TABLE_OPTIONS | OPTION_BIT(OPTION_ID) | OPTION_BIT(OPTION_APPEND) |             \
+     OPTION_BIT(OPTION_RADIUS_COLUMN) | OPTION_BIT(OPTION_SCALE) | OPTION_BIT(OPTION_FLIP_Y))
+#define RENDER_OPTIONS                                                                             \
+    ((OPTION_BIT(OPTION_RELAX + 1) - OPTION_BIT(OPTION_STYLE)) | OPTION_BIT(OPTION_OUTPUT) |       \
+     OPTION_BIT(OPTION_FLIP_Y) | OPTION_BIT(OPTION_SITES) | OPTION_BIT(OPTION_CLIP))
 
 /* The words are checked before the server is troubled. */
 static enum exit_status call_once(struct cli *cli, const char *method, hitgrid_reply **reply)
@@ -118,9 +128,9 @@ static enum exit_status run_watch(struct cli *cli)
 }
 
 static const struct command commands[] = {
-    {"load", "SET FILE", "replace a set with the features of a GeoJSON file (- is standard input)",
-     "load counties counties.geojson --id GEOID", 2, 2,
-     .options = OPTION_BIT(OPTION_ID) | SET_OPTIONS, .run = load_run},
+    {"load", "SET FILE",
+     "fill a set from GeoJSON, CSV, a shapefile or a Tiled map (- is standard input)",
+     "load counties counties.geojson --id GEOID", 2, 2, .options = LOAD_OPTIONS, .run = load_run},
     {"contains", "SET X Y", "the ids of the bodies that hold a point",
      "contains counties -122.42 37.77", 3, 3, params_point, print_lines, .options = LIST_FILTERS},
     {"closest", "SET X Y [RADIUS]", "the nearest body: its id, distance and closest point",
@@ -128,6 +138,16 @@ static const struct command commands[] = {
      .options = FILTERS | OPTION_BIT(OPTION_RADIUS)},
     {"centroid", "SET ID", "a body's centroid", "centroid counties 06075", 2, 2, params_words,
      .print = print_point},
+    {"lookup", "SET FILE", "a CSV file of points, with a column for what each is in",
+     "lookup counties shops.csv --props -o out.csv", 2, 2,
+     .options =
+         TABLE_OPTIONS | LIST_FILTERS | OPTION_BIT(OPTION_CLOSEST) | OPTION_BIT(OPTION_OUTPUT),
+     .run = lookup_run},
+    {"export", "SET", "a set as GeoJSON, or as CSV with WKT", "export coverage -o coverage.geojson",
+     1, 1, .options = OPTION_BIT(OPTION_OUTPUT) | OPTION_BIT(OPTION_FORMAT), .run = export_run},
+    {"render", "SET...", "a picture of sets, as SVG",
+     "render coverage --sites towers --style cells -o coverage.svg", 1, ANY_NUMBER,
+     .options = RENDER_OPTIONS, .run = render_run},
     {"within", "SET X Y [RADIUS]", "all bodies that near, or with --limit, the nearest few",
      "within arena 3 4 50 --mask 2", 3, 4, params_point, print_lines,
      .options = LIST_FILTERS | OPTION_BIT(OPTION_RADIUS)},
@@ -213,6 +233,11 @@ static const struct command commands[] = {
 
 #define COMMAND_COUNT (sizeof commands / sizeof *commands)
 
+const struct command *command_at(size_t index)
+{
+    return index < COMMAND_COUNT ? &commands[index] : NULL;
+}
+
 const struct command *command_named(const char *name)
 {
     char spelling[32];
@@ -255,6 +280,7 @@ void command_print_help(const struct command *command)
     puts("\nExamples:");
     for (size_t i = 0; i < 4; i++)
         printf("  hitgrid %s\n", commands[i].example);
-    puts("\n'hitgrid COMMAND --help' lists a command's own options.\n"
+    puts("\n'hitgrid COMMAND --help' lists a command's own options. With no command, it is a "
+         "prompt.\n"
          "Exit status: 0 answered (also with no hit), 1 failed, 2 wrong usage.");
 }

@@ -17,6 +17,9 @@ struct command {
     enum exit_status (*run)(struct cli *); /* NULL if it is one call of the method of its name. */
 };
 
+/* NULL past the last. */
+const struct command *command_at(size_t index);
+
 /* NULL if there is none. A dash may stand for an underscore. */
 const struct command *command_named(const char *name);
 

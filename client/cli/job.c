@@ -3,17 +3,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/socket.h>
-#include <time.h>
 #include <unistd.h>
 
 #define TICK_MS 100
-
-static double seconds_now(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
 
 enum exit_status job_call(const struct cli *cli, const char *method, const struct buffer *params,
                           hitgrid_reply **reply)
@@ -36,9 +28,5 @@ enum exit_status job_call(const struct cli *cli, const char *method, const struc
     }
     if (status == HITGRID_AGAIN)
         return cli_fail("%s was given up after %s seconds", method, timeout);
-    if (status != HITGRID_OK)
-        return cli_check(cli, status);
-    status = hitgrid_reply_status(*reply);
-    return status ? cli_fail("%s: %s", hitgrid_status_name(status), hitgrid_reply_message(*reply))
-                  : EXIT_ANSWERED;
+    return status ? cli_check(cli, status) : cli_check_reply(*reply);
 }

@@ -1,13 +1,17 @@
 /* hitgrid: the command line client. */
 #include <errno.h>
-#include <stdio.h>
-#include <stdlib.h>
+#include <unistd.h>
 
 #include "commands.h"
+#include "complete.h"
 #include "options.h"
+#include "prompt.h"
 
-static enum exit_status run(struct cli *cli)
+static enum exit_status run_line(int argc, char **argv);
+
+static enum exit_status run(struct cli *cli, int argc, char **argv)
 {
+    static bool in_prompt;
     bool help = cli_option(cli, OPTION_HELP);
     if (cli_option(cli, OPTION_VERSION)) {
         printf("hitgrid %s\n", hitgrid_version());
@@ -29,25 +33,39 @@ static enum exit_status run(struct cli *cli)
         command_print_help(cli->command);
         return EXIT_ANSWERED;
     }
-    return cli->command ? command_run(cli) : cli_misused("no command was given");
+    if (cli->command)
+        return command_run(cli);
+    if (in_prompt || !isatty(STDIN_FILENO) || !isatty(STDOUT_FILENO))
+        return cli_misused("no command was given");
+    in_prompt = true;
+    return options_check(cli, "the prompt", COMMON_OPTIONS) ? EXIT_USAGE
+                                                            : prompt_run(argc, argv, run_line);
+}
+
+static enum exit_status run_line(int argc, char **argv)
+{
+    struct cli cli;
+    enum exit_status status = options_parse(&cli, argc, argv);
+    if (!status)
+        status = run(&cli, argc, argv);
+    cli_progress_end();
+    if (status == EXIT_USAGE)
+        fprintf(stderr, "Try 'hitgrid %s%s--help'.\n", cli.command ? cli.command->name : "",
+                cli.command ? " " : "");
+    if (fflush(stdout) != 0 || (ferror(stdout) && !status))
+        status = cli_fail("cannot write the output: %s", strerror(errno));
+    cli_free(&cli);
+    return status;
 }
 
 int main(int argc, char **argv)
 {
-    /* The place of the program's name is spare, for a command that adds an option of its own. */
-    const char **words = calloc((size_t)argc + 1, sizeof(char *));
-    struct cli cli = {.words = words, .options = calloc((size_t)argc + 1, sizeof *cli.options)};
-    enum exit_status status =
-        words && cli.options ? options_parse(&cli, argc, argv) : cli_fail("out of memory");
-    if (!status)
-        status = run(&cli);
-    if (status == EXIT_USAGE)
-        fprintf(stderr, "Try 'hitgrid %s%s--help'.\n", cli.command ? cli.command->name : "",
-                cli.command ? " " : "");
-    if (fflush(stdout) != 0 || ferror(stdout))
-        status = cli_fail("cannot write the output: %s", strerror(errno));
-    hitgrid_free(cli.client);
-    free(cli.options);
-    free(words);
-    return (int)status;
+    if (argc < 2 || strcmp(argv[1], "--complete") != 0)
+        return (int)run_line(argc, argv);
+    struct buffer choices = {0};
+    complete_words(argc - 1, argv + 1, &choices);
+    for (size_t at = 0; at < choices.size; at += strlen(choices.data + at) + 1)
+        puts(choices.data + at);
+    buffer_free(&choices);
+    return EXIT_ANSWERED;
 }

@@ -105,6 +105,7 @@ static const struct {
     const char *key; /* In `opts`; NULL if the option is not sent. */
     value_packer *pack;
     void (*open_list)(struct buffer *, size_t); /* If it may be repeated. */
+    const char *choices;                        /* Two, with a space between. */
 } table[OPTION_COUNT] = {
     [OPTION_SERVER] = {"server", "ADDRESS",
                        "(or -s) HOST:PORT or a socket's path; else $HITGRID_SERVER"},
@@ -114,10 +115,35 @@ static const struct {
     [OPTION_TIMEOUT] = {"timeout", "SECONDS", "how long to wait for each reply (120; 0: no limit)"},
     [OPTION_HELP] = {"help", NULL, "print help, on a command if one is given"},
     [OPTION_VERSION] = {"version", NULL, "print the version"},
-    [OPTION_ID] = {"id", "PROPERTY", "take ids from this property"},
+    [OPTION_ID] = {"id", "PROPERTY", "take ids from this property or column"},
+    [OPTION_APPEND] = {"append", NULL, "add to the set instead of replacing it"},
+    [OPTION_STRICT] = {"strict", NULL, "fail at the first bad feature or row"},
+    [OPTION_X] = {"x", "COLUMN", "the longitude or x, where it has an unusual name"},
+    [OPTION_Y] = {"y", "COLUMN", "the latitude or y"},
+    [OPTION_WKT] = {"wkt", "COLUMN", "or the shape, as well-known text"},
+    [OPTION_RADIUS_COLUMN] = {"radius-column", "COLUMN",
+                              "make points circles of this radius (radius)"},
+    [OPTION_ENCODING] = {"encoding", "NAME", "of a file that is not UTF-8, UTF-16 or Windows-1252"},
+    [OPTION_SWAP] = {"swap", NULL, "the file has latitude where longitude should be"},
+    [OPTION_SCALE] = {"scale", "FACTOR", "multiply coordinates: 1/32 for 32 pixels a metre"},
+    [OPTION_FLIP_Y] = {"flip-y", NULL, "turn y the other way"},
+    [OPTION_CLOSEST] = {"closest", "[RADIUS]", "match the nearest body, and add its distance"},
+    [OPTION_OUTPUT] = {"output", "FILE", "(or -o) write here instead of to standard output"},
+    [OPTION_FORMAT] = {"format", "FORMAT", "geojson, or csv; else by the name of the output",
+                       .choices = "geojson csv"},
+    [OPTION_STYLE] = {"style", "STYLE", "plain, or cells for rounded polygons",
+                      .choices = "plain cells"},
+    [OPTION_SIZE] = {"size", "PIXELS", "of the longer side (1200)"},
+    [OPTION_LABEL] = {"label", "PROPERTY", "label with this instead of the id"},
+    [OPTION_NO_LABELS] = {"no-labels", NULL, "leave the labels out"},
+    [OPTION_CENTROIDS] = {"centroids", NULL, "mark each body's centroid"},
+    [OPTION_CIRCLES] = {"circles", NULL, "draw each body's bounding circle"},
+    [OPTION_QUERY] = {"query", "QUERY", "draw this and its answer, such as 'closest 3 4 50'"},
+    [OPTION_RELAX] = {"relax", "N", "animate the first set's sites settling for N rounds"},
     [OPTION_SPACE] = {"space", "SPACE", "plane, or earth for longitude, latitude and metres",
-                      "space", as_text},
-    [OPTION_KEEP] = {"keep", "KEEP", "disk, or memory: until the server stops", "keep", as_text},
+                      "space", as_text, .choices = "plane earth"},
+    [OPTION_KEEP] = {"keep", "KEEP", "disk, or memory: until the server stops", "keep", as_text,
+                     .choices = "disk memory"},
     [OPTION_CELL_SIZE] = {"cell-size", "SIZE", "a hint for the index", "cell_size", as_number},
     [OPTION_EXIST_OK] = {"exist-ok", NULL, "no error if the set is there", "exist_ok", as_true},
     [OPTION_CURSOR] = {"cursor", "CURSOR", "go on from an earlier page", "cursor", as_text},
@@ -139,8 +165,7 @@ static const struct {
     [OPTION_RANGE] = {"range", "DISTANCE", "how far a zone or a cell reaches", "range", as_number},
     [OPTION_MARGIN] = {"margin", "DISTANCE", "and stays in until this much farther", "margin",
                        as_number},
-    [OPTION_CLIP] = {"clip", "FILE", "keep within the polygons of this GeoJSON file",
-                     .key = "clip"},
+    [OPTION_CLIP] = {"clip", "FILE", "keep within the polygons of this file", .key = "clip"},
     [OPTION_ITERATIONS] = {"iterations", "N", "at most this many rounds (1)", "iterations",
                            as_integer},
     [OPTION_STEP] = {"step", "SHARE", "of the way to the centroid in each round (1)", "step",
@@ -148,7 +173,8 @@ static const struct {
     [OPTION_TOLERANCE] = {"tolerance", "DISTANCE", "stop once no site moves farther", "tolerance",
                           as_number},
     [OPTION_SITE_COUNT] = {"count", "N", "draw this many sites", "count", as_integer},
-    [OPTION_SITES] = {"sites", "JSON", "or take these: [[X,Y],...]", "sites", as_json},
+    [OPTION_SITES] = {"sites", "SITES", "to fracture at: [[X,Y],...]; to render: a set, as dots",
+                      "sites", as_json},
     [OPTION_SEED] = {"seed", "N", "the same seed draws the same sites (0)", "seed", as_integer},
     [OPTION_IMPACT] = {"impact", "X,Y", "draw more sites near this point", "impact", as_point},
     [OPTION_MAX_VERTICES] = {"max-vertices", "N", "of each shard (8)", "max_vertices", as_integer},
@@ -156,6 +182,8 @@ static const struct {
 
 static enum option option_named(struct text spelling)
 {
+    if (text_is(spelling, "-o"))
+        return OPTION_OUTPUT;
     if (text_is(spelling, "-s") || text_is(spelling, "-h"))
         return spelling.bytes[1] == 's' ? OPTION_SERVER : OPTION_HELP;
     enum option option = strncmp(spelling.bytes, "--", 2) == 0 ? 0 : OPTION_COUNT;
@@ -173,8 +201,33 @@ static bool is_option(const char *argument)
            !parse_number(text_of(argument), &number);
 }
 
+const char *option_name(enum option option)
+{
+    return table[option].name;
+}
+
+const char *option_choices(enum option option)
+{
+    return table[option].choices ? table[option].choices : "";
+}
+
+enum option option_awaiting(const char *argument)
+{
+    enum option option = option_named(text_of(argument));
+    return option < OPTION_COUNT && table[option].argument && table[option].argument[0] != '['
+               ? option
+               : OPTION_COUNT;
+}
+
 enum exit_status options_parse(struct cli *cli, int argc, char **argv)
 {
+    /* One more place is spare, for a command that adds an option of its own. */
+    size_t places = (size_t)argc + 2;
+    *cli = (struct cli){.block = calloc(places, sizeof *cli->options + sizeof(char *))};
+    if (!cli->block)
+        return cli_fail("out of memory");
+    cli->options = cli->block;
+    cli->words = (const char **)(cli->options + places);
     bool only_words = false;
     for (int i = 1; i < argc; i++) {
         if (only_words || !is_option(argv[i])) {
@@ -191,8 +244,11 @@ enum exit_status options_parse(struct cli *cli, int argc, char **argv)
             return cli_misused("unknown option %s", text_quote(spelling).text);
         if (value && !table[option].argument)
             return cli_misused("--%s takes no value", table[option].name);
-        if (!value)
-            value = table[option].argument ? argv[++i] : "";
+        bool takes_next =
+            table[option].argument && i + 1 < argc &&
+            (table[option].argument[0] != '[' || parse_number(text_of(argv[i + 1]), &(double){0}));
+        if (!value && (takes_next || option_awaiting(argv[i]) == OPTION_COUNT))
+            value = takes_next ? argv[++i] : "";
         if (!value)
             return cli_misused("--%s needs %s", table[option].name, table[option].argument);
         cli->options[cli->option_count++] = (struct given_option){option, value};
@@ -206,15 +262,16 @@ enum exit_status options_check(const struct cli *cli, const char *command, uint6
         struct given_option given = cli->options[i];
         if (!(allowed & OPTION_BIT(given.option)))
             return cli_misused("%s has no option --%s", command, table[given.option].name);
-        if (given.option == OPTION_KEEP && strcmp(given.value, "disk") != 0 &&
-            strcmp(given.value, "memory") != 0)
-            return cli_misused("--keep takes disk or memory, not %s%s", quote(given.value).text,
+        struct text first = {option_choices(given.option),
+                             strcspn(option_choices(given.option), " ")};
+        if (first.size > 0 && !text_is(first, given.value) &&
+            strcmp(first.bytes + first.size + 1, given.value) != 0)
+            return cli_misused("--%s takes %.*s or%s, not %s%s", table[given.option].name,
+                               (int)first.size, first.bytes, first.bytes + first.size,
+                               quote(given.value).text,
                                strcmp(given.value, "connection") == 0
                                    ? ": the set would be gone when this command ends"
                                    : "");
-        if (given.option == OPTION_SPACE && strcmp(given.value, "plane") != 0 &&
-            strcmp(given.value, "earth") != 0)
-            return cli_misused("--space takes plane or earth, not %s", quote(given.value).text);
     }
     return EXIT_ANSWERED;
 }
@@ -225,7 +282,7 @@ void options_print_help(uint64_t which)
         if (which & OPTION_BIT(option)) {
             const char *argument = table[option].argument;
             int width = printf("  --%s %s", table[option].name, argument ? argument : "");
-            printf("%*s%s\n", 24 - width, "", table[option].help);
+            printf("%*s%s\n", 26 - width, "", table[option].help);
         }
     }
 }
@@ -235,7 +292,7 @@ static enum exit_status pack_option(const struct cli *cli, enum option option, s
 {
     pack_string(out, table[option].key);
     if (option == OPTION_CLIP)
-        return clip_pack(cli_option(cli, option), out);
+        return clip_pack(cli, cli_option(cli, option), out);
     if (table[option].open_list)
         table[option].open_list(out, count);
     for (size_t i = 0; i < cli->option_count; i++) {

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "proto/value.h"
+#include "say.h"
 
 struct spelt_number spell_number(double number)
 {
@@ -19,58 +20,75 @@ struct spelt_number spell_number(double number)
 }
 
 /* JSON's escapes. Without quotes they still keep a tab or an escape sequence from acting. */
-static void write_escaped(struct text text, bool quoted)
+static void add_escaped(struct buffer *out, struct text text, bool quoted)
 {
+    buffer_append(out, "\"", quoted);
     for (size_t i = 0; i < text.size; i++) {
         unsigned char byte = (unsigned char)text.bytes[i];
         if (byte == '\n' || byte == '\t')
-            fputs(byte == '\n' ? "\\n" : "\\t", stdout);
+            buffer_append(out, byte == '\n' ? "\\n" : "\\t", 2);
         else if (byte < 0x20 || byte == 0x7f)
-            printf("\\u%04x", byte);
+            buffer_printf(out, "\\u%04x", byte);
         else if (quoted && (byte == '"' || byte == '\\'))
-            printf("\\%c", byte);
+            buffer_printf(out, "\\%c", byte);
         else
-            putchar(byte);
+            buffer_append(out, &byte, 1);
     }
+    buffer_append(out, "\"", quoted);
 }
 
-static void write_json_scalar(const msgpack_object *value)
+static void add_json_scalar(struct buffer *out, const msgpack_object *value)
 {
     struct text text;
     if (value_text(value, &text)) {
-        putchar('"');
-        write_escaped(text, true);
-        putchar('"');
+        add_escaped(out, text, true);
     } else if (value->type == MSGPACK_OBJECT_POSITIVE_INTEGER) {
-        printf("%" PRIu64, value->via.u64);
+        buffer_printf(out, "%" PRIu64, value->via.u64);
     } else if (value->type == MSGPACK_OBJECT_NEGATIVE_INTEGER) {
-        printf("%" PRId64, value->via.i64);
+        buffer_printf(out, "%" PRId64, value->via.i64);
     } else if (value_is_float(value) && isfinite(value->via.f64)) {
         struct spelt_number spelt = spell_number(value->via.f64);
-        printf("%s%s", spelt.text, strpbrk(spelt.text, ".e") ? "" : ".0");
-    } else if (value->type == MSGPACK_OBJECT_BOOLEAN) {
-        fputs(value->via.boolean ? "true" : "false", stdout);
+        buffer_append(out, spelt.text, strlen(spelt.text));
+        buffer_append(out, ".0", strpbrk(spelt.text, ".e") ? 0 : 2);
     } else {
-        fputs("null", stdout);
+        buffer_printf(out, "%s",
+                      value->type != MSGPACK_OBJECT_BOOLEAN ? "null"
+                      : value->via.boolean                  ? "true"
+                                                            : "false");
     }
+}
+
+void json_write(struct buffer *out, struct cursor *value)
+{
+    msgpack_object head = {0};
+    cursor_next(value, &head);
+    bool map = value_is_map(&head);
+    if (!map && !value_is_array(&head)) {
+        add_json_scalar(out, &head);
+        return;
+    }
+    buffer_append(out, map ? "{" : "[", 1);
+    for (uint64_t i = 0; i < head_children(&head); i++) {
+        buffer_append(out, map && i % 2 ? ":" : ",", i > 0);
+        json_write(out, value);
+    }
+    buffer_append(out, map ? "}" : "]", 1);
+}
+
+static void write_and_free(struct buffer *text)
+{
+    if (text->failure)
+        exit((int)cli_fail("out of memory"));
+    if (text->size > 0)
+        fwrite(text->data, text->size, 1, stdout);
+    buffer_free(text);
 }
 
 static void write_json(struct cursor *cursor)
 {
-    msgpack_object head = {0};
-    cursor_next(cursor, &head);
-    bool map = value_is_map(&head);
-    if (!map && !value_is_array(&head)) {
-        write_json_scalar(&head);
-        return;
-    }
-    putchar(map ? '{' : '[');
-    for (uint64_t i = 0; i < head_children(&head); i++) {
-        if (i > 0)
-            putchar(map && i % 2 ? ':' : ',');
-        write_json(cursor);
-    }
-    putchar(map ? '}' : ']');
+    struct buffer text = {0};
+    json_write(&text, cursor);
+    write_and_free(&text);
 }
 
 /* Nested arrays are flattened, and maps go as JSON. */
@@ -81,7 +99,9 @@ static void write_plain(struct cursor *cursor, char separator)
     struct text text;
     cursor_next(&after, &head);
     if (value_text(&head, &text)) {
-        write_escaped(text, false);
+        struct buffer escaped = {0};
+        add_escaped(&escaped, text, false);
+        write_and_free(&escaped);
     } else if (value_is_float(&head)) {
         fputs(spell_number(head.via.f64).text, stdout);
     } else if (value_is_array(&head)) {

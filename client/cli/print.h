@@ -2,6 +2,7 @@
 #ifndef CLI_PRINT_H
 #define CLI_PRINT_H
 
+#include "proto/buffer.h"
 #include "proto/cursor.h"
 
 /* Each prints the value at the cursor and steps over it. A value of another shape goes as JSON. */
@@ -16,6 +17,9 @@ printer print_point;  /* `x y`, ready to be passed on as arguments. */
 
 /* Each element of an array as print_line does it, after the prefix. */
 void print_prefixed(struct cursor *value, const char *prefix);
+
+/* Appends the value as JSON, and steps over it. */
+void json_write(struct buffer *out, struct cursor *value);
 
 /* The shortest spelling that reads back as the same double. */
 struct spelt_number {

@@ -4,7 +4,8 @@
 
 static enum exit_status fail(void)
 {
-    return cli_fail("cannot keep repeated ids in a temporary file: %s", strerror(errno));
+    return cli_fail("cannot use a temporary file: %s; TMPDIR names the folder for it",
+                    strerror(errno));
 }
 
 static bool put(FILE *file, const void *bytes, size_t size)
@@ -12,31 +13,32 @@ static bool put(FILE *file, const void *bytes, size_t size)
     return size == 0 || fwrite(bytes, size, 1, file) == 1;
 }
 
-enum exit_status spool_add(struct spool *spool, const struct feature *feature,
-                           const struct chosen_id *id)
+static bool get(FILE *file, void *bytes, size_t size)
+{
+    return size == 0 || fread(bytes, size, 1, file) == 1;
+}
+
+enum exit_status spool_add(struct spool *spool, const void *head, size_t head_size,
+                           struct text bytes)
 {
     if (!spool->file)
-        spool->file = tmpfile();
+        spool->file = cli_temporary_file();
     FILE *file = spool->file;
     spool->count++;
-    bool written = file && put(file, feature, sizeof *feature) && put(file, id, sizeof *id) &&
-                   put(file, feature->shape.bytes, feature->shape.size) &&
-                   put(file, feature->props.bytes, feature->props.size);
+    bool written = file && put(file, head, head_size) &&
+                   put(file, &bytes.size, sizeof bytes.size) && put(file, bytes.bytes, bytes.size);
     return written ? EXIT_ANSWERED : fail();
 }
 
-enum exit_status spool_take(struct spool *spool, struct feature *feature, struct chosen_id *id)
+enum exit_status spool_take(struct spool *spool, void *head, size_t head_size, struct text *bytes)
 {
     FILE *file = spool->file;
-    if ((!spool->rewound && fseek(file, 0, SEEK_SET) != 0) ||
-        fread(feature, sizeof *feature, 1, file) != 1 || fread(id, sizeof *id, 1, file) != 1)
+    size_t size;
+    if ((!spool->rewound && fseek(file, 0, SEEK_SET) != 0) || !get(file, head, head_size) ||
+        !get(file, &size, sizeof size) || !buffer_reserve(&spool->bytes, size) ||
+        !get(file, spool->bytes.data, size))
         return fail();
-    size_t size = feature->shape.size + feature->props.size;
-    if (!buffer_reserve(&spool->bytes, size) || fread(spool->bytes.data, size, 1, file) != 1)
-        return fail();
-    feature->id = (struct text){0};
-    feature->shape.bytes = spool->bytes.data;
-    feature->props.bytes = spool->bytes.data + feature->shape.size;
+    *bytes = (struct text){spool->bytes.data, size};
     spool->rewound = true;
     spool->count--;
     return EXIT_ANSWERED;

@@ -1,10 +1,8 @@
-/* Features set aside in a temporary file, to be taken back in order. All zero is empty. */
+/* Records set aside in a temporary file, to be taken back in order. All zero is empty. */
 #ifndef CLI_SPOOL_H
 #define CLI_SPOOL_H
 
-#include <stdio.h>
-
-#include "naming.h"
+#include "cli.h"
 
 struct spool {
     FILE *file;
@@ -13,11 +11,13 @@ struct spool {
     struct buffer bytes;
 };
 
-enum exit_status spool_add(struct spool *spool, const struct feature *feature,
-                           const struct chosen_id *id);
+/* A record is a head of a fixed size, which may be 0, and some bytes. These say why if they fail.
+ */
+enum exit_status spool_add(struct spool *spool, const void *head, size_t head_size,
+                           struct text bytes);
 
-/* After the last add. The feature's bytes last until the next call. */
-enum exit_status spool_take(struct spool *spool, struct feature *feature, struct chosen_id *id);
+/* After the last add. The bytes last until the next call. */
+enum exit_status spool_take(struct spool *spool, void *head, size_t head_size, struct text *bytes);
 
 void spool_free(struct spool *spool);
 

@@ -27,7 +27,7 @@ show "What is closest within 10? The id, the distance and the closest point." cl
 show "Where is the park's centroid? Its pond is left out." centroid town park
 
 show "Four towers, by longitude and latitude." \
-    load towers "$(dirname "$0")/towers.geojson" --space earth
+    load towers "$(dirname "$0")/towers.geojson"
 show "A coverage zone for each, reaching 10 km at the most." voronoi towers coverage --range 10000
 show "Which tower serves a phone here? In degrees, north would seem nearer." \
     contains coverage 10 60 --props

@@ -4,6 +4,7 @@
 
 #include <geos_c.h>
 #include <hitgrid.h>
+#include <sys/types.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -110,6 +111,10 @@ struct daemon;
 void bench_start(struct daemon *daemon, const char *program,
                  bool (*start)(struct daemon *, const char *));
 
+/* The most that a running process has had resident. */
+double peak_megabytes(pid_t pid);
+
+void lookup_run(const char *program, const char *address, const char *data);
 void restart_run(const char *program, const char *data);
 void footprint_run(const char *program);
 

@@ -6,7 +6,7 @@
 #include "bench.h"
 #include "tests/support/daemon.h"
 
-static double peak_megabytes(pid_t pid)
+double peak_megabytes(pid_t pid)
 {
     char line[256];
     double kilobytes = 0;

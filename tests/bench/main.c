@@ -220,6 +220,8 @@ int main(int argc, char **argv)
     }
     if (is_chosen("matches", argc, argv))
         matches_run(daemon.address, argv[2]);
+    if (is_chosen("lookup", argc, argv) && *argv[2])
+        lookup_run(argv[1], daemon.address, argv[2]);
     if (is_chosen("restart", argc, argv) && *argv[2])
         restart_run(argv[1], argv[2]);
     if (is_chosen("footprint", argc, argv))

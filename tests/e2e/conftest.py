@@ -1,3 +1,5 @@
+import subprocess
+
 import pytest
 
 pytest.register_assert_rewrite("harness")
@@ -28,6 +30,21 @@ def data(tmp_path):
 @pytest.fixture
 def server(start):
     return start("--threads", "2")
+
+
+@pytest.fixture
+def load(server, tmp_path):
+    """Loads a file with this content into "s"."""
+
+    def load_content(content, *options, status=0, piped=False):
+        path = tmp_path / "file"
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        if not piped:
+            return server.cli("load", "s", path, *options, status=status)
+        with subprocess.Popen(["cat", path], stdout=subprocess.PIPE) as cat:
+            return server.cli("load", "s", "-", *options, status=status, stdin=cat.stdout)
+
+    return load_content
 
 
 @pytest.fixture

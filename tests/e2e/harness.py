@@ -8,7 +8,7 @@ import subprocess
 import tempfile
 import time
 from pathlib import Path
-from typing import Any, Callable, Dict, Iterable, List, Optional, Sequence, Tuple
+from typing import IO, Any, Callable, Dict, Iterable, List, Optional, Sequence, Tuple, Union
 
 import msgpack
 import pytest
@@ -114,7 +114,7 @@ class Server:
         self.peers.append(Peer(self.addresses[index]))
         return self.peers[-1]
 
-    def cli(self, *words: Any, stdin: Optional[str] = None,
+    def cli(self, *words: Any, stdin: Union[str, IO[bytes], None] = None,
             status: int = 0) -> "subprocess.CompletedProcess[str]":
         return run("hitgrid", "-s", self.address, *words, stdin=stdin, status=status)
 
@@ -148,15 +148,23 @@ class Server:
             peer.socket.close()
 
 
-def run(program: str, *words: Any, stdin: Optional[str] = None, status: int = 0,
+def run(program: str, *words: Any, stdin: Union[str, IO[bytes], None] = None, status: int = 0,
         env: Optional[Dict[str, str]] = None) -> "subprocess.CompletedProcess[str]":
+    text, pipe = (stdin or "", None) if stdin is None or isinstance(stdin, str) else (None, stdin)
     with tempfile.TemporaryDirectory() as data:
-        done = subprocess.run([str(BUILD / program), *map(str, words)], input=stdin or "",
+        done = subprocess.run([str(BUILD / program), *map(str, words)], input=text, stdin=pipe,
                               env={**os.environ, "HITGRID_DATA": data, **(env or {})},
                               capture_output=True, timeout=PATIENCE, encoding="utf-8")
     assert done.returncode == status, done.stderr
     assert "Sanitizer" not in done.stderr and "runtime error" not in done.stderr, done.stderr
     return done
+
+
+def peak_of(server: Server, *words: Any) -> int:
+    """The most bytes that a command had resident."""
+    command = ["/usr/bin/time", "-f", "%M", str(BUILD / "hitgrid"), "-s", server.address]
+    done = subprocess.run([*command, *map(str, words)], capture_output=True, text=True, check=True)
+    return 1024 * int(done.stderr.split()[-1])
 
 
 def eventually(condition: Callable[[], Any]) -> None:

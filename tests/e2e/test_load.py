@@ -1,4 +1,4 @@
-"""hitgrid load."""
+"""hitgrid load: GeoJSON, and what all formats share."""
 
 import gzip
 import json
@@ -11,7 +11,7 @@ from harness import BUILD, box, eventually, polygon
 
 def feature(number, **members):
     return {"type": "Feature", "properties": {"name": f"Zoë {number}"},
-            "geometry": box(number, 0, number + 1, 1), **members}
+            "geometry": box(number % 170, 0, number % 170 + 1, 1), **members}
 
 
 def collection(*features):
@@ -20,16 +20,6 @@ def collection(*features):
 
 FEATURES = [feature(0, id="a"), feature(1, id=7)]
 CLEAN = collection(*FEATURES)
-
-
-@pytest.fixture
-def load(server, tmp_path):
-    def load_text(content, *options, status=0):
-        path = tmp_path / "zones.geojson"
-        path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return server.cli("load", "s", path, *options, status=status)
-
-    return load_text
 
 
 def ids(ask):
@@ -45,9 +35,14 @@ def ids(ask):
     "".join("\x1e" + json.dumps(one) + "\n" for one in FEATURES),
     json.dumps(FEATURES),
     "// exported by hand\n" + CLEAN.replace("[1, 0]", "[1.0e0, 0.0, 12.5]"),
-], ids=["clean", "windows", "reordered", "lines", "sequence", "array", "comment-3d"])
+    CLEAN.encode("utf-16"),
+    CLEAN.encode("cp1252"),
+    gzip.compress(CLEAN.encode()),
+    json.dumps({"layers": [], "features": FEATURES}),
+], ids=["clean", "windows", "reordered", "lines", "sequence", "array", "comment-3d", "utf-16",
+        "1252", "gzip", "foreign"])
 def test_files_as_people_save_them_load_alike(load, ask, content):
-    assert load(content).stdout == 'loaded 2 bodies into "s", skipped 0\n'
+    assert load(content).stdout == 'loaded 2 bodies into "s" (earth), skipped 0\n'
     assert [(body["id"], body["shape"], body["props"]) for body in ask("scan", "s")[1]] == [
         (one["id"], one["geometry"], one["properties"]) for one in FEATURES]
 
@@ -56,6 +51,11 @@ def test_a_lone_feature_or_geometry_loads_from_standard_input(server, ask):
     for value in feature(0), box(0, 0, 1, 1):
         server.cli("load", "s", "-", stdin=json.dumps(value))
         assert ask("contains", "s", [0, 0]) == ["row-1"]
+
+
+def test_a_point_becomes_the_position(load, ask):
+    load(collection(feature(0, id=1, geometry={"type": "Point", "coordinates": [3, 4, 5]})))
+    assert ask("get", "s", 1)["position"] == [3, 4] and "shape" not in ask("get", "s", 1)
 
 
 def test_no_feature_replaces_another(load, ask):
@@ -73,7 +73,7 @@ def test_a_feature_that_is_refused_leaves_its_id_to_the_next(load, ask):
     thin = polygon([[0, 0], [1, 1]])
     done = load(collection(feature(0, id="a", geometry=thin), feature(1, id="a", geometry=thin),
                            feature(2, geometry=thin), feature(3, id="a")))
-    assert ids(ask) == ["a"] and done.stdout == 'loaded 1 body into "s", skipped 3\n'
+    assert ids(ask) == ["a"] and done.stdout == 'loaded 1 body into "s" (earth), skipped 3\n'
 
 
 def test_ids_come_from_the_property_then_the_feature_then_the_row(load, ask):
@@ -107,10 +107,8 @@ def test_bad_features_are_skipped_and_named(load, ask):
     (collection(feature(0, geometry=None)), "no feature"),
     ('{"type": "Topology", "objects": {}}', "TopoJSON"),
     ('{"name": "package"}', "not GeoJSON"),
-    ("lon,lat\n1,2\n", "only GeoJSON"),
-    (CLEAN.encode("utf-16"), "UTF-16"),
-    (CLEAN.encode("latin-1"), "as UTF-8"),
-    (gzip.compress(CLEAN.encode()), "zcat"),
+    (CLEAN.encode().replace("ë 1".encode(), b"\xeb 1"), "as UTF-8"),
+    (gzip.compress(CLEAN.encode())[:-4], "cut short"),
 ], ids=lambda value: value if isinstance(value, str) and len(value) < 14 else "")
 def test_a_failed_load_leaves_the_old_set_and_no_litter(load, ask, content, cause):
     ask("put", "s", [{"id": "old"}])

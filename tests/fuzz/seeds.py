@@ -1,5 +1,7 @@
 """Writes the inputs that a fuzzer starts from. Usage: seeds.py FUZZER FOLDER"""
 
+import gzip
+import json
 import struct
 import sys
 from pathlib import Path
@@ -23,7 +25,8 @@ def calls(name: str) -> List[Any]:
     return [
         ["put", [name, [BODY]]], ["move", [name, [[1, 2.0, 3.0, 0.0]]]],
         ["move", [name, struct.pack("<Q3d", 1, 2, 3, 0)]], ["delete", [name, [1, "b"]]],
-        ["get", [name, "b"]], ["scan", [name, {"limit": 2}]], ["info", [name]],
+        ["get", [name, "b"]], ["scan", [name, {"limit": 2, "world": True, "corners": 8}]],
+        ["info", [name]],
         ["contains", [name, point, FILTERS]], ["closest", [name, point, 5.0, FILTERS]],
         ["within", [name, point, None, {"limit": 2}]], ["contains_many", [name, points]],
         ["closest_many", [name, [point], None]], ["within_many", [name, points, 9.0]],
@@ -62,9 +65,43 @@ def replies() -> Iterator[bytes]:
     yield b"\0" + msgpack.packb([2, "error", ["watch", "too_large", "why"]])
 
 
+def texts() -> Iterator[bytes]:
+    yield b"SRID=4326;MULTIPOLYGON Z (((0 0 1,1 0 1,1e1 -1.5 1)),EMPTY)"
+    yield b"GEOMETRYCOLLECTION(POINT(1 2),MULTIPOINT((1 2),3 4),LINESTRING EMPTY)"
+
+
+def files() -> Iterator[bytes]:
+    feature = {"type": "Feature", "id": 1, "properties": {"a": [1]}, "geometry": SHAPE}
+    objects = [{"id": 1, "x": 1, "y": 2, "width": 3, "height": 4, "rotation": 30, **more} for more in (
+        {}, {"ellipse": True}, {"capsule": True}, {"gid": 2}, {"polygon": [{"x": 0, "y": 1}]},
+        {"template": "t.tx"}, {"properties": [{"name": "data", "value": {"data": 1}}]})]
+    table = 'Title\nid;lon;lat;radius;n\n1;"1,5";2;3;06\n"a\nb";3;4;;é\n'
+    yield json.dumps({"crs": {"properties": {"name": "EPSG:3857"}}, "features": [feature]}).encode()
+    yield b"\x1e" + json.dumps(feature).encode() + b"\n" + json.dumps(POLYGON).encode()
+    yield json.dumps({"orientation": "isometric", "layers": [
+        {"type": "tilelayer", "data": [1, [2]]}, {"offsetx": 1, "layers": [{"objects": objects}]}],
+        "tilesets": [{"firstgid": 1, "tilewidth": 2, "tiles": [{"id": 1, "type": "t"}]}]}).encode()
+    yield from (table.encode(), table.encode("utf-16"), table.encode("cp1252"))
+    yield gzip.compress(table.encode(), mtime=0)
+    yield b"LTE,312,720,1008,5002498,-1,-86.9,31.0,3447,50,1,1550916011,1741645142,0\r\n"
+    yield b'id,WKT,a,hitgrid_mask,hitgrid_space\n\'=1,"POINT (1 2)","{""a"":1}",3,plane\n'
+
+
+def shapefiles() -> Iterator[bytes]:
+    """Two bytes for the length of the one record, the record, and the .dbf."""
+    fields = [(b"id", b"N", 3), (b"name", b"C", 2), (b"ok", b"L", 1), (b"day", b"D", 8)]
+    table = struct.pack("<B3xIHH20x", 3, 1, 33 + 32 * len(fields), 15) + b"".join(
+        struct.pack("<11sc4xB15x", *field) for field in fields) + b"\r  12\xe9xT20240131"
+    rings = [0, 0, 0, 9, 9, 9, 9, 0, 0, 0, 1, 1, 2, 1, 2, 2, 1, 1]
+    for record in (struct.pack("<i2d", 1, 1, 2), struct.pack("<i32xi18d", 8, 9, *rings),
+                   *(struct.pack("<i32x4i18d", kind, 2, 9, 0, 5, *rings) for kind in (3, 5))):
+        yield struct.pack("<H", len(record)) + record + table
+
+
 def main(fuzzer: str, folder: str) -> None:
     Path(folder).mkdir(parents=True, exist_ok=True)
-    seeds = {"framing": requests, "dispatch": requests, "replies": replies}[fuzzer]
+    seeds = {"framing": requests, "dispatch": requests, "replies": replies, "wkt": texts,
+             "files": files, "shapefiles": shapefiles}[fuzzer]
     for number, seed in enumerate(seeds()):
         (Path(folder) / f"seed-{number}").write_bytes(seed)
 

@@ -1,5 +1,5 @@
-#ifndef CLI_LOAD_H
-#define CLI_LOAD_H
+#ifndef LOAD_LOAD_H
+#define LOAD_LOAD_H
 
 #include "cli.h"
 

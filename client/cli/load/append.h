@@ -1,0 +1,13 @@
+/* --append: adds a spare set, once it is complete, to the one that is there. */
+#ifndef LOAD_APPEND_H
+#define LOAD_APPEND_H
+
+#include "load/upload.h"
+
+/* The largest N of the set's ids that are row-N, or 0. */
+enum exit_status append_last_row(const struct cli *cli, const char *set, size_t *last);
+
+/* `replaced` is how many of the ids the set had already. */
+enum exit_status append_copy(struct upload *upload, const char *set, size_t *replaced);
+
+#endif

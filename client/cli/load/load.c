@@ -1,0 +1,311 @@
+#include "load/load.h"
+
+#include <stdlib.h>
+
+#include "encoded.h"
+#include "load/append.h"
+#include "load/doubts.h"
+#include "read/formats.h"
+#include "spool.h"
+
+/* The levels of a request that lie around a shape or props. */
+#define ENVELOPE_DEPTH 4
+
+struct loader {
+    struct feature_sink sink; /* First, so that it leads back here. */
+    struct cli *cli;
+    const char *set;
+    struct transform transform;
+    bool exists, appends, knows_last_row;
+    hitgrid_space old_space, space;
+    enum evidence evidence;
+    const char *why;
+    struct doubts doubts;
+    size_t strays_reported;
+    struct naming naming;
+    struct spool repeats;
+    struct upload upload;
+    struct buffer shape, members;
+    size_t read;
+};
+
+static bool is_guessing(const struct loader *loader)
+{
+    return !cli_option(loader->cli, OPTION_SPACE);
+}
+
+static enum exit_status take_space(struct feature_sink *sink, enum evidence evidence,
+                                   const char *why)
+{
+    struct loader *loader = (struct loader *)sink;
+    bool differs = (evidence == SAYS_PLANE) != (loader->space == HITGRID_PLANE);
+    if (*loader->upload.spare)
+        return is_guessing(loader) && evidence < SUGGESTS_EARTH && differs
+                   ? cli_fail(
+                         "the file says only after its features that it is not %s; pass --space %s",
+                         space_name(loader->space), space_name(!loader->space))
+                   : EXIT_ANSWERED;
+    loader->evidence = evidence;
+    loader->why = why;
+    return EXIT_ANSWERED;
+}
+
+static enum exit_status choose_space(struct loader *loader)
+{
+    const char *given = cli_option(loader->cli, OPTION_SPACE);
+    bool follows = loader->appends && loader->evidence >= SUGGESTS_EARTH;
+    if (given)
+        loader->space = strcmp(given, "earth") == 0 ? HITGRID_EARTH : HITGRID_PLANE;
+    else if (follows)
+        loader->space = loader->old_space;
+    else if (loader->evidence == SAYS_NOTHING)
+        return cli_fail("%s; pass --space earth or --space plane", loader->why);
+    else
+        loader->space = loader->evidence == SAYS_PLANE ? HITGRID_PLANE : HITGRID_EARTH;
+    if (loader->appends && loader->space != loader->old_space)
+        return cli_fail(
+            "%s is %s, but the file is taken for %s; pass --space %s to add it all the same",
+            quote(loader->set).text, space_name(loader->old_space), space_name(loader->space),
+            space_name(loader->old_space));
+    if (!given)
+        cli_warn("the space is %s, as %s; --space %s overrides that", space_name(loader->space),
+                 follows ? "the set's is" : loader->why, space_name(!loader->space));
+    return upload_begin(&loader->upload, loader->space);
+}
+
+static enum exit_status skip_stray(struct loader *loader, struct stray stray)
+{
+    char why[160];
+    snprintf(why, sizeof why, "%.10g %.10g is out of range for a longitude and a latitude",
+             stray.point.x, stray.point.y);
+    loader->strays_reported++;
+    return upload_skip(&loader->upload, stray.place, why);
+}
+
+/* Those that were out of range are skipped only once it is clear that the file as a whole is not.
+ */
+static enum exit_status judge(struct loader *loader)
+{
+    enum exit_status status = doubts_judge(&loader->doubts);
+    while (!status && loader->strays_reported < loader->doubts.outside)
+        status = skip_stray(loader, loader->doubts.strays[loader->strays_reported]);
+    return status;
+}
+
+static enum exit_status check_degrees(struct loader *loader, struct place place,
+                                      const struct survey *survey)
+{
+    enum exit_status status =
+        is_guessing(loader) ? doubts_note(&loader->doubts, place, survey) : EXIT_ANSWERED;
+    if (status || (is_guessing(loader) && loader->doubts.seen <= FIRST_VERDICT))
+        return !status && loader->doubts.seen == FIRST_VERDICT ? judge(loader) : status;
+    return survey->outside ? skip_stray(loader, (struct stray){place, survey->stray})
+                           : EXIT_ANSWERED;
+}
+
+static void add_member(struct draft *draft, struct buffer *out, const char *key, struct text value,
+                       size_t *depth)
+{
+    if (value.size == 0)
+        return;
+    pack_string(out, key);
+    buffer_append(out, value.bytes, value.size);
+    draft->keys++;
+    draft->values += 1 + weigh_value(value, depth);
+}
+
+/* A point or a circle goes about its position, so that `move` works on it. Returns the depth. */
+static size_t pack_members(struct loader *loader, const struct feature *feature,
+                           const struct survey *survey, struct draft *draft)
+{
+    struct buffer *out = &loader->members;
+    size_t depth = 0;
+    out->size = 0;
+    if (survey->is_placed) {
+        pack_string(out, "position");
+        pack_xy(out, survey->position.x, survey->position.y);
+        *draft = (struct draft){draft->place, .keys = 1, .values = 4};
+        loader->shape.size = 0;
+        if (survey->radius >= 0)
+            pack_circle(&loader->shape, hitgrid_xy(0, 0), survey->radius);
+    }
+    add_member(draft, out, "shape", text_in(&loader->shape), &depth);
+    add_member(draft, out, "props", feature->props, &depth);
+    add_member(draft, out, "mask", feature->mask, &depth);
+    draft->members = text_in(out);
+    return depth;
+}
+
+static enum exit_status choose_id(struct loader *loader, const struct feature *feature,
+                                  struct chosen_id *id)
+{
+    naming_propose(&loader->naming, feature, id);
+    if (!id->is_row || !loader->appends || loader->knows_last_row)
+        return EXIT_ANSWERED;
+    loader->knows_last_row = true;
+    enum exit_status status =
+        append_last_row(loader->cli, loader->set, &loader->naming.rows_before);
+    id->size = (size_t)snprintf(id->bytes, sizeof id->bytes, "row-%zu",
+                                loader->naming.rows_before + feature->place.number);
+    return status;
+}
+
+static enum exit_status take_feature(struct feature_sink *sink, const struct feature *feature)
+{
+    struct loader *loader = (struct loader *)sink;
+    struct upload *upload = &loader->upload;
+    if (!*upload->spare && choose_space(loader))
+        return EXIT_FAILED;
+    cli_progress("read", ++loader->read, sink->progress);
+    if (feature->problem)
+        return upload_skip(upload, feature->place, feature->problem);
+    struct survey survey = reshape(feature->shape, &loader->transform, &loader->shape);
+    enum exit_status status = loader->space == HITGRID_EARTH
+                                  ? check_degrees(loader, feature->place, &survey)
+                                  : EXIT_ANSWERED;
+    if (status || (loader->space == HITGRID_EARTH && survey.outside))
+        return status;
+    struct draft draft = {.place = feature->place};
+    if (loader->shape.failure)
+        return cli_fail("out of memory");
+    if (pack_members(loader, feature, &survey, &draft) + ENVELOPE_DEPTH > upload->limits.depth)
+        return upload_skip(upload, feature->place, "it is nested too deeply");
+    if (loader->members.failure)
+        return cli_fail("out of memory");
+    if (choose_id(loader, feature, &draft.id))
+        return EXIT_FAILED;
+    return naming_note(&loader->naming, &draft.id)
+               ? spool_add(&loader->repeats, &draft, sizeof draft, draft.members)
+               : upload_add(upload, &draft);
+}
+
+/* Changes the id, if a body has it, to the first with a suffix that none has. */
+static enum exit_status make_unique(struct loader *loader, struct draft *draft)
+{
+    const struct chosen_id base = draft->id;
+    bool held = naming_is_repeated(&loader->naming, &base);
+    enum exit_status status = held ? EXIT_ANSWERED : upload_holds(&loader->upload, &base, &held);
+    while (!status && held) {
+        draft->id = naming_suffix(&loader->naming, &base);
+        held = naming_note(&loader->naming, &draft->id);
+        status = held ? upload_holds(&loader->upload, &draft->id, &held) : EXIT_ANSWERED;
+    }
+    if (!status && draft->id.is_renamed)
+        cli_warn("%s: id %s is repeated, so this one is %s", spell_place(draft->place).text,
+                 text_quote(id_text(&base)).text, text_quote(id_text(&draft->id)).text);
+    return status;
+}
+
+/* These come last, so that no suffix takes an id that a later feature has of its own. */
+static enum exit_status put_repeats(struct loader *loader)
+{
+    enum exit_status status = EXIT_ANSWERED;
+    while (!status && loader->repeats.count > 0) {
+        struct draft draft;
+        status = spool_take(&loader->repeats, &draft, sizeof draft, &draft.members);
+        status = status ? status : make_unique(loader, &draft);
+        status = status ? status : upload_add(&loader->upload, &draft);
+    }
+    return status ? status : upload_flush(&loader->upload);
+}
+
+/* Also checks the set's name, so that asking early spares reading the file in vain. */
+static enum exit_status look_at_set(struct loader *loader)
+{
+    hitgrid_reply *reply = NULL;
+    hitgrid_status status = hitgrid_info(loader->cli->client, loader->set, &reply);
+    loader->exists = status == HITGRID_OK;
+    loader->old_space = reply ? hitgrid_reply_info(reply)->space : HITGRID_PLANE;
+    hitgrid_reply_free(reply);
+    return status == HITGRID_NO_SUCH_SET ? EXIT_ANSWERED : cli_check(loader->cli, status);
+}
+
+static enum exit_status publish(struct loader *loader, size_t *replaced)
+{
+    const struct cli *cli = loader->cli;
+    const char *wanted = cli_option(cli, OPTION_KEEP);
+    hitgrid_keep keep = loader->exists ? HITGRID_KEEP_DEFAULT : HITGRID_KEEP_DISK;
+    if (wanted)
+        keep = strcmp(wanted, "memory") == 0 ? HITGRID_KEEP_MEMORY : HITGRID_KEEP_DISK;
+    if (loader->appends && append_copy(&loader->upload, loader->set, replaced))
+        return EXIT_FAILED;
+    const char *from = loader->appends ? loader->set : loader->upload.spare;
+    /* Writing a large set to the disk may take any time. */
+    hitgrid_set_timeout(cli->client, cli_option(cli, OPTION_TIMEOUT) ? cli->timeout_ms : -1);
+    return cli_check(cli, hitgrid_rename(cli->client, from, loader->set, keep, NULL));
+}
+
+static void report(const struct loader *loader, size_t replaced)
+{
+    const struct upload *upload = &loader->upload;
+    if (loader->naming.lacking_property > 0)
+        cli_warn("%zu of the features had no property %s to take an id from",
+                 loader->naming.lacking_property, quote(loader->naming.property).text);
+    cli_progress_end();
+    if (cli_option(loader->cli, OPTION_JSON)) {
+        printf("{\"loaded\":%zu,\"skipped\":%zu,\"numbered\":%zu,\"renamed\":%zu,\"replaced\":%zu,"
+               "\"space\":\"%s\"}\n",
+               upload->loaded, upload->skipped, upload->numbered, upload->renamed, replaced,
+               space_name(loader->space));
+        return;
+    }
+    printf("loaded %zu %s into %s (%s), skipped %zu", upload->loaded,
+           upload->loaded == 1 ? "body" : "bodies", quote(loader->set).text,
+           space_name(loader->space), upload->skipped);
+    if (upload->numbered > 0)
+        printf("; %zu with no id named row-N", upload->numbered);
+    if (upload->renamed > 0)
+        printf("; %zu with a repeated id renamed", upload->renamed);
+    if (replaced > 0)
+        printf("; %zu replaced a body with the same id", replaced);
+    putchar('\n');
+}
+
+static enum exit_status load(struct loader *loader, struct source *source)
+{
+    struct cli *cli = loader->cli;
+    struct upload *upload = &loader->upload;
+    enum exit_status status = cli_connect(cli);
+    if (status || cli_limits(cli, &upload->limits) || look_at_set(loader))
+        return status ? status : EXIT_FAILED;
+    loader->sink.most_bytes = upload->limits.bytes;
+    loader->appends = loader->exists && cli_option(cli, OPTION_APPEND);
+    status = formats_read(source, cli, &loader->sink);
+    status = status ? status : judge(loader);
+    status = status ? status : put_repeats(loader);
+    if (!status && upload->loaded == 0)
+        status = cli_fail("%s has no feature that can be loaded", source->name);
+    /* The set may have come or gone while the file was read. */
+    status = status ? status : look_at_set(loader);
+    size_t replaced = 0;
+    if (status)
+        cli_warn("nothing was loaded; %s is as it was", quote(loader->set).text);
+    else
+        status = publish(loader, &replaced);
+    /* Closing would drop it too, but only after this process has ended. */
+    if (*upload->spare)
+        hitgrid_drop(cli->client, upload->spare, NULL);
+    if (!status)
+        report(loader, replaced);
+    return status;
+}
+
+enum exit_status load_run(struct cli *cli)
+{
+    struct source source = {0};
+    struct loader loader = {
+        {.progress = -1, take_space, take_feature}, cli, cli->words[0], .upload.cli = cli};
+    enum exit_status status = transform_read(cli, &loader.transform);
+    if (!status && !naming_begin(&loader.naming, cli_option(cli, OPTION_ID)))
+        status = cli_fail("out of memory");
+    status =
+        status ? status : source_open(&source, cli->words[1], cli_option(cli, OPTION_ENCODING));
+    status = status ? status : load(&loader, &source);
+    source_close(&source);
+    naming_free(&loader.naming);
+    spool_free(&loader.repeats);
+    upload_free(&loader.upload);
+    buffer_free(&loader.shape);
+    buffer_free(&loader.members);
+    return status;
+}

@@ -1,0 +1,27 @@
+#include "read/feature.h"
+
+#include "proto/shape_type.h"
+
+struct spelt_place spell_place(struct place place)
+{
+    struct spelt_place spelt;
+    snprintf(spelt.text, sizeof spelt.text, place.line ? "%s %zu (line %zu)" : "%s %zu", place.noun,
+             place.number, place.line);
+    return spelt;
+}
+
+void pack_shape_head(struct buffer *out, hitgrid_shape_type type)
+{
+    pack_map(out, type == HITGRID_CIRCLE || type == HITGRID_CAPSULE ? 3 : 2);
+    pack_string(out, "type");
+    pack_string(out, shape_type_name(type));
+    pack_string(out, type == HITGRID_COLLECTION ? "geometries" : "coordinates");
+}
+
+void pack_circle(struct buffer *out, hitgrid_point centre, double radius)
+{
+    pack_shape_head(out, HITGRID_CIRCLE);
+    pack_xy(out, centre.x, centre.y);
+    pack_string(out, "radius");
+    pack_double(out, radius);
+}

@@ -1,0 +1,49 @@
+/* Splits delimited text into rows and cells, with libcsv. */
+#ifndef READ_ROWS_H
+#define READ_ROWS_H
+
+#include <csv.h>
+
+#include "read/source.h"
+
+#define MOST_COLUMNS 16384
+
+struct rows {
+    struct source *source; /* NULL if `rest` is all there is. */
+    struct text rest;
+    size_t most_bytes;
+    struct csv_parser parser;
+    size_t lines_ended;
+    bool after_return, whole;
+
+    /* The current row. */
+    size_t line;
+    struct buffer raw; /* As in the file, without its line's end. */
+    struct buffer bytes, ends;
+    size_t count;
+    bool unterminated; /* The file ends with it, and with no line end. */
+};
+
+/* Reads the source, or without one, the text. */
+void rows_begin(struct rows *rows, struct source *source, struct text text, char delimiter,
+                size_t most_bytes);
+
+/* Empty lines are passed over. `count` is 0 at the end. With a source, it says why if it fails. */
+enum exit_status rows_next(struct rows *rows);
+
+void rows_free(struct rows *rows);
+
+/* Empty past the last. Spaces are trimmed, but not inside quotes. */
+static inline struct text rows_cell(const struct rows *rows, size_t column)
+{
+    const size_t *ends = (const size_t *)(const void *)rows->ends.data;
+    size_t start = column > 0 && column < rows->count ? ends[column - 1] : 0;
+    return column < rows->count && ends[column] > start
+               ? (struct text){rows->bytes.data + start, ends[column] - start}
+               : (struct text){"", 0};
+}
+
+/* How many cells there are, but for empty ones at the end. */
+size_t rows_filled(const struct rows *rows);
+
+#endif

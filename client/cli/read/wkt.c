@@ -1,0 +1,175 @@
+#include "read/wkt.h"
+
+#include <ctype.h>
+
+#include "proto/shape_type.h"
+#include "read/number.h"
+
+#define MOST_NESTING 8
+
+struct parser {
+    const char *start, *at, *end;
+    struct buffer *out;
+    struct wkt_result *result;
+    size_t nesting;
+};
+
+/* A part that is EMPTY is left out of whatever holds it. */
+enum outcome {
+    PART_FAILED,
+    PART_READ,
+    PART_EMPTY
+};
+
+static enum outcome expected(const struct parser *parser, const char *what)
+{
+    char *problem = parser->result->problem;
+    if (parser->at == parser->end)
+        snprintf(problem, sizeof parser->result->problem,
+                 "its WKT is cut short; spreadsheets cut a cell at 32,767 characters");
+    else
+        snprintf(problem, sizeof parser->result->problem, "its WKT needs %s at character %zu", what,
+                 (size_t)(parser->at - parser->start) + 1);
+    return PART_FAILED;
+}
+
+static char peek(struct parser *parser)
+{
+    while (parser->at < parser->end && isspace((unsigned char)*parser->at))
+        parser->at++;
+    return (char)(parser->at < parser->end ? *parser->at : '\0');
+}
+
+static bool take(struct parser *parser, const char *word)
+{
+    size_t size = strlen(word);
+    peek(parser);
+    bool there =
+        (size_t)(parser->end - parser->at) >= size && strncasecmp(parser->at, word, size) == 0;
+    parser->at += there ? size : 0;
+    return there;
+}
+
+static struct text take_token(struct parser *parser)
+{
+    peek(parser);
+    const char *start = parser->at;
+    while (parser->at < parser->end && !strchr(" \t\r\n,();", *parser->at))
+        parser->at++;
+    return (struct text){start, (size_t)(parser->at - start)};
+}
+
+static enum outcome read_position(struct parser *parser)
+{
+    double numbers[2];
+    for (size_t i = 0; i < 2; i++) {
+        struct text token = take_token(parser);
+        if (number_scan(token, '.', &numbers[i]) == NUMBER_NONE) {
+            parser->at = token.bytes;
+            return expected(parser, "a number");
+        }
+    }
+    /* z and m, which may be NaN. */
+    take_token(parser);
+    take_token(parser);
+    pack_xy(parser->out, numbers[0], numbers[1]);
+    return PART_READ;
+}
+
+static enum outcome read_point(struct parser *parser)
+{
+    if (take(parser, "EMPTY"))
+        return PART_EMPTY;
+    bool bracketed = take(parser, "(");
+    enum outcome outcome = read_position(parser);
+    return !outcome || !bracketed || take(parser, ")") ? outcome : expected(parser, "a )");
+}
+
+static enum outcome read_list(struct parser *parser, enum outcome (*read_part)(struct parser *))
+{
+    if (take(parser, "EMPTY"))
+        return PART_EMPTY;
+    if (!take(parser, "("))
+        return expected(parser, "a (");
+    size_t header = pack_array_open(parser->out);
+    size_t count = 0;
+    do {
+        size_t before = parser->out->size;
+        enum outcome outcome = read_part(parser);
+        if (outcome == PART_FAILED)
+            return outcome;
+        parser->out->size = outcome == PART_EMPTY ? before : parser->out->size;
+        count += outcome == PART_READ;
+    } while (take(parser, ","));
+    pack_array_close(parser->out, header, count);
+    return !take(parser, ")") ? expected(parser, "a comma or a )")
+           : count > 0        ? PART_READ
+                              : PART_EMPTY;
+}
+
+static enum outcome read_line(struct parser *parser)
+{
+    return read_list(parser, read_position);
+}
+
+static enum outcome read_lines(struct parser *parser)
+{
+    return read_list(parser, read_line);
+}
+
+static enum outcome refuse_type(struct parser *parser)
+{
+    struct text name = take_token(parser);
+    bool binary = name.size > 16 && name.bytes[0] == '0';
+    name.size = name.size < 40 ? name.size : 40;
+    struct quoted type = text_quote(name);
+    bool curved = strcasestr(type.text, "CURVE") || strcasestr(type.text, "CIRCULAR") ||
+                  strcasestr(type.text, "MULTISURFACE");
+    snprintf(parser->result->problem, sizeof parser->result->problem, "%.60s %s", type.text,
+             binary ? "is hexadecimal WKB, not WKT; select ST_AsText of it"
+             : curved
+                 ? "is a curve, which is not read; ogr2ogr -nlt CONVERT_TO_LINEAR makes it straight"
+                 : "is no type of WKT that is read");
+    return PART_FAILED;
+}
+
+static enum outcome read_geometry(struct parser *parser)
+{
+    static enum outcome (*const parts[])(struct parser *) = {
+        [HITGRID_MULTI_POINT] = read_point,   [HITGRID_LINE] = read_position,
+        [HITGRID_MULTI_LINE] = read_line,     [HITGRID_POLYGON] = read_line,
+        [HITGRID_MULTI_POLYGON] = read_lines, [HITGRID_COLLECTION] = read_geometry};
+    hitgrid_shape_type type = HITGRID_POINT;
+    while (type <= HITGRID_COLLECTION && !take(parser, shape_type_name(type)))
+        type++;
+    if (type > HITGRID_COLLECTION)
+        return peek(parser) ? refuse_type(parser) : expected(parser, "a type");
+    if (parser->nesting == MOST_NESTING)
+        return expected(parser, "less nesting");
+    take(parser, "Z");
+    take(parser, "M");
+    pack_shape_head(parser->out, type);
+    parser->nesting++;
+    enum outcome outcome =
+        type == HITGRID_POINT ? read_point(parser) : read_list(parser, parts[type]);
+    parser->nesting--;
+    return outcome;
+}
+
+bool wkt_read(struct text text, struct buffer *out, struct wkt_result *result)
+{
+    struct parser parser = {text.bytes, text.bytes, text.bytes + text.size, out, result, 0};
+    double srid = 0;
+    result->srid = 0;
+    if (take(&parser, "SRID=") &&
+        (number_scan(take_token(&parser), '.', &srid) == NUMBER_NONE || !take(&parser, ";")))
+        return expected(&parser, "a number and a ;");
+    result->srid = srid > 0 && srid < 1e9 ? (unsigned long)srid : 0;
+    enum outcome outcome = peek(&parser) ? read_geometry(&parser) : PART_EMPTY;
+    peek(&parser);
+    if (outcome != PART_FAILED && parser.at < parser.end)
+        return expected(&parser, "to end");
+    if (outcome == PART_EMPTY)
+        snprintf(result->problem, sizeof result->problem, "it has no geometry");
+    return outcome == PART_READ;
+}

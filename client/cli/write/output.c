@@ -1,0 +1,61 @@
+#include "write/output.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define GATHERED ((size_t)256 << 10)
+
+static enum exit_status fail(const struct output *output)
+{
+    return cli_fail("cannot write %s: %s", output->path ? output->path : "the output",
+                    strerror(errno));
+}
+
+enum exit_status output_open(struct output *output, const struct cli *cli)
+{
+    const char *path = cli_option(cli, OPTION_OUTPUT);
+    struct stat status;
+    *output = (struct output){stdout, .path = path && strcmp(path, "-") != 0 ? path : NULL};
+    if (!output->path)
+        return EXIT_ANSWERED;
+    bool exists = lstat(path, &status) == 0;
+    if ((!exists || S_ISREG(status.st_mode)) &&
+        asprintf(&output->draft, "%s.%ld.partial", path, (long)getpid()) < 0)
+        output->draft = NULL;
+    output->file = output->draft ? fopen(output->draft, "wx") : fopen(path, "w");
+    if (output->file && output->draft && exists)
+        fchmod(fileno(output->file), status.st_mode & 0777);
+    return output->file ? EXIT_ANSWERED : fail(output);
+}
+
+static enum exit_status write_out(struct output *output)
+{
+    size_t size = output->text.size;
+    output->text.size = 0;
+    if (output->text.failure)
+        return cli_fail("out of memory");
+    return size == 0 || fwrite(output->text.data, size, 1, output->file) == 1 ? EXIT_ANSWERED
+                                                                              : fail(output);
+}
+
+enum exit_status output_drain(struct output *output)
+{
+    return output->text.size < GATHERED && !output->text.failure ? EXIT_ANSWERED
+                                                                 : write_out(output);
+}
+
+enum exit_status output_close(struct output *output, enum exit_status status)
+{
+    status = status ? status : write_out(output);
+    if (output->path && output->file && fclose(output->file) != 0 && !status)
+        status = fail(output);
+    if (output->draft && !status && rename(output->draft, output->path) != 0)
+        status = fail(output);
+    if (output->draft && output->file && status)
+        unlink(output->draft);
+    free(output->draft);
+    buffer_free(&output->text);
+    return status;
+}

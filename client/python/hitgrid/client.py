@@ -1,0 +1,188 @@
+"""A client, its pipelines and its watches. Each is for one thread at a time."""
+
+import os
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+from .connection import Connection, encode
+from .errors import Error, ServerError
+from .methods import Call, Methods, chosen
+from .values import Event, Id
+
+R = TypeVar("R")
+JOBS = {"voronoi", "relax", "backup"}
+
+
+def default_token() -> str | None:
+    path = os.environ.get("HITGRID_TOKEN_FILE")
+    if os.environ.get("HITGRID_TOKEN") or not path:
+        return os.environ.get("HITGRID_TOKEN", "").strip() or None
+    return Path(path).read_text(encoding="utf-8-sig").strip().partition("\n")[0].strip()
+
+
+class Client(Methods):
+    """See `connect`."""
+
+    def __init__(self, address: str, token: str | None, timeout: float | None) -> None:
+        self.timeout = timeout
+        self._connection = Connection(address, timeout)
+        try:
+            if token is not None:
+                self.auth(token)
+        except Error:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def __enter__(self) -> "Client":
+        return self
+
+    def __exit__(self, *failure: object) -> None:
+        self.close()
+
+    def _exchange(self, calls: list[bytes], methods: set[str]) -> list[Any]:
+        return self._connection.exchange(calls, None if methods & JOBS else self.timeout)
+
+    def _submit(self, call: Call[R]) -> R:
+        [result] = self._exchange([encode([call.method, call.params])], {call.method})
+        if isinstance(result, ServerError):
+            raise result
+        return call.decoded(result)
+
+    def pipeline(self) -> "Pipeline":
+        """Calls that are sent together, without waiting for each reply."""
+        return Pipeline(self, False)
+
+    def batch(self) -> "Pipeline":
+        """Likewise, but as one request: a game's tick."""
+        return Pipeline(self, True)
+
+    def bodies(self, name: str, **options: Any) -> Iterator[dict[str, Any]]:
+        """All of a set's. With `world=True` each shape is plain GeoJSON, where it lies."""
+        cursor, page = self.scan(name, **options)
+        yield from page
+        while cursor is not None:
+            cursor, page = self.scan(name, cursor=cursor, **options)
+            yield from page
+
+    def watch(self, zones: str, movers: str, **options: Any) -> "Watch":
+        """Takes `range`, `margin`, and filters on the zones."""
+        number, pairs, *_ = self.call("watch", zones, movers, chosen(options))
+        return Watch(self._connection, number, [(pair[0], pair[1]) for pair in pairs], self.timeout)
+
+
+def connect(address: str | None = None, *, token: str | None = None,
+            timeout: float | None = 30) -> Client:
+    """`address` is HOST:PORT or a socket's path.
+
+    The defaults are those of the command line: $HITGRID_SERVER or 127.0.0.1:7420, and $HITGRID_TOKEN
+    or $HITGRID_TOKEN_FILE. `timeout` is the seconds to wait for each reply, but for those of
+    `voronoi`, `relax` and `backup`.
+    """
+    address = address or os.environ.get("HITGRID_SERVER") or "127.0.0.1:7420"
+    return Client(address, default_token() if token is None else token, timeout)
+
+
+class Pending(Generic[R]):
+    """A call in a pipeline."""
+
+    def __init__(self, pipeline: "Pipeline", call: Call[R]) -> None:
+        self._pipeline, self._call = pipeline, call
+        self._encoded = encode([call.method, call.params])
+        self._outcome: Any = Error("the pipeline was abandoned")
+        self._seen = False
+
+    def result(self) -> R:
+        """Sends the pipeline first, if this call is still in it. Raises the call's error."""
+        if self._encoded:
+            self._pipeline._send()
+        self._seen = True
+        if isinstance(self._outcome, Error):
+            raise self._outcome
+        return self._call.decoded(self._outcome)
+
+
+class Pipeline(Methods):
+    """Has the client's methods, but each returns a Pending. `with` sends the calls at its end."""
+
+    def __init__(self, client: Client, as_batch: bool) -> None:
+        self._client, self._as_batch = client, as_batch
+        self._waiting: list[Pending[Any]] = []
+        self._failed: list[Pending[Any]] = []
+
+    def _submit(self, call: Call[R]) -> Pending[R]:
+        pending = Pending(self, call)
+        self._waiting.append(pending)
+        return pending
+
+    def _take_waiting(self) -> tuple[list[Pending[Any]], list[bytes]]:
+        waiting, self._waiting = self._waiting, []
+        calls = [pending._encoded for pending in waiting]
+        for pending in waiting:
+            pending._encoded = b""
+        return waiting, calls
+
+    def _send(self) -> None:
+        waiting, calls = self._take_waiting()
+        methods = {pending._call.method for pending in waiting}
+        if self._as_batch and calls:
+            calls = [b"\x92\xa5batch\x91\xdd" + len(calls).to_bytes(4, "big") + b"".join(calls)]
+        outcomes = self._client._exchange(calls, methods)
+        if self._as_batch and calls:
+            [items] = outcomes
+            outcomes = [items] * len(waiting) if isinstance(items, ServerError) else [
+                ServerError(*item[0][:2]) if item[0] else item[1] for item in items]
+        for pending, outcome in zip(waiting, outcomes):
+            pending._outcome = outcome
+            if isinstance(outcome, Error):
+                self._failed.append(pending)
+
+    def send(self) -> None:
+        """All the calls run. Raises the first error that `result` has not raised already."""
+        self._send()
+        failed, self._failed = self._failed, []
+        for pending in failed:
+            if not pending._seen:
+                pending.result()
+
+    def __enter__(self) -> "Pipeline":
+        return self
+
+    def __exit__(self, failure: object, *more: object) -> None:
+        if failure is None:
+            self.send()
+        else:
+            self._take_waiting()
+
+
+class Watch:
+    """`pairs` are the zones and movers that were in when it began."""
+
+    def __init__(self, connection: Connection, number: int, pairs: list[tuple[Id, Id]],
+                 timeout: float | None) -> None:
+        self._connection, self._timeout = connection, timeout
+        self.id, self.pairs = number, pairs
+
+    def events(self, timeout: float | None = None) -> Iterator[Event]:
+        """Ends after `timeout` seconds; with 0, once those that have come are taken."""
+        deadline = None if timeout is None else time.monotonic() + timeout
+        while (event := self._connection.next_event(self.id, deadline)) is not None:
+            yield Event(*event[:3])
+
+    def __iter__(self) -> Iterator[Event]:
+        return self.events()
+
+    def close(self) -> None:
+        if not self._connection.closed:
+            self._connection.exchange([encode(["unwatch", [self.id]])], self._timeout)
+        self._connection.events.pop(self.id, None)
+
+    def __enter__(self) -> "Watch":
+        return self
+
+    def __exit__(self, *failure: object) -> None:
+        self.close()

@@ -1,0 +1,84 @@
+"""hitgrid lookup."""
+
+import csv
+import gzip
+import io
+
+import pytest
+
+from harness import box
+
+
+@pytest.fixture
+def lookup(server, ask):
+    ask("put", "s", [{"id": "a", "shape": box(0, 0, 2, 2), "props": {"name": "A, a", "n": 1.5}},
+                     {"id": 7, "shape": box(1, 1, 3, 3), "props": {"tags": [1], "n": -2}}])
+    return lambda text, *options, **more: server.cli("lookup", "s", "-", *options, stdin=text,
+                                                     **more)
+
+
+def test_rows_come_back_as_they_were_with_their_matches(lookup):
+    done = lookup('Y,note,X\n0.50, "one\ntwo" ,0.5\n1.5,,1.5\n9,"=1+1",9\n')
+    assert done.stdout == ('Y,note,X,match\n0.50, "one\ntwo" ,0.5,a\n1.5,,1.5,"7;a"\n9,"=1+1",9,\n')
+    assert "3 rows: 2 matched, 1 did not, 0 were bad" in done.stderr
+
+
+@pytest.mark.parametrize("options, added", [
+    (["--props"], ["match,name,n,tags", '"7;a",";A, a","-2;1.5","[1];"', ",,,"]),
+    (["--closest"], ["match,distance", "7,0.0", "7,4.0"]),
+    (["--closest", "3.5", "--props"], ["match,distance,name,n,tags", "7,0.0,,-2,[1]", ",,,,"]),
+    (["--where", "n=1.5"], ["match", "a", ""]), (["--limit", "1"], ["match", "7", ""])])
+def test_options(lookup, options, added):
+    rows = ["x,y", "1.5,1.5", "7,3"]
+    assert lookup("\n".join(rows), *options).stdout.splitlines() == [
+        f"{row},{more}" for row, more in zip(rows, added)]
+
+
+def test_the_files_dialect_is_kept(server, lookup, tmp_path):
+    text = "Title\r\nx;y;name;match\r\n3,5;3;é;\r\n"
+    (tmp_path / "in").write_bytes(gzip.compress(text.encode("utf-16")))
+    server.cli("lookup", "s", tmp_path / "in", "--closest", "--props", "-o", tmp_path / "in")
+    assert (tmp_path / "in").read_text() == (
+        "x;y;name;match;match_match;distance;match_name;n;tags\n3,5;3;é;;7;\"0,5\";;-2;[1]\n")
+
+
+def test_a_bad_row_stays_and_is_reported(lookup, tmp_path):
+    text = "x,y,z\nabc,1,2\n1e16,0,2\n,,\n0.5\n0.5,0.5\n0.5,0.5,2,,\n"
+    done = lookup(text)
+    assert done.stdout.splitlines() == ["x,y,z,match", "abc,1,2,", "1e16,0,2,", ",,,", "0.5,,,",
+                                        "0.5,0.5,,a", "0.5,0.5,2,a"]
+    assert 'row 1 (line 2) is not looked up: "abc"' in done.stderr and "4 were bad" in done.stderr
+    (tmp_path / "out").write_text("old")
+    lookup(text, "--strict", "-o", tmp_path / "out", status=1)
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+    assert "no row could be" in lookup("x,y\na,b\n", status=1).stderr
+
+
+def test_on_the_earth_and_from_wkt(lookup, ask):
+    ask("create", "e", {"space": "earth"})
+    ask("put", "e", [{"id": "sf", "shape": box(-123, 37, -122, 38)}])
+    ask("rename", "e", "s")
+    assert lookup("WKT\nPOINT(-122.4 37.7)\n").stdout.endswith(",sf\n")
+    assert "--swap" in lookup("lon,lat\n37.7,-122.4\n", status=1).stderr
+    assert lookup("lon,lat\n37.7,-122.4\n", "--swap").stdout.endswith(",sf\n")
+
+
+@pytest.mark.parametrize("text", ["=1+1", "+1", "-x", "@SUM(A1)", "\t=1", " =1", "\r=1"])
+def test_what_a_spreadsheet_would_run_is_written_as_text(server, lookup, ask, text):
+    ask("put", "s", [{"id": text, "shape": box(8, 8, 9, 9), "props": {text: text}}])
+    header, row = csv.reader(io.StringIO(lookup("x,y\n8,8\n", "--props").stdout, newline=""))
+    assert header[-1] == row[2] == row[-1] == "'" + text.replace("\r", "\n")
+    exported = server.cli("export", "s", "--format", "csv").stdout
+    assert exported.count("'" + text.replace("\r", "\n")) == 3
+
+
+def test_many_batches_keep_their_order_within_the_servers_limits(start):
+    server = start("--max-items", "700")
+    ask = server.connect()
+    ask("create", "s")
+    ask("put", "s", [{"id": i, "shape": box(i, 0, i + 0.5, 1)} for i in range(500)])
+    rows = [f"{i},{'bad' if i % 97 == 0 else i % 600},0" for i in range(20000)]
+    output = server.cli("lookup", "s", "-", stdin="\n".join(["n,x,y", *rows])).stdout
+    assert output.splitlines()[1:] == [
+        f"{row},{i % 600 if i % 97 and i % 600 < 500 else ''}" for i, row in enumerate(rows)]
+    assert "no_such_set" in server.cli("lookup", "t", "-", stdin="x,y\n", status=1).stderr

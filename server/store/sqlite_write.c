@@ -222,7 +222,7 @@ static void change_bodies(struct store *store, const struct commit *commit)
     for (size_t i = 0; i < change->count && !has_failed(store); i++) {
         const struct body *body = change->bodies[i];
         struct id id = body ? body_id(body) : change->ids[i];
-        if (change->kind == CHANGE_PUT) {
+        if (body && change->kind == CHANGE_PUT) {
             run(store, for_body(store, SQL_DELETE_RECORD, set, &id));
             add_body(store, set, body, change->now + body->ttl);
         } else {

@@ -107,7 +107,8 @@ def test_sighup_rereads_the_tokens_and_dismisses_the_withdrawn(guard, tmp_path):
     server.process.send_signal(signal.SIGHUP)
     eventually(lambda: "stay as they were" in server.logged())
     assert writer("auth", WRITE) == "write"
-    (tmp_path / "write").write_bytes(b"\xef\xbb\xbffirst-0123456789ab \r\n\r\nsecond 0123456789\r\n")
+    (tmp_path / "write").write_bytes(
+        b"\xef\xbb\xbffirst-0123456789ab \r\n\r\nsecond 0123456789\r\n")
     server.process.send_signal(signal.SIGHUP)
     assert writer.receive()[2] == ["denied", "this connection's token has been withdrawn"]
     assert writer.receive() is None and reader("sets") == []

@@ -137,7 +137,8 @@ def test_ten_thousand_connections(start):
     assert ask("info", "s")["count"] == 9999
     assert last_word(server.connect())[0] == "too_large"
     grown = server.resident_bytes() - before
-    print(f"\n10,000 connections: {grown / 1e6:.0f} MB, {ask('stats')['transactions']} transactions")
+    transactions = ask("stats")["transactions"]
+    print(f"\n10,000 connections: {grown / 1e6:.0f} MB, {transactions} transactions")
     assert SANITIZED or grown < 200 * MIB
     for client in crowd:
         client.close()

@@ -11,7 +11,8 @@ import zoo
 from harness import all_bodies, circle, corners, line, polygon, ring
 
 PROPS = {"name": 'Zoë "Z", \n ', "zip": "06075", "n": -3, "f": 1e-7, "ok": True, "list": [1, None],
-         "id": "mine", "WKT": "'quoted", "formula": "=1", "brace": "{}", "empty": "", "lon": 5}
+         "id": "mine", "WKT": "'quoted", "formula": "=1", "brace": "{}", "empty": "", "lon": 5,
+         "digits": "1.10", "flag": "true", "signed": "-5", "note": '9,10\n"Main" gate'}
 
 
 @pytest.fixture
@@ -22,15 +23,18 @@ def stocked(ask):
         {"id": "shifted", "shape": polygon(ring(0, -30, 20, -10), ring(5, -25, 15, -15)),
          "position": [170, 0]},
         {"id": "route", "shape": line([170, 30], [-170, 32]), "position": [5, 0]},
-        {"id": "disc", "shape": circle(179, -50, 9e5)}, {"id": "top", "shape": circle(9, -88, 9e5)}])
+        {"id": "disc", "shape": circle(179, -50, 9e5)}, {"id": "top", "shape": circle(9, -88,
+                                                                                      9e5)}])
     for name in "plane", "earth":
-        ask("put", name, [{"id": "bare", "position": [0.1, 0.2], "mask": 2**64 - 1, "props": PROPS}])
+        ask("put", name, [{"id": "bare", "position": [0.1, 0.2], "mask": 2**64 - 1,
+                           "props": PROPS}])
     return ask
 
 
 @pytest.mark.parametrize("extension", ["geojson", "csv"])
 @pytest.mark.parametrize("name", ["plane", "earth", "cells"])
-def test_ogrinfo_opens_it_and_load_reads_the_same_answers(server, stocked, tmp_path, name, extension):
+def test_ogrinfo_opens_it_and_load_reads_the_same_answers(server, stocked, tmp_path, name,
+                                                          extension):
     ask = stocked
     ask("delete", name, ["a\0b"])
     path = tmp_path / f"out.{extension}"
@@ -41,7 +45,8 @@ def test_ogrinfo_opens_it_and_load_reads_the_same_answers(server, stocked, tmp_p
     assert "ERROR" not in described.stderr
     assert f"({info['space']}), skipped 0" in server.cli("load", "back", path).stdout
     assert [[str(id), body["mask"], body["props"]] for id, body in all_bodies(ask, "back").items()
-            ] == [[str(id), body["mask"], body["props"]] for id, body in all_bodies(ask, name).items()]
+            ] == [[str(id), body["mask"], body["props"]] for id, body in all_bodies(ask,
+                                                                                    name).items()]
     dice = random.Random(1)
     points = [[dice.uniform(-x, x), dice.uniform(-y, y)]
               for x, y in [(180, 90), (12, 12), (0.3, 0.3)] for _ in range(300)]
@@ -50,6 +55,16 @@ def test_ogrinfo_opens_it_and_load_reads_the_same_answers(server, stocked, tmp_p
         for id, distance, *_ in before:
             slack = 100 if id in ("disc", "top") else 1e-3 if name == "plane" else 0.02
             assert distances[str(id)] == pytest.approx(distance, rel=2e-4, abs=slack), id
+
+
+def test_text_stays_text_in_a_column_of_numbers(server, ask, tmp_path):
+    bodies = [{"id": id, "props": {"n": id}} for id in (3, "007", "36061")]
+    ask("put", "s", bodies)
+    server.cli("export", "s", "-o", tmp_path / "s.csv")
+    server.cli("load", "back", tmp_path / "s.csv")
+    assert [ask("get", "back", body["id"])["props"] for body in bodies] == [
+        body["props"] for body in bodies]
+    assert "not .shp" in server.cli("export", "s", "-o", tmp_path / "s.shp", status=2).stderr
 
 
 def test_geojson_follows_rfc_7946(server, stocked):

@@ -30,10 +30,12 @@ COMMAS = [[cell.replace(".", ",") for cell in row] for row in ROWS]
 VARIANTS = {
     "clean": CLEAN, "no last line end": CLEAN.rstrip(), "crlf": table(lineterminator="\r\n"),
     "cr": "\r".join(table([row]).rstrip("\n") for row in ROWS),
-    "tabs": table(delimiter="\t"), "pipes": table(delimiter="|"), "semicolons": table(delimiter=";"),
+    "tabs": table(delimiter="\t"), "pipes": table(delimiter="|"),
+    "semicolons": table(delimiter=";"),
     "decimal commas": table(COMMAS, delimiter=";"), "quoted commas": table(COMMAS),
     "all quoted": table(quoting=csv.QUOTE_ALL), "mark": "\ufeff" + CLEAN,
     "sep": "sep=;\n" + table(delimiter=";"), "title": "Towers, 2026\n\n,,\nby x\n" + CLEAN,
+    "title in brackets": "[Towers 2026]\n" + CLEAN, "unit": CLEAN.replace("radius", "Radius (m)"),
     "blank rows": "\n" + CLEAN.replace("true\n", "true\n\n,,,,,,,\n  \n") + "\n\n",
     "spare columns": table([row + ["", ""] for row in ROWS]),
     "spaces": table([[f" {cell} " for cell in row] for row in ROWS]),
@@ -58,7 +60,7 @@ def test_tables_as_people_save_them_load_alike(load, ask, variant, piped):
     assert done.stdout == 'loaded 2 bodies into "s" (earth), skipped 0\n'
     assert contents(ask) == BODIES
     assert ("Windows-1252" in done.stderr) == ("1252" in variant)
-    assert ("what is above it is not read" in done.stderr) == (variant in ("title", "sep"))
+    assert ("what is above it is not read" in done.stderr) == variant.startswith(("title", "sep"))
     assert ask("move", "s", [["a1", 1, 2]]) == 1 and ask("centroid", "s", "a1") == [1, 2]
 
 
@@ -87,6 +89,47 @@ def test_a_column_has_one_type(load, ask):
         {"code": "06075", "post": "SW1A", "size": "n/a", "big": -5, "phone": "555",
          "size_9": "0x10"},
         {"post": "N1", "size": 1.5, "big": -0.5}]
+
+
+def props(ask):
+    return [body.get("props") for body in all_bodies(ask, "s").values()]
+
+
+@pytest.mark.parametrize("delimiter", ",\t")
+def test_quotes_inside_a_cell_take_in_no_other(load, ask, delimiter):
+    names = ['"Big" Joe', "Bob", 'Cafe "Luna"', '"A" and "B"', '""x']
+    load("".join(delimiter.join(row) + "\n" for row in [
+        ("name", "x", "y"), *((name, str(i), '"0"') for i, name in enumerate(names))]).rstrip())
+    assert list(contents(ask).values()) == [
+        {"position": [i, 0], "props": {"name": name}} for i, name in enumerate(names)]
+
+
+def test_a_cell_may_look_like_rows(load, ask):
+    note = 'Open 9,10\n"Main" gate,"b"\n\n'.strip()
+    load(table([["x", "y", "note"], [1, 2, note]]))
+    assert props(ask) == [{"note": note}]
+
+
+@pytest.mark.parametrize("text, expected", [
+    ("lon;lat;n\n1.5;2.5;1,234\n", ["1,234"]), ("lon;lat;n\n1,5;2,5;1,234\n", [1.234]),
+    ("lon;lat;n\n1,5;2,5;1.234\n", ["1.234"]), ("lon,lat,n\n1.5,2.5,1.234\n", [1.234]),
+    ('lon,lat,n\n"1,5",2.5,2.5\n1.5,2,3.5\n', [2.5, 3.5]),
+    ("x,y,n\n0,0,12E3\n0,0,1.10\n", ["12E3", "1.10"])])
+def test_a_number_is_not_guessed_against_the_rest_of_the_file(load, ask, text, expected):
+    load(text)
+    assert props(ask) == [{"n": value} for value in expected]
+
+
+def test_a_radius_may_have_thousands(load):
+    done = load("lon;lat;radius\n13.4;52.5;1,500\n13.5;52.6;2,5\n13.5;52.6;12,000\n")
+    assert "skipped 2" in done.stdout and done.stderr.count("or thousands") == 2
+
+
+def test_names_that_mislead(load):
+    assert "(plane)" in load("x_plate,y_plate\n1,2\n", "--x", "x_plate", "--y", "y_plate").stdout
+    assert "--radius-column" in load("lon,lat,Radius (km)\n1,2,3\n").stderr
+    assert "not with WKT" in load("WKT,radius\nPOINT(1 2),3\n").stderr
+    assert "(earth)" in load("WKT\nSRID=9057;POINT(1 2)\n").stdout
 
 
 def test_numbers_are_read_exactly(load, ask):
@@ -164,7 +207,11 @@ def test_a_bad_row_is_skipped_with_its_line_or_stops_a_strict_load(load, ask, he
 @pytest.mark.parametrize("content, cause", [
     ('x,y,name\n1,2,a\n3,4,"b', "a quote is never closed, or the file is cut short"),
     ("x,y,name\n1,2,a\n3,4", "cut short"), (gzip.compress(CLEAN.encode())[:-9], "cut short"),
-    (CLEAN.encode("utf-16")[:-1], "cut short"), ("x,y\n", "no feature"), ("1,2\n3,4\n", "no header"),
+    (CLEAN.encode("utf-16")[:-1], "cut short"), ("x,y\n", "no feature"), ("1,2\n3,4\n",
+                                                                          "no header"),
+    ("x,y,name\n1,2,a\n3\n3,4", "cut short"), ("Lon (°W),lat\n1,2\n", "positive to the west"),
+    ('{"geometryType": "esriGeometryPoint", "features": []}', "Esri JSON"),
+    ('{"type": "Feature", "properties": {"a": NaN}}', "no NaN"),
     (b"PK\3\4", "workbook"), ("<?xml?><map/>", "XML"), (bytes(50), "not text")])
 def test_a_file_that_is_no_use_leaves_the_old_set(load, ask, content, cause):
     ask("put", "s", [{"id": "old"}])

@@ -90,6 +90,12 @@ def test_classes_properties_and_templates(load, ask, tmp_path):
         4: {"layer": "walls", "class": "old", "chunks": "yes"}}
 
 
+def test_a_hidden_group_hides_its_objects(load, ask):
+    inner = {"type": "objectgroup", "objects": [{"id": 3, "x": 0, "y": 0}]}
+    load(tiled(layers=[{"type": "group", "visible": False, "layers": [inner]}]))
+    assert ask("get", "s", 3)["props"] == {"visible": False}
+
+
 def test_what_is_not_read_is_named(load, ask, tmp_path):
     (tmp_path / "broken.tj").write_text("{")
     objects = [BOX] + [{"id": 7 + i, "x": 0, "y": 0, "template": name}

@@ -54,6 +54,10 @@ def test_a_bad_row_stays_and_is_reported(lookup, tmp_path):
     assert "no row could be" in lookup("x,y\na,b\n", status=1).stderr
 
 
+def test_surplus_cells_stay_out_of_the_match_column(lookup):
+    assert lookup('x,y,n\n9,9,a\n1,1,"b,c",extra\n').stdout.splitlines()[2] == '1,1,"b,c",,extra'
+
+
 def test_on_the_earth_and_from_wkt(lookup, ask):
     ask("create", "e", {"space": "earth"})
     ask("put", "e", [{"id": "sf", "shape": box(-123, 37, -122, 38)}])

@@ -62,14 +62,17 @@ def test_ids_and_labels_stay_text(render, ask):
     root = render("s")
     assert labels(root) == [nasty + "\ufffd\ufffd"] == [root.find(f".//{SVG}title").text]
     assert labels(render("s", "--label", "name")) == [nasty]
-    assert labels(render("s", "--label", "n")) == ["[1]"] and labels(render("s", "--no-labels")) == []
+    assert labels(render("s", "--label", "n")) == ["[1]"] and labels(render("s",
+                                                                            "--no-labels")) == []
 
 
 @pytest.mark.parametrize("query, hit, answers", [
-    ("contains 0.5 0.5", ["a"], 0), ("closest 3 0.5", ["7"], 1), ("within 2.5,0.5,9", ["a", "7"], 3),
+    ("contains 0.5 0.5", ["a"], 0), ("closest 3 0.5", ["7"], 1), ("within 2.5,0.5,9", ["a", "7"],
+                                                                  3),
     ("raycast 9 0.5 0 0.5", ["7"], 1), ("blast 9 0.5 20", ["7"], 2), ("closest 9 9 1", [], 1)])
 def test_a_query_and_its_answer(render, ask, query, hit, answers):
-    ask("put", "s", [{"id": "a", "shape": box(0, 0, 1, 1)}, {"id": 7, "shape": circle(5, 0.5, 1.5)}])
+    ask("put", "s", [{"id": "a", "shape": box(0, 0, 1, 1)}, {"id": 7, "shape": circle(5, 0.5,
+                                                                                      1.5)}])
     root = render("s", "--query", query)
     assert [group[0].text for group in having(root, "hit")] == hit
     assert (len(having(root, "query")), len(having(root, "answer"))) == (1, answers)

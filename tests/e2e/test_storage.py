@@ -211,7 +211,8 @@ def test_a_backup_under_writes_is_one_moment_and_restores(start, data, tmp_path)
         assert zoo.picture(restored) == before
 
 
-@pytest.mark.parametrize("name", ["../x", "a/b", "/tmp/x", ".", "..", ".partial", "a\0b", "a\nb", "",
+@pytest.mark.parametrize("name", ["../x", "a/b", "/tmp/x", ".", "..", ".partial", "a\0b", "a\nb",
+                                  "",
                                   "x" * 256, 7])
 def test_a_backups_name_cannot_leave_its_folder(restart, data, name):
     assert restart().refusal("backup", name)[0] == "bad_request"

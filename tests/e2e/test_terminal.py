@@ -62,8 +62,10 @@ def test_load_shows_progress_on_a_terminal(server, tmp_path):
 
 
 @pytest.mark.parametrize("words, choices", [
-    ("cont", "contains contains_many"), ("load s f --s", "--server --space --strict --swap --scale"),
-    ("create t --keep ''", "disk memory"), ("render s ''", r"my\ zones s"), ("rename s m", r"my\ zones"),
+    ("cont", "contains contains_many"), ("load s f --s",
+                                         "--server --space --strict --swap --scale"),
+    ("create t --keep ''", "disk memory"), ("render s ''", r"my\ zones s"), ("rename s m",
+                                                                             r"my\ zones"),
     ("load s ''", ""), ("contains s 1 ''", ""), ("--nonsense ''", "")])
 def test_bash_completion(server, ask, words, choices):
     ask("create", "my zones")

@@ -72,9 +72,11 @@ def texts() -> Iterator[bytes]:
 
 def files() -> Iterator[bytes]:
     feature = {"type": "Feature", "id": 1, "properties": {"a": [1]}, "geometry": SHAPE}
-    objects = [{"id": 1, "x": 1, "y": 2, "width": 3, "height": 4, "rotation": 30, **more} for more in (
+    kinds: list[dict[str, object]] = [
         {}, {"ellipse": True}, {"capsule": True}, {"gid": 2}, {"polygon": [{"x": 0, "y": 1}]},
-        {"template": "t.tx"}, {"properties": [{"name": "data", "value": {"data": 1}}]})]
+        {"template": "t.tx"}, {"properties": [{"name": "data", "value": {"data": 1}}]}]
+    place: dict[str, object] = {"id": 1, "x": 1, "y": 2, "width": 3, "height": 4, "rotation": 30}
+    objects = [place | more for more in kinds]
     table = 'Title\nid;lon;lat;radius;n\n1;"1,5";2;3;06\n"a\nb";3;4;;é\n'
     yield json.dumps({"crs": {"properties": {"name": "EPSG:3857"}}, "features": [feature]}).encode()
     yield b"\x1e" + json.dumps(feature).encode() + b"\n" + json.dumps(POLYGON).encode()

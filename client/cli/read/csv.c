@@ -11,9 +11,9 @@
 
 struct column {
     size_t numbers[2]; /* With a decimal point, and with a decimal comma. Integers are in both. */
+    size_t sure[2];    /* Those whose mark cannot be a separator of thousands. */
     size_t flags, filled;
-    bool has_code, has_sure_comma;
-    bool is_property;
+    bool has_code, is_property;
     char mark; /* 0 if its numbers stay text. */
     struct buffer key;
 };
@@ -30,23 +30,30 @@ struct reader {
     struct wkt_result wkt;
 };
 
-static bool is_flag(struct text cell, bool *value)
-{
-    *value = cell.size == 4 && strncasecmp(cell.bytes, "true", 4) == 0;
-    return *value || (cell.size == 5 && strncasecmp(cell.bytes, "false", 5) == 0);
-}
-
 static void study_cell(struct column *column, struct text cell)
 {
     double number;
     enum number_kind kind = number_scan(cell, '.', &number);
     bool comma = kind == NUMBER_NONE && number_scan(cell, ',', &number) == NUMBER_DECIMAL;
     column->filled += cell.size > 0;
-    column->flags += is_flag(cell, &(bool){0});
+    column->flags += flag_scan(cell, &(bool){0});
     column->has_code |= kind == NUMBER_CODE;
     column->numbers[0] += kind != NUMBER_NONE;
     column->numbers[1] += kind == NUMBER_INTEGER || comma;
-    column->has_sure_comma |= comma && (cell.size < 4 || cell.bytes[cell.size - 4] != ',');
+    if ((comma || (kind == NUMBER_DECIMAL && memchr(cell.bytes, '.', cell.size))) &&
+        !number_may_be_grouped(cell, comma ? ',' : '.'))
+        column->sure[comma]++;
+}
+
+static void choose_mark(struct column *column, const struct table *table)
+{
+    bool usual = table_mark(table) == ',';
+    bool comma = column->numbers[1] > column->numbers[0] &&
+                 (usual || (column->sure[1] > 0 && table->delimiter != ','));
+    bool may_be_thousands =
+        usual && column->numbers[0] > column->numbers[1] && column->sure[0] == 0;
+    if (!column->has_code && !may_be_thousands && 2 * column->numbers[comma] >= column->filled)
+        column->mark = comma ? ',' : '.';
 }
 
 /* False for a row with nothing in it, and for the header again, as in files that were joined. */
@@ -68,6 +75,8 @@ static void study_row(struct reader *reader)
     if (table->wkt == NO_COLUMN) {
         table_number(table, table->x, &number);
         table_number(table, table->y, &number);
+        if (reader->radius != NO_COLUMN)
+            table_number(table, reader->radius, &number);
     } else if (reader->srid == 0 && table->number < 100) {
         buffer_rewind(&reader->shape, 0);
         wkt_read(rows_cell(&table->rows, table->wkt), &reader->shape, &reader->wkt);
@@ -83,16 +92,13 @@ static enum exit_status study(struct reader *reader)
         if (has_content(table) && !table_check_row(table))
             study_row(reader);
     }
-    for (struct column *column = reader->columns; column < reader->columns + table->width;
-         column++) {
-        bool takes_commas =
-            table->comma_is_mark ||
-            (table->delimiter != ',' && (table->delimiter == ';' || column->has_sure_comma));
-        bool comma =
-            takes_commas && (column->numbers[1] > column->numbers[0] || table->comma_is_mark);
-        if (!column->has_code && 2 * column->numbers[comma] >= column->filled)
-            column->mark = comma ? ',' : '.';
+    /* In a file of commas, a quoted "1,2" is as likely a list. */
+    for (size_t i = 0; i < table->width; i++) {
+        table->sure_points += reader->columns[i].sure[0];
+        table->sure_commas += table->delimiter != ',' ? reader->columns[i].sure[1] : 0;
     }
+    for (size_t i = 0; i < table->width; i++)
+        choose_mark(&reader->columns[i], table);
     return status ? status : table_rewind(table);
 }
 
@@ -138,11 +144,11 @@ static enum exit_status choose_columns(struct reader *reader, const struct cli *
     if (!reader->columns)
         return cli_fail("out of memory");
     if (table_choose(table, cli_option(cli, OPTION_ID), "id", &reader->id) ||
-        table_choose(table, radius, "radius", &reader->radius))
+        (radius && table_choose(table, radius, NULL, &reader->radius)))
         return EXIT_FAILED;
     if (table->wkt != NO_COLUMN && radius)
         return cli_misused("--radius-column goes with x and y, not with WKT");
-    reader->radius = table->wkt == NO_COLUMN ? reader->radius : NO_COLUMN;
+    reader->radius = radius ? reader->radius : table_radius_column(table);
     reader->space = table_column(table, SPACE_MEMBER);
     reader->mask = table_column(table, MASK_MEMBER);
     reader->exported = reader->space != NO_COLUMN;
@@ -164,20 +170,32 @@ static enum exit_status tell_space(const struct reader *reader)
                                  "its columns are not named as longitude and latitude");
     if (reader->srid == 0)
         return sink->space(sink, SUGGESTS_EARTH, "its WKT has no SRID and is taken for degrees");
-    return is_geographic_code(reader->srid)
-               ? sink->space(sink, SAYS_EARTH, "its SRID is geographic")
-               : sink->space(sink, SAYS_PLANE, "its SRID is projected");
+    enum evidence evidence = evidence_of_code(reader->srid);
+    return sink->space(sink, evidence,
+                       evidence == SAYS_EARTH ? "its SRID is geographic"
+                       : evidence == SAYS_PLANE
+                           ? "its SRID is projected"
+                           : "its SRID is not a known one and is taken for degrees");
 }
 
-static void pack_cell(struct reader *reader, const struct column *column, struct text cell)
+/* `export` quotes text that looks like a number or a flag, so there each cell has its own type. */
+static bool is_surely_text(const struct reader *reader, size_t column)
 {
+    return reader->exported && rows_is_quoted(&reader->table.rows, column);
+}
+
+static void pack_cell(struct reader *reader, size_t index, struct text cell)
+{
+    const struct column *column = &reader->columns[index];
     struct buffer *out = &reader->props;
-    struct text trimmed = text_trim(cell);
+    struct text bare = is_surely_text(reader, index) ? text_of("") : text_trim(cell);
+    char mark = column->mark ? column->mark : '.';
     double number;
+    enum number_kind kind = number_scan(bare, mark, &number);
     bool flag;
-    if (column->mark && number_scan(trimmed, column->mark, &number) != NUMBER_NONE)
-        number_pack(out, trimmed, column->mark);
-    else if (2 * column->flags >= column->filled && is_flag(trimmed, &flag))
+    if ((column->mark || reader->exported) && kind != NUMBER_NONE && kind != NUMBER_CODE)
+        number_pack(out, bare, mark);
+    else if ((2 * column->flags >= column->filled || reader->exported) && flag_scan(bare, &flag))
         pack_bool(out, flag);
     else if (!reader->exported || !strchr("{[", cell.bytes[0]) ||
              !json_read(cell, out, &(struct json_problem){""}))
@@ -201,7 +219,7 @@ static void pack_props(struct reader *reader)
     for (size_t i = 0; i < width; i++) {
         if (reader->columns[i].is_property && value_at(reader, i).size > 0) {
             pack_text(&reader->props, text_in(&reader->columns[i].key));
-            pack_cell(reader, &reader->columns[i], value_at(reader, i));
+            pack_cell(reader, i, value_at(reader, i));
         }
     }
 }
@@ -220,7 +238,8 @@ static void pack_id(struct reader *reader)
         id = text_in(&reader->scratch);
     }
     double number;
-    if (number_scan(id, '.', &number) == NUMBER_INTEGER && id.bytes[0] >= '0')
+    if (number_scan(id, '.', &number) == NUMBER_INTEGER && id.bytes[0] >= '0' &&
+        !is_surely_text(reader, reader->id))
         number_pack(&reader->id_bytes, id, '.');
     else if (id.size > 0)
         pack_text(&reader->id_bytes, id);

@@ -25,3 +25,12 @@ void pack_circle(struct buffer *out, hitgrid_point centre, double radius)
     pack_string(out, "radius");
     pack_double(out, radius);
 }
+
+enum evidence evidence_of_code(unsigned long code)
+{
+    if (code < 4000 || code >= 20000 || code == 4087 || code == 4088 || code == 4647 ||
+        code == 4839 || code == 4978 || (code >= 4491 && code <= 4554) || code == 5070)
+        return SAYS_PLANE;
+    return code < 5000 || code == 6318 || code == 6668 || code == 7844 ? SAYS_EARTH
+                                                                       : SUGGESTS_EARTH;
+}

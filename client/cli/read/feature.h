@@ -45,14 +45,8 @@ struct feature_sink {
 #define SPACE_MEMBER "hitgrid_space"
 #define MASK_MEMBER "hitgrid_mask"
 
-/* Whether an EPSG code is that of longitude and latitude. */
-static inline bool is_geographic_code(unsigned long code)
-{
-    bool projected = code == 4087 || code == 4088 || code == 4647 || code == 4839 || code == 4978 ||
-                     (code >= 4491 && code <= 4554);
-    return (code >= 4000 && code < 5000 && !projected) || code == 6318 || code == 6668 ||
-           code == 7844;
-}
+/* What an EPSG code says. One outside the ranges that are known only suggests degrees. */
+enum evidence evidence_of_code(unsigned long code);
 
 /* Starts a shape. Its coordinates, or geometries, come next. */
 void pack_shape_head(struct buffer *out, hitgrid_shape_type type);

@@ -52,7 +52,7 @@ enum exit_status formats_require_text(struct source *source)
 /* What the keys of the outermost object show. */
 struct probe {
     size_t depth;
-    bool is_json, is_geojson, is_tiled;
+    bool is_json, has_key, is_geojson, is_tiled, is_esri;
 };
 
 static int on_open(void *context)
@@ -72,11 +72,22 @@ static int on_key(void *context, const unsigned char *bytes, size_t size)
 {
     struct probe *probe = context;
     struct text key = {(const char *)bytes, probe->depth == 1 ? size : 0};
+    probe->has_key = true;
+    probe->is_esri |= text_is(key, "geometryType");
     probe->is_geojson |=
         text_is(key, "features") || text_is(key, "geometry") || text_is(key, "coordinates");
     probe->is_tiled |=
         text_is(key, "layers") || text_is(key, "tilesets") || text_is(key, "tiledversion");
     return !probe->is_geojson;
+}
+
+static enum exit_status refuse_esri(struct source *source, const struct cli *cli,
+                                    struct feature_sink *sink)
+{
+    (void)cli;
+    (void)sink;
+    return cli_fail("%s is Esri JSON, which is not read; ask its server for f=geojson",
+                    source->name);
 }
 
 static format_reader *reader_of_text(struct text head)
@@ -93,10 +104,13 @@ static format_reader *reader_of_text(struct text head)
     yajl_handle parser = yajl_alloc(&callbacks, NULL, &probe);
     if (parser) {
         yajl_config(parser, yajl_allow_comments, true);
-        yajl_parse(parser, (const unsigned char *)head.bytes, head.size);
+        /* A table's title may be in brackets. */
+        if (yajl_parse(parser, (const unsigned char *)head.bytes, head.size) == yajl_status_error)
+            probe.is_json &= probe.has_key || head.bytes[0] == '{';
         yajl_free(parser);
     }
-    return !probe.is_json                        ? csv_read
+    return probe.is_esri                         ? refuse_esri
+           : !probe.is_json                      ? csv_read
            : probe.is_tiled && !probe.is_geojson ? tiled_read
                                                  : geojson_read;
 }

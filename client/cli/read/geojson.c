@@ -94,7 +94,7 @@ static enum evidence evidence_of_crs(struct text crs)
         encoded_number(encoded_member(properties, "code"), strtod(spelling + digits, NULL));
     if (code < 1000 || code > 1e9)
         return SUGGESTS_EARTH;
-    return is_geographic_code((unsigned long)code) ? SAYS_EARTH : SAYS_PLANE;
+    return evidence_of_code((unsigned long)code);
 }
 
 /* Once a member of the outermost object is whole. */

@@ -22,9 +22,15 @@ static enum exit_status syntax_error(struct json_stream *stream, bool at_end)
     if (at_end)
         return cli_fail("%s is cut short: it ends at line %zu with a bracket still open", name,
                         json_stream_line(stream));
+    struct text chunk = stream->source->chunk;
+    size_t offset = yajl_get_bytes_consumed(stream->parser);
+    bool at_nan = offset > 0 && offset + 2 <= chunk.size &&
+                  (!memcmp(chunk.bytes + offset - 1, "NaN", 3) ||
+                   !memcmp(chunk.bytes + offset - 1, "Inf", 3));
     return cli_fail("%s, line %zu: %s%s", name, json_stream_line(stream), problem.text,
-                    strstr(problem.text, "UTF8") ? "; it mixes encodings, so save it as UTF-8"
-                                                 : "");
+                    at_nan ? "; JSON has no NaN or Infinity, so write null there"
+                    : strstr(problem.text, "UTF8") ? "; it mixes encodings, so save it as UTF-8"
+                                                   : "");
 }
 
 static enum exit_status feed(struct json_stream *stream)

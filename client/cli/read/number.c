@@ -70,10 +70,25 @@ enum number_kind number_scan(struct text text, char mark, double *value)
     if (!isfinite(size))
         return NUMBER_NONE;
     if ((whole > 1 && *start == '0') ||
+        (power.count > 0 && start + whole + 1 + power.count == end && start[whole] == 'E') ||
         (integer && (text.bytes[0] == '+' || digits.overflowed ||
                      (negative && digits.value > (uint64_t)INT64_MAX + 1))))
         return NUMBER_CODE;
     return integer ? NUMBER_INTEGER : NUMBER_DECIMAL;
+}
+
+bool number_may_be_grouped(struct text number, char mark)
+{
+    const char *at = memchr(number.bytes, mark, number.size);
+    const char *first = number.bytes + (*number.bytes == '-');
+    return at && number.bytes + number.size - at == 4 && at > first && at - first <= 3 &&
+           *first != '0';
+}
+
+bool flag_scan(struct text text, bool *value)
+{
+    *value = text.size == 4 && strncasecmp(text.bytes, "true", 4) == 0;
+    return *value || (text.size == 5 && strncasecmp(text.bytes, "false", 5) == 0);
 }
 
 void number_pack(struct buffer *out, struct text text, char mark)

@@ -14,13 +14,15 @@ struct rows {
     size_t most_bytes;
     struct csv_parser parser;
     size_t lines_ended;
-    bool after_return, whole;
+    bool after_return, whole, in_quotes;
 
     /* The current row. */
     size_t line;
     struct buffer raw; /* As in the file, without its line's end. */
-    struct buffer bytes, ends;
+    size_t parsed;     /* Bytes of it. */
+    struct buffer bytes, ends, quoted;
     size_t count;
+    bool ran_on;       /* A quote that was not closed took in other lines. */
     bool unterminated; /* The file ends with it, and with no line end. */
 };
 
@@ -41,6 +43,11 @@ static inline struct text rows_cell(const struct rows *rows, size_t column)
     return column < rows->count && ends[column] > start
                ? (struct text){rows->bytes.data + start, ends[column] - start}
                : (struct text){"", 0};
+}
+
+static inline bool rows_is_quoted(const struct rows *rows, size_t column)
+{
+    return column < rows->quoted.size && rows->quoted.data[column];
 }
 
 /* How many cells there are, but for empty ones at the end. */

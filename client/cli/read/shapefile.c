@@ -7,12 +7,14 @@
 #include "read/formats.h"
 
 #define NO_RING (-1)
+#define MOST_HOLE_STEPS 1e8
 
 struct ring {
     int first, count;
     double area; /* Positive if it runs clockwise, as an outer ring does. */
     hitgrid_point min, max;
     int shell, next_hole; /* A shell's `next_hole` starts the list of its holes. */
+    int next_shell;
 };
 
 struct reader {
@@ -27,8 +29,8 @@ static struct ring measure_ring(const SHPObject *object, int part)
 {
     int first = object->panPartStart[part];
     int end = part + 1 < object->nParts ? object->panPartStart[part + 1] : object->nVertices;
-    struct ring ring = {first,   end - first, 0, {INFINITY, INFINITY}, {-INFINITY, -INFINITY},
-                        NO_RING, NO_RING};
+    struct ring ring = {first,   end - first, 0,      {INFINITY, INFINITY}, {-INFINITY, -INFINITY},
+                        NO_RING, NO_RING,     NO_RING};
     const double *x = object->padfX + first;
     const double *y = object->padfY + first;
     for (int i = 0; i < ring.count; i++) {
@@ -45,8 +47,11 @@ static bool surrounds(const SHPObject *object, const struct ring *shell, const s
 {
     const double *x = object->padfX;
     const double *y = object->padfY;
-    hitgrid_point p = {(x[hole->first] + x[hole->first + 1]) / 2,
-                       (y[hole->first] + y[hole->first + 1]) / 2};
+    int next = hole->first + 1;
+    while (next + 1 < hole->first + hole->count && x[next] == x[hole->first] &&
+           y[next] == y[hole->first])
+        next++;
+    hitgrid_point p = {(x[hole->first] + x[next]) / 2, (y[hole->first] + y[next]) / 2};
     bool inside = false;
     for (int i = shell->first, last = i + shell->count - 1; i < shell->first + shell->count;
          last = i++)
@@ -57,17 +62,26 @@ static bool surrounds(const SHPObject *object, const struct ring *shell, const s
 
 static bool may_hold(const struct ring *shell, const struct ring *hole)
 {
-    return shell->area > 0 && shell->min.x <= hole->min.x && shell->min.y <= hole->min.y &&
+    return shell->min.x <= hole->min.x && shell->min.y <= hole->min.y &&
            shell->max.x >= hole->max.x && shell->max.y >= hole->max.y;
 }
 
-/* The smallest shell around it. */
-static int find_shell(const SHPObject *object, const struct ring *rings, const struct ring *hole)
+/* The smallest shell around it. The largest that may hold it is taken on trust, if asking for every
+ * hole would take too long. */
+static int find_shell(const SHPObject *object, const struct ring *rings, int first_shell,
+                      const struct ring *hole)
 {
     int best = NO_RING;
-    for (int i = 0; i < object->nParts; i++) {
+    int largest = NO_RING;
+    for (int i = first_shell; i != NO_RING; i = rings[i].next_shell) {
+        if (may_hold(&rings[i], hole) &&
+            (largest == NO_RING || rings[i].area > rings[largest].area))
+            largest = i;
+    }
+    for (int i = first_shell; i != NO_RING; i = rings[i].next_shell) {
+        bool trusted = i == largest && (double)rings[i].count * object->nParts > MOST_HOLE_STEPS;
         if (may_hold(&rings[i], hole) && (best == NO_RING || rings[i].area < rings[best].area) &&
-            surrounds(object, &rings[i], hole))
+            (trusted || surrounds(object, &rings[i], hole)))
             best = i;
     }
     return best;
@@ -89,10 +103,15 @@ static size_t assign_holes(const SHPObject *object, struct ring *rings)
         largest = fabs(rings[i].area) > fabs(rings[largest].area) ? i : largest;
     /* The largest ring can be no hole, so if it is wound like one, they all are the wrong way. */
     double sign = rings[largest].area < 0 ? -1 : 1;
-    for (int i = 0; i < object->nParts; i++)
-        rings[i].area *= sign;
+    int first_shell = NO_RING;
     for (int i = object->nParts; i-- > 0;) {
-        rings[i].shell = rings[i].area < 0 ? find_shell(object, rings, &rings[i]) : NO_RING;
+        rings[i].area *= sign;
+        rings[i].next_shell = first_shell;
+        first_shell = rings[i].area > 0 ? i : first_shell;
+    }
+    for (int i = object->nParts; i-- > 0;) {
+        rings[i].shell =
+            rings[i].area < 0 ? find_shell(object, rings, first_shell, &rings[i]) : NO_RING;
         shells += rings[i].shell == NO_RING;
         if (rings[i].shell != NO_RING) {
             rings[i].next_hole = rings[rings[i].shell].next_hole;

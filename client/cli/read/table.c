@@ -49,12 +49,46 @@ static size_t find_any(const struct rows *rows, const char *const *names)
 
 #define FIND(rows, ...) find_any(rows, (const char *const[]){__VA_ARGS__, NULL})
 
+/* As a word of the name: `start_lat` or `decimalLatitude`, but not `x_plate`. */
 static bool names_degrees(struct text name)
 {
-    char lower[64] = "";
-    for (size_t i = 0; i < name.size && i + 1 < sizeof lower; i++)
-        lower[i] = (char)tolower((unsigned char)name.bytes[i]);
-    return strstr(lower, "lon") || strstr(lower, "lng") || strstr(lower, "lat");
+    for (size_t i = 0; i + 3 <= name.size; i++) {
+        const char *at = name.bytes + i;
+        bool starts = i == 0 || !isalpha((unsigned char)at[-1]) || isupper((unsigned char)*at) ||
+                      i + 3 == name.size;
+        if (starts && (!strncasecmp(at, "lon", 3) || !strncasecmp(at, "lng", 3) ||
+                       !strncasecmp(at, "lat", 3)))
+            return true;
+    }
+    return false;
+}
+
+/* Such as "Longitude (°W)", whose values may be positive to the west. */
+static bool counts_backwards(struct text name)
+{
+    char letters[16] = "";
+    const char *at = memchr(name.bytes, '(', name.size);
+    for (size_t count = 0; at && at < name.bytes + name.size && count + 1 < sizeof letters; at++) {
+        if (isalpha((unsigned char)*at))
+            letters[count++] = (char)tolower((unsigned char)*at);
+    }
+    const char *side = letters + (!strncmp(letters, "degrees", 7) ? 7
+                                  : !strncmp(letters, "deg", 3)   ? 3
+                                                                  : 0);
+    return !strcmp(side, "w") || !strcmp(side, "s") || !strcmp(side, "west") ||
+           !strcmp(side, "south");
+}
+
+static enum exit_status check_direction(const struct table *table, const struct cli *cli)
+{
+    for (int axis = 0; axis < 2 && table->wkt == NO_COLUMN; axis++) {
+        struct text name = table->names[axis ? table->y : table->x];
+        if (!cli_option(cli, axis ? OPTION_Y : OPTION_X) && counts_backwards(name))
+            return cli_fail("column %s may be positive to the %s, where it must be negative. Once "
+                            "it is, name it with %s",
+                            text_quote(name).text, axis ? "south" : "west", axis ? "--y" : "--x");
+    }
+    return EXIT_ANSWERED;
 }
 
 /* True if the row is a header that has the columns of a place. */
@@ -184,6 +218,8 @@ enum exit_status table_open(struct table *table, struct source *source, const st
     if (!taken || table->width > MOST_COLUMNS)
         return taken ? cli_fail("%s has more than %d columns", source->name, MOST_COLUMNS)
                      : cli_fail("out of memory");
+    if (check_direction(table, cli))
+        return EXIT_FAILED;
     if (table->titles > 0 && table->has_header)
         cli_warn("the header is line %zu; what is above it is not read", line);
     else if (table->titles > 0)
@@ -195,6 +231,7 @@ enum exit_status table_rewind(struct table *table)
 {
     struct source *source = table->rows.source;
     rows_free(&table->rows);
+    table->is_studied = true;
     return source_rewind(source) ? EXIT_FAILED : skip_header(table, source, table->rows.most_bytes);
 }
 
@@ -216,7 +253,10 @@ enum exit_status table_next(struct table *table)
     if (is_short && rows->unterminated && !table->had_short_row)
         return cli_fail("%s is cut short: its last line, %zu, has %zu of the %zu cells and no end",
                         rows->source->name, rows->line, rows->count, table->width);
-    table->had_short_row |= is_short && !rows->unterminated;
+    size_t last_needed = table->wkt != NO_COLUMN ? table->wkt
+                         : table->x > table->y   ? table->x
+                                                 : table->y;
+    table->had_short_row |= is_short && !rows->unterminated && rows->count > last_needed;
     return EXIT_ANSWERED;
 }
 
@@ -229,6 +269,23 @@ size_t table_column(const struct table *table, const char *name)
     return NO_COLUMN;
 }
 
+size_t table_radius_column(const struct table *table)
+{
+    const char *const names[] = {"radius", "radius (m)", "radius(m)", "radius [m]", "radius_m"};
+    size_t found = NO_COLUMN;
+    for (size_t i = 0; i < sizeof names / sizeof *names && found == NO_COLUMN; i++)
+        found = table_column(table, names[i]);
+    for (size_t i = 0; i < table->width; i++) {
+        if (found == NO_COLUMN ? is_called(table->names[i], "radius", true)
+                               : i == found && table->wkt != NO_COLUMN)
+            cli_warn("column %s is read as a property; %s", text_quote(table->names[i]).text,
+                     table->wkt == NO_COLUMN
+                         ? "--radius-column takes it for the radius, in the set's units"
+                         : "a radius goes with x and y, not with WKT");
+    }
+    return table->wkt == NO_COLUMN ? found : NO_COLUMN;
+}
+
 enum exit_status table_choose(const struct table *table, const char *named, const char *usual,
                               size_t *column)
 {
@@ -239,23 +296,14 @@ enum exit_status table_choose(const struct table *table, const char *named, cons
                           quote(named).text, text_quote(text_in(&table->header)).text);
 }
 
-/* A stray quote runs on to the next one, which starts a cell of a later row. */
-static bool swallows_rows(const struct table *table, struct text cell)
-{
-    const char opening[] = {table->delimiter, '"'};
-    return memchr(cell.bytes, '\n', cell.size) && memchr(cell.bytes, table->delimiter, cell.size) &&
-           (memmem(cell.bytes, cell.size, opening, 2) || memmem(cell.bytes, cell.size, "\n\"", 2));
-}
-
 const char *table_check_row(struct table *table)
 {
     const struct rows *rows = &table->rows;
-    for (size_t i = 0; rows->lines_ended > rows->line && i < rows->count; i++) {
-        if (swallows_rows(table, rows_cell(rows, i))) {
-            snprintf(table->problem, sizeof table->problem,
-                     "a quote is not closed, so it takes in all up to line %zu", rows->lines_ended);
-            return table->problem;
-        }
+    if (rows->ran_on) {
+        snprintf(table->problem, sizeof table->problem,
+                 "a quote is not closed, so it takes in all up to line %zu",
+                 rows->lines_ended + rows->unterminated);
+        return table->problem;
     }
     if (rows->count <= table->width || rows_filled(rows) <= table->width)
         return NULL;
@@ -265,12 +313,11 @@ const char *table_check_row(struct table *table)
     return table->problem;
 }
 
-/* As 1,234 does: it is a thousand times what it would be with a decimal comma. */
-static bool may_be_grouped(struct text text, char mark)
+char table_mark(const struct table *table)
 {
-    const char *at = memchr(text.bytes, mark, text.size);
-    const char *first = text.bytes + (*text.bytes == '-');
-    return at && text.bytes + text.size - at == 4 && at > first && at - first <= 3 && *first != '0';
+    bool unknown = table->sure_points == 0 && table->sure_commas == 0;
+    return table->sure_commas > table->sure_points || (unknown && table->delimiter == ';') ? ','
+                                                                                           : '.';
 }
 
 const char *table_number(struct table *table, size_t column, double *number)
@@ -278,15 +325,16 @@ const char *table_number(struct table *table, size_t column, double *number)
     struct text cell = text_trim(rows_cell(&table->rows, column));
     bool in_degrees = table->in_degrees && (column == table->x || column == table->y);
     const char *fault = cell.size == 0 ? "is empty" : "is not a number";
-    if (number_scan(cell, '.', number) != NUMBER_NONE) {
-        if (!table->comma_is_mark || in_degrees || !may_be_grouped(cell, '.'))
+    char mark = number_scan(cell, '.', number) != NUMBER_NONE ? '.' : ',';
+    if (mark == '.' || number_scan(cell, ',', number) != NUMBER_NONE) {
+        bool sure = in_degrees || !number_may_be_grouped(cell, mark);
+        if (sure && !table->is_studied && memchr(cell.bytes, mark, cell.size))
+            ++*(mark == '.' ? &table->sure_points : &table->sure_commas);
+        if (sure || mark == table_mark(table))
             return NULL;
-        fault = "may have thousands after its point, as other rows have decimal commas";
-    } else if (number_scan(cell, ',', number) != NUMBER_NONE) {
-        table->comma_is_mark |= in_degrees || table->delimiter == ';' || !may_be_grouped(cell, ',');
-        if (table->comma_is_mark)
-            return NULL;
-        fault = "may have a decimal comma or thousands; save numbers without separators";
+        fault = mark == '.'
+                    ? "may have thousands after its point, as other rows have decimal commas"
+                    : "may have a decimal comma or thousands; save numbers without separators";
     }
     snprintf(table->problem, sizeof table->problem, "%s%scolumn %s %s",
              cell.size ? text_quote(cell).text : "", cell.size ? " in " : "",

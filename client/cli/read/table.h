@@ -10,11 +10,12 @@
 struct table {
     struct rows rows;
     char delimiter;
-    size_t titles;      /* Rows above the header. */
-    bool has_header;    /* An OpenCelliD file may have none. */
-    bool of_cells;      /* It is such a file. */
-    bool in_degrees;    /* By the names of x and y. */
-    bool comma_is_mark; /* Coordinates have been met whose comma must be a decimal one. */
+    size_t titles;                   /* Rows above the header. */
+    bool has_header;                 /* An OpenCelliD file may have none. */
+    bool of_cells;                   /* It is such a file. */
+    bool in_degrees;                 /* By the names of x and y. */
+    size_t sure_points, sure_commas; /* Numbers met whose decimal mark can be nothing else. */
+    bool is_studied;                 /* It has been rewound, so all are counted. */
     struct buffer header, name_bytes;
     struct text *names;
     size_t width;
@@ -35,6 +36,12 @@ enum exit_status table_next(struct table *table);
 
 /* The first with that name, in any case; or NO_COLUMN. */
 size_t table_column(const struct table *table, const char *name);
+
+/* By its usual names; or NO_COLUMN. Warns of a column that only looks like it. */
+size_t table_radius_column(const struct table *table);
+
+/* The decimal mark that most numbers so far have. */
+char table_mark(const struct table *table);
 
 /* The column that an option names, or else the usual one. Fails if the named one is not there. */
 enum exit_status table_choose(const struct table *table, const char *named, const char *usual,

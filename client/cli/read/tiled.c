@@ -7,6 +7,7 @@
 #include "read/tiled_shape.h"
 
 #define GID_FLAGS 0x10000000 /* The bits from here up say how a tile is flipped. */
+#define FALSE "\xc2"
 
 struct property {
     struct text key, value; /* The value is encoded. */
@@ -26,6 +27,7 @@ struct reader {
     size_t count;
     struct buffer tilesets, properties, shape, props;
     char problem[400];
+    size_t hidden_layers; /* Around the current object. */
 };
 
 static void add_property(struct reader *reader, struct text key, struct text value)
@@ -72,8 +74,8 @@ static void pack_props(struct reader *reader, const struct tiled_object *object,
     add_text(reader, "layer_class", encoded_member(layer, "class"));
     add_text(reader, "name", tiled_member(object, "name"));
     add_text(reader, "text", encoded_member(tiled_member(object, "text"), "text"));
-    if (text_is(tiled_member(object, "visible"), "\xc2"))
-        add_property(reader, text_of("visible"), tiled_member(object, "visible"));
+    if (text_is(tiled_member(object, "visible"), FALSE) || reader->hidden_layers > 0)
+        add_property(reader, text_of("visible"), text_of(FALSE));
     for (size_t i = 0; i < 3; i++) {
         add_text(reader, "class", encoded_member(holders[i], "type"));
         add_text(reader, "class", encoded_member(holders[i], "class"));
@@ -206,6 +208,11 @@ static enum exit_status read_layer(struct reader *reader, struct text layer, hit
     if (text_is(type, "tilelayer") || text_is(type, "imagelayer"))
         cli_warn("%s layer %s is not read", text_is(type, "tilelayer") ? "tile" : "image",
                  text_quote(encoded_string(encoded_member(layer, "name"))).text);
+    else if (encoded_elements(encoded_member(layer, "properties")).left > 0)
+        cli_warn("the custom properties of layer %s itself are not read",
+                 text_quote(encoded_string(encoded_member(layer, "name"))).text);
+    bool hidden = text_is(encoded_member(layer, "visible"), FALSE);
+    reader->hidden_layers += hidden;
     summarise(layer, &summary);
     for (struct items list = encoded_elements(encoded_member(layer, "objects"));
          list.left > 0 && !status;)
@@ -216,6 +223,7 @@ static enum exit_status read_layer(struct reader *reader, struct text layer, hit
     for (struct items list = encoded_elements(encoded_member(layer, "layers"));
          list.left > 0 && !status;)
         status = read_layer(reader, items_next(&list), offset);
+    reader->hidden_layers -= hidden;
     return status;
 }
 

@@ -4,6 +4,7 @@
 #include "pages.h"
 #include "print.h"
 #include "read/feature.h"
+#include "read/number.h"
 #include "spool.h"
 #include "write/columns.h"
 #include "write/commands.h"
@@ -103,6 +104,14 @@ static void add_text(struct buffer *cell, struct text text)
 
 static void write_cell(struct exporter *exporter, struct text value, bool first)
 {
+    struct text text = encoded_string(value);
+    /* Quotes keep it text, for GDAL as for `load`. One with a sign gets an apostrophe. */
+    if (text.size > 0 && !strchr("+-", text.bytes[0]) &&
+        (number_scan(text, '.', &(double){0}) != NUMBER_NONE || flag_scan(text, &(bool){0}))) {
+        buffer_printf(&exporter->output.text, "%s\"%.*s\"", first ? "" : ",", (int)text.size,
+                      text.bytes);
+        return;
+    }
     if (encoded_head(value).type == MSGPACK_OBJECT_STR)
         add_text(&exporter->cell, encoded_string(value));
     else
@@ -164,6 +173,11 @@ enum exit_status export_run(struct cli *cli)
     const char *extension = path ? strrchr(path, '.') : NULL;
     bool csv =
         format ? strcmp(format, "csv") == 0 : extension && strcasecmp(extension, ".csv") == 0;
+    const char *const others[] = {".shp", ".gpkg", ".kml", ".xlsx", ".tsv", ".gz", ".zip", ".svg"};
+    for (size_t i = 0; !format && extension && i < sizeof others / sizeof *others; i++) {
+        if (strcasecmp(extension, others[i]) == 0)
+            return cli_misused("export writes .geojson or .csv, not %s", others[i]);
+    }
     hitgrid_set_info info;
     enum exit_status status = cli_connect(cli);
     if (status || cli_info(cli, cli->words[0], &info))

@@ -21,7 +21,8 @@ struct batch {
     struct buffer rows, points;
     size_t count;
     struct {
-        uint32_t end; /* Of its text. */
+        uint32_t end;     /* Of its text. */
+        uint32_t surplus; /* Bytes of that text that go after the new cells. */
         bool asked;
     } each[BATCH_ROWS];
 };
@@ -68,11 +69,22 @@ static const char *read_point(struct lookup *lookup, hitgrid_point *p)
     return table->problem;
 }
 
-/* Padded or cut to the header's width, so that the new cells are in their columns. */
-static void copy_row(const struct table *table, struct buffer *out)
+/* Padded or cut to the header's width, so that the new cells are in their columns. Returns how many
+ * bytes at the end are cells past that width. */
+static size_t copy_row(struct lookup *lookup, struct buffer *out)
 {
+    const struct table *table = &lookup->table;
     const struct rows *rows = &table->rows;
     struct text raw = text_in(&rows->raw);
+    size_t filled = rows->count > table->width ? rows_filled(rows) : 0;
+    size_t kept = 0;
+    for (size_t i = 0; filled > table->width && i < filled; i++) {
+        kept = i == table->width ? out->size : kept;
+        buffer_append(&lookup->cell, rows_cell(rows, i).bytes, rows_cell(rows, i).size);
+        cell_finish(out, &lookup->cell, table->delimiter, i == 0);
+    }
+    if (filled > table->width)
+        return out->size - kept;
     for (size_t extra = rows->count;
          extra > table->width && raw.size > 0 && raw.bytes[raw.size - 1] == table->delimiter;
          extra--)
@@ -80,13 +92,14 @@ static void copy_row(const struct table *table, struct buffer *out)
     buffer_append(out, raw.bytes, raw.size);
     for (size_t i = rows->count; i < table->width; i++)
         buffer_append(out, &table->delimiter, 1);
+    return 0;
 }
 
 static enum exit_status take_row(struct lookup *lookup, struct batch *batch)
 {
     hitgrid_point p = {0};
     const char *problem = read_point(lookup, &p);
-    copy_row(&lookup->table, &batch->rows);
+    batch->each[batch->count].surplus = (uint32_t)copy_row(lookup, &batch->rows);
     batch->each[batch->count].end = (uint32_t)batch->rows.size;
     batch->each[batch->count++].asked = !problem;
     lookup->rows++;
@@ -153,7 +166,7 @@ static void write_answer(struct lookup *lookup, struct text answer)
 {
     struct buffer *out = &lookup->output.text;
     char delimiter = lookup->table.delimiter;
-    char mark = lookup->table.comma_is_mark ? ',' : '.';
+    char mark = lookup->table.sure_commas > lookup->table.sure_points ? ',' : '.';
     struct items hits = encoded_elements(answer);
     struct text distance = {0};
     lookup->matched += hits.left > 0;
@@ -168,7 +181,6 @@ static void write_answer(struct lookup *lookup, struct text answer)
     }
     for (size_t i = 0; i < lookup->columns.count; i++)
         cell_finish(out, &lookup->cells[i], delimiter, false);
-    buffer_append(out, "\n", 1);
 }
 
 static enum exit_status collect_and_write(struct lookup *lookup, const struct batch *batch)
@@ -177,8 +189,12 @@ static enum exit_status collect_and_write(struct lookup *lookup, const struct ba
     enum exit_status status = cli_collect(lookup->cli, &reply);
     struct items answers = encoded_elements(encoded_result(reply));
     for (size_t i = 0, start = 0; i < batch->count && !status; start = batch->each[i++].end) {
-        buffer_append(&lookup->output.text, batch->rows.data + start, batch->each[i].end - start);
+        struct buffer *out = &lookup->output.text;
+        size_t cut = batch->each[i].end - batch->each[i].surplus;
+        buffer_append(out, batch->rows.data + start, cut - start);
         write_answer(lookup, batch->each[i].asked ? items_next(&answers) : (struct text){0});
+        buffer_append(out, batch->rows.data + cut, batch->each[i].surplus);
+        buffer_append(out, "\n", 1);
         status = output_drain(&lookup->output);
     }
     hitgrid_reply_free(reply);
@@ -197,9 +213,9 @@ static void write_name(struct lookup *lookup, struct text name, bool is_own)
     size_t prefixes = 0;
     for (; prefixes < 8 && (taken || table_column(&lookup->table, spelling) != NO_COLUMN);
          prefixes++, taken = false) {
-        memmove(spelling + 6, spelling, strlen(spelling) + 1);
-        memcpy(spelling, "match_", 6);
         buffer_printf(&lookup->cell, "match_");
+        snprintf(spelling, sizeof spelling, "%.*s%.*s", (int)lookup->cell.size, lookup->cell.data,
+                 (int)(name.size < 256 ? name.size : 256), name.bytes);
     }
     cell_add_text(&lookup->cell, name);
     cell_finish(&lookup->output.text, &lookup->cell, lookup->table.delimiter, false);
@@ -249,6 +265,8 @@ static enum exit_status stream(struct lookup *lookup)
     for (size_t i = 0; i < lookup->columns.count; i++)
         write_name(lookup, lookup->columns.keys[i], false);
     buffer_append(&lookup->output.text, "\n", 1);
+    if (lookup->table.in_degrees && !lookup->on_earth && lookup->closest)
+        cli_warn("the set is on the plane, so distances are in its units and not in metres");
     hitgrid_set_blocking(lookup->cli->client, false);
     enum exit_status status = fill_and_send(lookup, &lookup->batches[0]);
     for (size_t turn = 0; !status && lookup->batches[turn].count > 0; turn = !turn) {

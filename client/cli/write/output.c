@@ -18,7 +18,7 @@ enum exit_status output_open(struct output *output, const struct cli *cli)
     const char *path = cli_option(cli, OPTION_OUTPUT);
     struct stat status;
     *output = (struct output){stdout, .path = path && strcmp(path, "-") != 0 ? path : NULL};
-    if (!output->path)
+    if (!path || !output->path)
         return EXIT_ANSWERED;
     bool exists = lstat(path, &status) == 0;
     if ((!exists || S_ISREG(status.st_mode)) &&

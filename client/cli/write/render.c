@@ -24,7 +24,7 @@ struct renderer {
     bool has_bounds, has_space;
     uint64_t bodies;
     const char *set; /* Being drawn. */
-    bool is_over, is_asked, with_dots;
+    bool is_over, is_asked, with_dots, has_label;
     char sites[64], cells[64]; /* The spare sets of --relax. */
     struct buffer id, label, clip, params;
 };
@@ -47,6 +47,7 @@ static enum exit_status draw_page(void *context, struct text page)
         struct text body = items_next(&bodies);
         struct text label = property ? encoded_member(encoded_member(body, "props"), property)
                                      : encoded_member(body, "id");
+        renderer->has_label |= label.size > 0;
         spell_value(&renderer->id, encoded_member(body, "id"));
         spell_value(&renderer->label,
                     cli_option(renderer->cli, OPTION_NO_LABELS) ? (struct text){0} : label);
@@ -289,6 +290,8 @@ enum exit_status render_run(struct cli *cli)
     status = status ? status : frame_view(&renderer);
     status = status ? status : output_open(&renderer.output, cli);
     status = output_close(&renderer.output, status ? status : draw_all(&renderer));
+    if (!status && cli_option(cli, OPTION_LABEL) && !renderer.has_label)
+        cli_warn("no body has the property %s", quote(cli_option(cli, OPTION_LABEL)).text);
     if (*renderer.cells) {
         hitgrid_drop(cli->client, renderer.sites, NULL);
         hitgrid_drop(cli->client, renderer.cells, NULL);

@@ -79,9 +79,9 @@ def connect(address: str | None = None, *, token: str | None = None,
             timeout: float | None = 30) -> Client:
     """`address` is HOST:PORT or a socket's path.
 
-    The defaults are those of the command line: $HITGRID_SERVER or 127.0.0.1:7420, and $HITGRID_TOKEN
-    or $HITGRID_TOKEN_FILE. `timeout` is the seconds to wait for each reply, but for those of
-    `voronoi`, `relax` and `backup`.
+    The defaults are those of the command line: $HITGRID_SERVER or 127.0.0.1:7420, and
+    $HITGRID_TOKEN or $HITGRID_TOKEN_FILE. `timeout` is the seconds to wait for each reply, but for
+    those of `voronoi`, `relax` and `backup`.
     """
     address = address or os.environ.get("HITGRID_SERVER") or "127.0.0.1:7420"
     return Client(address, default_token() if token is None else token, timeout)

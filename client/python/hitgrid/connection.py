@@ -81,7 +81,7 @@ class Connection:
                 raise ValueError("its bytes are not msgpack-RPC; is it hitgridd?")
 
     def _pump(self, unsent: memoryview, deadline: float | None) -> int | None:
-        """Reads while it writes, or both sides could wait. Returns what it sent; None on timeout."""
+        """Reads as it writes, or both sides could wait. Returns what it sent; None if late."""
         if self.closed:
             raise TransportError(f"the connection to {self.address} is closed")
         try:

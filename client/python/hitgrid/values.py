@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterable, Mapping, Sequence
+from numbers import Integral
 from typing import Any, Literal, NamedTuple, Protocol, TypeAlias
 
 
@@ -58,7 +59,8 @@ class Event(NamedTuple):
 
 def is_array(value: object) -> bool:
     """Whether it is numpy's, or like a data frame can become that. numpy is never imported here."""
-    return "numpy" in sys.modules and hasattr(value, "__array__") and not hasattr(value, "geom_type")
+    return "numpy" in sys.modules and hasattr(value, "__array__") and not hasattr(value,
+                                                                                  "geom_type")
 
 
 def plain(value: Any) -> Any:
@@ -137,4 +139,4 @@ def bodies_of(bodies: Any) -> list[Any]:
 
 def ids_of(ids: Any) -> Any:
     """One id stands for a list of it, so that a text is not taken for its letters."""
-    return [ids] if isinstance(ids, (str, int)) else ids
+    return [ids] if isinstance(ids, (str, Integral)) else ids

@@ -2,7 +2,7 @@
 # make demo     a short tour on a server of its own
 # make test     all tests; SANITIZE=address or SANITIZE=thread runs them in a build of that kind
 # make lint     formatting, clang-tidy, compiler warnings, flake8 and mypy
-# make bench    speed beside GEOS and Box2D; DATA=folder adds the workloads on real data
+# make bench    speed beside GEOS, Box2D, Redis and PostGIS; DATA=folder adds the workloads on real data
 # make install  under PREFIX (/usr/local) and DESTDIR; also uninstall, dist and deb
 # make soak, fuzz, test-deploy: the long checks; docs/operations.md says what each does
 # All but make, install and dist install the packages that they lack, unless HITGRID_INSTALL=no.
@@ -29,7 +29,7 @@ FEATURES := $(shell echo $(patsubst lib%,-DWITH_%,$(OPTIONAL)) | tr a-z A-Z)
 SERVER_PACKAGES = libuv $(MSGPACK) ck sqlite3 zlib $(OPTIONAL)
 libraries = $(shell pkg-config --libs $(1) 2>/dev/null)
 INCLUDES := -I. -Iserver -Iclient/lib -Iclient/cli \
-	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags-only-I $(SERVER_PACKAGES) yajl shapelib 2>/dev/null))
+	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags-only-I $(SERVER_PACKAGES) yajl shapelib libpq 2>/dev/null))
 
 SANITIZE_address = -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all \
 	-fno-omit-frame-pointer

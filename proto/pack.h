@@ -5,6 +5,7 @@
 #ifndef PROTO_PACK_H
 #define PROTO_PACK_H
 
+#include <endian.h>
 #include <msgpack.h>
 #include <stdint.h>
 
@@ -85,6 +86,23 @@ static inline void pack_xy(struct buffer *out, double x, double y)
     pack_array(out, 2);
     pack_double(out, x);
     pack_double(out, y);
+}
+
+/* For the hottest replies, which make room once: these write at `at`, and return where they end. */
+static inline char *put_short_array(char *at, size_t count_to_15)
+{
+    *at = (char)(0x90 | count_to_15);
+    return at + 1;
+}
+
+static inline char *put_double(char *at, double value)
+{
+    uint64_t word;
+    memcpy(&word, &value, sizeof word);
+    word = htobe64(word);
+    *at = (char)0xcb;
+    memcpy(at + 1, &word, sizeof word);
+    return at + 1 + sizeof word;
 }
 
 /* Starts an array whose length is not known yet. Pass the result to pack_array_close. */

@@ -52,12 +52,13 @@ $(BUILD)/tests/e2e/box2d_takes: $(BUILD)/obj/tests/e2e/box2d_takes.o
 $(BUILD)/tests/bench/bench: $(call objects,tests/bench/*.c) $(BUILD)/obj/tests/bench/box2d_peer.o \
 		$(SUPPORT) $(BUILD)/libhitgrid.a
 	@mkdir -p $(@D)
-	@$(LINK) $^ $(CLIENT_LIBRARIES) -lgeos_c -lbox2d -lstdc++ -lm -o $@
+	@$(LINK) $^ $(CLIENT_LIBRARIES) -lgeos_c -lhiredis -lpq -lbox2d -lstdc++ -lm -o $@
 
 bench:
-	@$(PACKAGES) install build bench
+	@$(PACKAGES) install build optional bench peers
 	@$(MAKE) $(SUBMAKE_FLAGS) all $(BUILD)/tests/bench/bench
-	@$(BUILD)/tests/bench/bench $(BUILD)/hitgridd '$(DATA)' $(WORKLOADS)
+	@PYTHONPATH=tests/support $(PYTHON) -B tests/bench/run.py $(BUILD)/tests/bench/bench \
+		$(BUILD)/hitgridd '$(DATA)' $(WORKLOADS)
 
 soak:
 	@PYTHON='$(PYTHON)' $(PACKAGES) install build optional test

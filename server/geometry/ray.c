@@ -91,8 +91,17 @@ static void cast_at_run(struct run_search *search, const struct path *path, cons
     cast->at_line = path->radius == 0 && path->polygon == NO_POLYGON &&
                     (count > 2 || !point_equal(run[0], run[1]));
     if (path->radius == 0) {
-        for (size_t i = 1; i < count; i++)
-            cast_at_edge(cast, run[i - 1], run[i]);
+        /* Most edges lie wholly to one side. */
+        double last = orient(cast->ray.from, cast->ray.to, run[0]);
+        uint64_t straddling = 0;
+        for (size_t i = 1; i < count; i++) {
+            double side = orient(cast->ray.from, cast->ray.to, run[i]);
+            straddling |= (uint64_t)((lesser(last, side) <= 0) & (greater(last, side) >= 0)) << i;
+            last = side;
+        }
+        for (; straddling; straddling &= straddling - 1)
+            cast_at_edge(cast, run[__builtin_ctzll(straddling) - 1],
+                         run[__builtin_ctzll(straddling)]);
         return;
     }
     cast_at_circle(cast, run[0], path->radius);

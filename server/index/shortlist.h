@@ -14,11 +14,6 @@ struct shortlist {
     size_t count, taken;
 };
 
-static inline double reach_of(const struct search *search)
-{
-    return search->radius * (1 + ROUNDING_SLACK);
-}
-
 static inline void shortlist_offer(struct shortlist *list, uint32_t name, double gap, bool wanted)
 {
     list->gaps[list->count] = gap;
@@ -41,7 +36,7 @@ static inline bool shortlist_take(struct shortlist *list, const struct search *s
         *name = list->names[best];
         list->gaps[best] = list->gaps[first];
         list->names[best] = list->names[first];
-        if (gap <= reach_of(search))
+        if (gap <= search_reach(search))
             return true;
         if (sorting)
             break;

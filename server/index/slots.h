@@ -31,6 +31,11 @@ struct search {
     double swell; /* Every circle counts as larger by this share of its radius. */
 };
 
+static inline double search_reach(const struct search *search)
+{
+    return search->radius * (1 + ROUNDING_SLACK);
+}
+
 /* Items are small numbers, each in the grid at most once. They start out marked. */
 void slots_insert(struct slots *slots, uint32_t item, struct circle circle);
 void slots_remove(struct slots *slots, uint32_t item);
@@ -56,14 +61,6 @@ void slots_search(const struct slots *slots, struct search *search);
  */
 void slots_sweep(const struct slots *slots, struct search *search, struct point direction,
                  double width);
-
-/*
- * A hint for the processor ahead of searches at these points. Each of `nearest` becomes an item
- * that the search there is likely to visit, or UINT32_MAX.
- */
-#define SLOTS_FORESIGHT 16
-void slots_foresee(const struct slots *slots, const struct point *points, size_t count,
-                   uint32_t *nearest);
 
 /* The size of the cell that holds an item. */
 double slots_cell_size(const struct slots *slots, uint32_t item);

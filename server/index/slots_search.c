@@ -8,7 +8,7 @@ static void search_bucket(const struct bucket *bucket, struct search *search)
             return;
         struct shortlist list;
         list.count = list.taken = 0;
-        double reach = reach_of(search);
+        double reach = search_reach(search);
         double spread = 1 + search->swell;
         for (uint32_t i = start; i < end; i++) {
             const struct slot *slot = &bucket->slots[i];
@@ -37,10 +37,10 @@ static void search_tile(const struct tile *tile, struct search *search)
     double spread = 1 + search->swell;
     unsigned home = tile_cell_at(tile, search->centre);
     double depth = box_depth(tile_cell_box(tile, home), search->centre);
-    if (cells & cell_bit(home) && -depth - spread * tile->cells[home].reach <= reach_of(search))
+    if (cells & cell_bit(home) && -depth - spread * tile->cells[home].reach <= search_reach(search))
         search_cell(&tile->cells[home], search);
 
-    double reach = reach_of(search);
+    double reach = search_reach(search);
     if (depth > reach + spread * tile->reach)
         return;
     cells &= ~cell_bit(home) &
@@ -69,37 +69,4 @@ void slots_search(const struct slots *slots, struct search *search)
 {
     if (search->marked_only ? slots_any_marked(slots) : slots->root != NULL)
         search_tile(slots->root, search);
-}
-
-static uint32_t likely_item(const struct bucket *bucket, struct point p)
-{
-    uint32_t item = UINT32_MAX;
-    double least = INFINITY;
-    for (uint32_t i = 0; bucket && i < bucket->count && i < TILE_CELLS; i++) {
-        struct point offset = point_sub(bucket->slots[i].centre, p);
-        double squared = point_dot(offset, offset);
-        item = squared < least ? bucket->slots[i].item : item;
-        least = lesser(squared, least);
-    }
-    return item;
-}
-
-void slots_foresee(const struct slots *slots, const struct point *points, size_t count,
-                   uint32_t *nearest)
-{
-    const struct bucket *buckets[SLOTS_FORESIGHT];
-    for (size_t i = 0; i < count; i++) {
-        buckets[i] = NULL;
-        for (const struct tile *tile = slots->root; tile;) {
-            const struct cell *cell = &tile->cells[tile_cell_at(tile, points[i])];
-            buckets[i] = cell->bucket;
-            tile = cell->finer;
-        }
-        if (buckets[i]) {
-            __builtin_prefetch(buckets[i]);
-            __builtin_prefetch(buckets[i]->slots + 2);
-        }
-    }
-    for (size_t i = 0; i < count; i++)
-        nearest[i] = likely_item(buckets[i], points[i]);
 }

@@ -42,7 +42,7 @@ static void sweep_tile(const struct tile *tile, const struct sweep *sweep)
         double margin = tile->cells[cell].reach + sweep->width;
         double gap = box_entry(box_grown(tile_cell_box(tile, cell), margin), search->centre,
                                sweep->direction);
-        if (gap <= reach_of(search)) {
+        if (gap <= search_reach(search)) {
             __builtin_prefetch(tile->cells[cell].bucket);
             shortlist_offer(&list, cell, gap, true);
         }

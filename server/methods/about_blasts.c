@@ -56,7 +56,7 @@ static enum step find_hits(struct task *task)
             return STEP_DONE;
         }
     }
-    if (!query_within(&query, state->blast.centre, state->blast.radius))
+    if (!query_within(&query, state->blast.centre, state->blast.radius, NULL))
         return inquiry_is_sound(call) ? STEP_WORKER : STEP_DONE;
     pack_array(&call->out, call->found.hit_count);
     task_next(task, expose_hits);

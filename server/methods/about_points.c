@@ -64,12 +64,18 @@ static size_t answer_closest(struct call *call, const struct query *query, size_
 static size_t answer_within(struct call *call, const struct query *query, size_t most)
 {
     struct point points[QUERY_BLOCK];
+    struct prospects prospects[PROSPECT_BLOCK];
     size_t done = 0;
+    bool foresees = call->inquiry.radius < INFINITY;
+    most = most < PROSPECT_BLOCK ? most : PROSPECT_BLOCK;
     if (!read_block(call, 1, "point", points, most))
         return 0;
+    if (foresees)
+        query_foresee_within(query, points, most, call->inquiry.radius, prospects);
     for (; done < most && !task_should_pause(call_task(call)) && !call->out.failure; done++) {
         size_t start = call->out.size;
-        if (!query_within(query, points[done], call->inquiry.radius))
+        if (!query_within(query, points[done], call->inquiry.radius,
+                          foresees ? &prospects[done] : NULL))
             break;
         pack_array(&call->out, call->found.hit_count);
         for (size_t i = 0; i < call->found.hit_count; i++)
@@ -84,15 +90,21 @@ static size_t answer_raycast(struct call *call, const struct query *query, size_
 {
     struct point from[QUERY_BLOCK];
     struct point to[QUERY_BLOCK];
+    struct ray rays[PROSPECT_BLOCK];
+    struct prospects prospects[PROSPECT_BLOCK];
     size_t done = 0;
+    most = most < PROSPECT_BLOCK ? most : PROSPECT_BLOCK;
     if (!admit_flat(query->set->space, "raycast", call_error(call)) ||
         !read_block(call, 1, "from point", from, most) ||
         !read_block(call, 2, "to point", to, most))
         return 0;
+    for (size_t i = 0; i < most; i++)
+        rays[i] = ray_between(from[i], to[i]);
+    query_foresee_rays(query, rays, most, prospects);
     for (; done < most && !task_should_pause(call_task(call)); done++) {
         size_t start = call->out.size;
         struct ray_hit first;
-        query_raycast(query, from[done], to[done], &first);
+        query_raycast(query, &rays[done], &prospects[done], &first);
         const struct hit hit = {first.body, {first.impact.distance, first.impact.point}};
         inquiry_pack_hit(call, &hit, (double[]){first.impact.normal.x, first.impact.normal.y}, 2);
         if (!inquiry_keep(call, start))

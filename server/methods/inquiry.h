@@ -55,6 +55,14 @@ static inline void inquiry_pack_id(struct call *call, const struct body *body)
 
 static inline void inquiry_pack_ids(struct call *call, size_t first, size_t end)
 {
+    struct buffer *out = &call->out;
+    if (end - first <= 1 && !call->inquiry.props &&
+        out->capacity - out->size > MAX_NAME_BYTES + 9) {
+        char *at = put_short_array(out->data + out->size, end - first);
+        at = end > first ? put_id(at, call->found.bodies[first]) : at;
+        out->size = (size_t)(at - out->data);
+        return;
+    }
     pack_array(&call->out, end - first);
     for (size_t i = first; i < end; i++)
         inquiry_pack_id(call, call->found.bodies[i]);
@@ -69,13 +77,15 @@ static inline void inquiry_pack_hit(struct call *call, const struct hit *hit, co
         pack_nil(out);
         return;
     }
-    pack_array(out, 4 + more_count + call->inquiry.props);
-    body_pack_id(out, hit->body);
-    pack_double(out, hit->nearest.distance);
-    pack_double(out, hit->nearest.point.x);
-    pack_double(out, hit->nearest.point.y);
+    if (!buffer_reserve(out, 1 + hit->body->wire_id_size + 9 * (3 + more_count)))
+        return;
+    char *at = put_id(put_short_array(out->data + out->size, 4 + more_count + call->inquiry.props),
+                      hit->body);
+    at = put_double(put_double(put_double(at, hit->nearest.distance), hit->nearest.point.x),
+                    hit->nearest.point.y);
     for (size_t i = 0; i < more_count; i++)
-        pack_double(out, more[i]);
+        at = put_double(at, more[i]);
+    out->size = (size_t)(at - out->data);
     inquiry_pack_props(call, hit->body);
 }
 

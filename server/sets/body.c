@@ -13,7 +13,8 @@ struct body *body_new(const struct id *id, struct text props)
     else
         pack_uint(&wire_id, id->number);
 
-    struct body *body = mem_alloc(sizeof *body + wire_id.size + props.size);
+    size_t tail = wire_id.size + props.size;
+    struct body *body = mem_alloc(sizeof *body + (tail < SHORT_ID ? SHORT_ID : tail));
     if (!body)
         return NULL;
     *body = (struct body){.pose = {.cosine = 1},

@@ -7,6 +7,9 @@
 #include "geometry/shape.h"
 #include "sets/id.h"
 
+/* A body's tail can be read this far, so a short id is copied as one word. */
+#define SHORT_ID 8
+
 struct body {
     struct shape *shape; /* Owned. NULL for a bare point at the position. */
     struct pose pose;
@@ -62,12 +65,11 @@ static inline struct solid body_solid(const struct body *body)
     return (struct solid){body->shape ? body->shape : shape_origin, &body->pose};
 }
 
-/* A hint for the processor, ahead of measuring the body and naming it. */
-static inline void body_prefetch(const struct body *body)
+/* A hint for the processor, ahead of measuring the body. */
+static inline void body_prefetch_shape(const struct body *body)
 {
     const char *shape = (const char *)body_solid(body).shape;
-    __builtin_prefetch(body->tail);
-    for (size_t offset = 0; offset <= 128; offset += 64)
+    for (size_t offset = 0; offset <= 192; offset += 64)
         __builtin_prefetch(shape + offset);
 }
 

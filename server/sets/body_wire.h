@@ -50,6 +50,15 @@ static inline void body_pack_id(struct buffer *out, const struct body *body)
     buffer_append(out, body_wire_id(body).bytes, body_wire_id(body).size);
 }
 
+/* Where there is room for it, and for SHORT_ID bytes at least. Returns its end. */
+static inline char *put_id(char *at, const struct body *body)
+{
+    memcpy(at, body->tail, SHORT_ID);
+    if (body->wire_id_size > SHORT_ID)
+        memcpy(at, body->tail, body->wire_id_size);
+    return at + body->wire_id_size;
+}
+
 static inline void body_pack_props(struct buffer *out, const struct body *body)
 {
     buffer_append(out, body_props(body).bytes, body_props(body).size);

@@ -9,6 +9,8 @@
 #define LONG_ANSWERS 4096
 #define LONG_WORK 200000
 
+#define PREFETCHED 16 /* Bodies for one search. */
+
 struct probe {
     struct search search;
     const struct query *query;
@@ -130,59 +132,68 @@ static void try_closer(struct search *search, uint32_t item)
     }
 }
 
-static struct hit closest_to(const struct query *query, struct point p, struct point located,
-                             uint32_t word, double radius)
+/* `prospects` may be NULL. */
+static struct hit closest_to(const struct query *query, struct point p, struct circle around,
+                             uint32_t word, double radius, struct prospects *prospects)
 {
-    const struct space *space = query->set->space;
-    struct probe probe = {
-        {located, space->reach(located, radius), false, query->budget, try_closer, 0},
-        query,
-        p,
-        .best.nearest.distance = radius};
+    struct probe probe = {{around.centre, around.radius, false, query->budget, try_closer, 0},
+                          query,
+                          p,
+                          .best.nearest.distance = radius};
     /* Inside a zone the answer is that zone, unless a body that the raster left out ties. */
     query->found->count = 0;
     keep_zones(&probe, word);
     if (query->found->count > 0) {
         probe.best = (struct hit){query->found->bodies[0], {0, p}};
         probe.search.radius = 0;
-        probe.search.marked_only = !space_on_seam(space, p);
+        probe.search.marked_only = !space_on_seam(query->set->space, p);
     }
-    slots_search(&query->set->slots, &probe.search);
+    if (!prospects || !prospects_visit(prospects, &probe.search))
+        slots_search(&query->set->slots, &probe.search);
     return probe.best;
 }
 
-/* Starts loading the bodies that are likely to be nearest, then their shapes. */
-static void foresee(const struct set *set, const struct point *points, size_t count)
+void query_prefetch(const struct set *set, const struct prospects *each, size_t count)
 {
-    uint32_t items[SLOTS_FORESIGHT];
-    const struct body *bodies[SLOTS_FORESIGHT];
+    const struct body *bodies[PROSPECT_BLOCK * PREFETCHED];
     size_t found = 0;
-    slots_foresee(&set->slots, points, count, items);
     for (size_t i = 0; i < count; i++) {
-        if (items[i] != NO_ITEM)
-            bodies[found++] = set->roster.bodies[items[i]];
+        for (size_t k = 0; k < each[i].count && k < PREFETCHED; k++)
+            bodies[found++] = set->roster.bodies[each[i].items[k]];
+    }
+    for (size_t i = 0; i < found; i++) {
+        __builtin_prefetch(bodies[i]);
+        __builtin_prefetch(bodies[i]->tail);
     }
     for (size_t i = 0; i < found; i++)
-        body_prefetch(bodies[i]);
+        body_prefetch_shape(bodies[i]);
 }
 
 size_t query_closest(const struct query *query, const struct point *points, size_t count,
                      double radius, struct hit *hits)
 {
+    const struct set *set = query->set;
     uint32_t words[QUERY_BLOCK];
-    struct point located[QUERY_BLOCK];
-    locate(query->set, points, count, words);
+    struct circle around[QUERY_BLOCK];
+    struct prospects prospects[PROSPECT_BLOCK];
+    bool mostly_zones = set->raster && 2 * set->zone_count > set->roster.count;
+    locate(set, points, count, words);
     for (size_t i = 0; i < count; i++)
-        located[i] = query->set->space->locate(points[i]);
+        around[i] = space_around(set->space, points[i], radius);
     query->found->out_of_memory = false;
     size_t done = 0;
     uint64_t enough = query->budget->spent + LONG_WORK;
     for (; done < count && query->budget->spent < enough; done++) {
-        size_t left = count - done;
-        if (done % SLOTS_FORESIGHT == 0 && left > 1)
-            foresee(query->set, located + done, left < SLOTS_FORESIGHT ? left : SLOTS_FORESIGHT);
-        hits[done] = closest_to(query, points[done], located[done], words[done], radius);
-        if (!budget_spend(query->budget, 8))
+        size_t place = done % PROSPECT_BLOCK;
+        if (place == 0 && !mostly_zones) {
+            size_t block = count - done < PROSPECT_BLOCK ? count - done : PROSPECT_BLOCK;
+            prospects_around(&set->slots, around + done, block,
+                             query->filter->active ? AIM_NEARBY : AIM_NEAREST, prospects);
+            query_prefetch(set, prospects, block);
+        }
+        hits[done] = closest_to(query, points[done], around[done], words[done], radius,
+                                mostly_zones ? NULL : &prospects[place]);
+        if (!budget_spend(query->budget, PROSPECT_COST))
             break;
     }
     return query->found->out_of_memory ? 0 : done;

@@ -4,10 +4,12 @@
 
 #include "base/mem.h"
 #include "geometry/exposure.h"
+#include "index/prospects.h"
 #include "sets/filter.h"
 #include "sets/set.h"
 
 #define QUERY_BLOCK RASTER_BLOCK
+#define PROSPECT_COST 32
 
 /* Scratch space, worth keeping from one query to the next. All zero is empty. */
 struct body_list {
@@ -50,16 +52,26 @@ struct ray_hit {
     struct impact impact;
 };
 
-/* These three return false if the budget or memory ran out. */
+/* Starts loading the bodies and shapes of a block of searches. */
+void query_prefetch(const struct set *set, const struct prospects *each, size_t count);
+
+/* Each readies up to PROSPECT_BLOCK calls of query_within, or of query_raycast. */
+void query_foresee_within(const struct query *query, const struct point *points, size_t count,
+                          double radius, struct prospects *each);
+void query_foresee_rays(const struct query *query, const struct ray *rays, size_t count,
+                        struct prospects *each);
+
+/* These three return false if the budget or memory ran out. `prospects` may be NULL. */
 
 /* Fills query->found->hits, by distance and then id. */
-bool query_within(const struct query *query, struct point p, double radius);
+bool query_within(const struct query *query, struct point p, double radius,
+                  const struct prospects *prospects);
 
 /* Fills query->found with the bodies that touch the solid, in id order. */
 bool query_overlaps(const struct query *query, struct solid solid);
 
 /* The first body along the segment; of several, the first by id. */
-bool query_raycast(const struct query *query, struct point from, struct point to,
+bool query_raycast(const struct query *query, const struct ray *ray, struct prospects *prospects,
                    struct ray_hit *hit);
 
 /* Fills query->found with the bodies that may meet a circle on the map, in no order. */

@@ -20,6 +20,7 @@ static void gather(struct search *search, uint32_t item)
     const struct body *body = query_candidate(query, item);
     if (body) {
         __builtin_prefetch(body);
+        __builtin_prefetch(body->tail);
         body_list_add(query->found, body);
     }
 }
@@ -31,7 +32,7 @@ void query_near(const struct query *query, struct circle circle, double swell)
     query->found->count = 0;
     slots_search(&query->set->slots, &gatherer.search);
     for (size_t i = 0; i < query->found->count && i < FEW_HITS; i++)
-        body_prefetch(query->found->bodies[i]);
+        body_prefetch_shape(query->found->bodies[i]);
 }
 
 static int compare_hits(const void *first, const void *second)
@@ -91,13 +92,30 @@ static void measure_and_narrow(struct search *search, uint32_t item)
     }
 }
 
-bool query_within(const struct query *query, struct point p, double radius)
+void query_foresee_within(const struct query *query, const struct point *points, size_t count,
+                          double radius, struct prospects *each)
+{
+    struct circle around[PROSPECT_BLOCK] = {0};
+    for (size_t i = 0; i < count; i++)
+        around[i] = space_around(query->set->space, points[i], radius);
+    prospects_around(&query->set->slots, around, count, AIM_ALL, each);
+    query_prefetch(query->set, each, count);
+}
+
+bool query_within(const struct query *query, struct point p, double radius,
+                  const struct prospects *prospects)
 {
     struct body_list *found = query->found;
     struct circle around = space_around(query->set->space, p, radius);
     found->hit_count = 0;
     found->out_of_memory = false;
-    if (query->limit < query->set->roster.count) {
+    if (prospects && around.radius <= prospects->complete) {
+        for (size_t i = 0; i < prospects->count; i++) {
+            const struct body *body = query_candidate(query, prospects->items[i]);
+            if (body)
+                measure(query, body, p, radius);
+        }
+    } else if (query->limit < query->set->roster.count) {
         struct gatherer gatherer = {
             {around.centre, around.radius, false, query->budget, measure_and_narrow, 0},
             query,
@@ -110,7 +128,8 @@ bool query_within(const struct query *query, struct point p, double radius)
             measure(query, found->bodies[i], p, radius);
     }
     keep_nearest(query);
-    return budget_spend(query->budget, 8 + 4 * found->hit_count) && !found->out_of_memory;
+    return budget_spend(query->budget, PROSPECT_COST + 4 * found->hit_count) &&
+           !found->out_of_memory;
 }
 
 bool query_overlaps(const struct query *query, struct solid solid)
@@ -132,7 +151,7 @@ bool query_overlaps(const struct query *query, struct solid solid)
 struct caster {
     struct search search;
     const struct query *query;
-    struct ray ray;
+    const struct ray *ray;
     struct ray_hit best;
 };
 
@@ -142,21 +161,34 @@ static void try_sooner(struct search *search, uint32_t item)
     const struct body *body = query_candidate(caster->query, item);
     const struct body *best = caster->best.body;
     struct impact impact;
-    if (body && ray_hits(&caster->ray, body_solid(body), search->radius, &impact, search->budget) &&
+    if (body && ray_hits(caster->ray, body_solid(body), search->radius, &impact, search->budget) &&
         (!best || impact.distance < search->radius || body_compare(body, best) < 0)) {
         caster->best = (struct ray_hit){body, impact};
         search->radius = impact.distance;
     }
 }
 
-bool query_raycast(const struct query *query, struct point from, struct point to,
+void query_foresee_rays(const struct query *query, const struct ray *rays, size_t count,
+                        struct prospects *each)
+{
+    struct course courses[PROSPECT_BLOCK] = {0};
+    for (size_t i = 0; i < count; i++)
+        courses[i] = (struct course){rays[i].from,
+                                     rays[i].length > 0 ? rays[i].direction : (struct point){1, 0},
+                                     rays[i].length};
+    prospects_along(&query->set->slots, courses, count, each);
+    query_prefetch(query->set, each, count);
+}
+
+bool query_raycast(const struct query *query, const struct ray *ray, struct prospects *prospects,
                    struct ray_hit *hit)
 {
-    struct caster caster = {.query = query, .ray = ray_between(from, to)};
-    caster.search = (struct search){from, caster.ray.length, false, query->budget, try_sooner, 0};
-    slots_sweep(&query->set->slots, &caster.search, caster.ray.direction, 0);
+    struct caster caster = {
+        {ray->from, ray->length, false, query->budget, try_sooner, 0}, query, .ray = ray};
+    if (!prospects || !prospects_visit(prospects, &caster.search))
+        slots_sweep(&query->set->slots, &caster.search, ray->direction, 0);
     *hit = caster.best;
-    return budget_spend(query->budget, 16);
+    return budget_spend(query->budget, 2 * PROSPECT_COST);
 }
 
 struct cover_finder {

@@ -10,6 +10,7 @@
 extern "C" {
 #endif
 
+#define BENCH_ROUNDS 7
 #define BENCH_SEED 20261225
 
 /* One body, in world coordinates. With no geometry it is the circle. */
@@ -40,6 +41,7 @@ struct workload {
     hitgrid_point *ends;     /* Of the rays from the points. */
     hitgrid_motion *motions; /* Steps of one motion for each thing. */
     size_t motion_count;
+    size_t puts_between; /* Things that are put again before each batch. */
 };
 
 /* A body's id is its place in `things`. */
@@ -68,6 +70,10 @@ void *bench_alloc(size_t count, size_t size);
 double bench_nanoseconds(void);
 void bench_sort(double *times, size_t count);
 
+/* A line of the table, from BENCH_ROUNDS times each. A target of 0 is none. */
+void bench_row(const char *name, double *ours, const char *peer, double *theirs, double target,
+               const char *more);
+
 /* `data` is the folder of real data. */
 void workload_counties(struct workload *workload, const char *data);
 void workload_countries(struct workload *workload, const char *data);
@@ -82,6 +88,16 @@ void workload_sites(struct workload *workload, const char *data);
 void workload_million_sites(struct workload *workload, const char *data);
 void workload_city_sites(struct workload *workload, const char *data);
 void workload_earth_city_sites(struct workload *workload, const char *data);
+void workload_clustered(struct workload *workload, const char *data);
+void workload_outlier(struct workload *workload, const char *data);
+void workload_far(struct workload *workload, const char *data);
+void workload_diagonals(struct workload *workload, const char *data);
+void workload_near_diagonals(struct workload *workload, const char *data);
+void workload_identical(struct workload *workload, const char *data);
+void workload_huge(struct workload *workload, const char *data);
+void workload_steady_puts(struct workload *workload, const char *data);
+void workload_scatter(struct workload *workload, size_t count, hitgrid_point min,
+                      hitgrid_point max);
 void workload_arena(struct workload *workload, size_t count, double side, uint64_t seed);
 
 /* Draws new motions, which go on from the last ones. */
@@ -101,6 +117,15 @@ void remote_check(hitgrid *client, hitgrid_status status);
 /* Replaces a set with the workload's things, and returns the bytes that it takes. */
 uint64_t remote_load(hitgrid *client, const char *set, const struct workload *workload);
 struct tally remote_run(hitgrid *client, const char *set, const struct workload *workload);
+
+void remote_count(const hitgrid_reply *reply, struct tally *tally);
+void remote_drop(hitgrid *client, const char *set);
+
+/* Waits until the server has stopped freeing and indexing in the background. */
+void remote_settle(hitgrid *client);
+
+void singles_run(const char *address, const char *data, bool pipelined, bool lone);
+void growth_run(hitgrid *client);
 
 /* Plays many matches at once, and prints how long their ticks took. */
 void matches_run(const char *address, const char *data);

@@ -9,10 +9,11 @@
 #include "bench.h"
 
 #define NODE_CAPACITY 6 /* Quicker than the default of 10. */
-#define MOST_CANDIDATES 256
+#define MOST_CANDIDATES 16384
 
 struct part {
     size_t id;
+    bool has_siblings;
     struct thing thing;
     GEOSGeometry *envelope; /* Of a circle, which GEOS does not have. */
     const GEOSPreparedGeometry *prepared;
@@ -66,7 +67,7 @@ static void *prepare(const struct workload *workload)
         const struct thing *thing = &workload->things[order[i]];
         for (size_t k = 0; k < parts_of(thing); k++) {
             struct part *part = &peer->parts[peer->part_count++];
-            *part = (struct part){.id = order[i], .thing = *thing};
+            *part = (struct part){order[i], parts_of(thing) > 1, .thing = *thing};
             if (thing->geometry) {
                 part->thing.geometry = (GEOSGeometry *)GEOSGetGeometryN(thing->geometry, (int)k);
                 part->prepared = GEOSPrepare(part->thing.geometry);
@@ -102,7 +103,7 @@ static void note_if_holding(void *item, void *context)
 {
     struct forest *peer = context;
     const struct part *part = item;
-    for (size_t i = 0; i < peer->count; i++) {
+    for (size_t i = 0; part->has_siblings && i < peer->count; i++) {
         if (peer->found[i].part->id == part->id)
             return;
     }
@@ -171,8 +172,11 @@ static int measure(const void *first, const void *second, double *distance, void
 {
     const struct forest *peer = context;
     const struct part *part = first == context ? second : first;
-    *distance =
-        gap_to(part, peer->workload->points[peer->current]) * (1 + (double)part->id * 1e-15);
+    if (part->thing.geometry)
+        return GEOSDistance_r(peer->context, part->thing.geometry,
+                              peer->probes[peer->current].point, distance);
+    *distance = gap_to(part, peer->workload->points[peer->current]);
+    *distance *= part->thing.radius == 0 ? 1 + (double)part->id * 1e-15 : 1;
     return 1;
 }
 

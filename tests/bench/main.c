@@ -9,7 +9,6 @@
 #include "bench.h"
 #include "tests/support/daemon.h"
 
-#define ROUNDS 7
 #define SET "bench"
 #define MOST_PEERS 2
 
@@ -19,20 +18,29 @@ static const struct entry {
     bool needs_data;
     double target;
     const struct peer *peers[MOST_PEERS];
+    double megabytes; /* The target for the set, if it has one. */
 } entries[] = {
-    {"counties", workload_counties, true, 10, {&geos_peer}},
-    {"countries", workload_countries, true, 15, {&geos_peer}},
-    {"borders", workload_borders, true, 10, {&geos_peer}},
-    {"closest", workload_closest, false, 5, {&geos_peer, &box2d_peer}},
-    {"within", workload_within, false, 2, {&geos_peer, &box2d_peer}},
-    {"rays", workload_rays, false, 5, {&box2d_peer}},
-    {"moves", workload_moves, false, 1.5, {&box2d_peer}},
-    {"towers", workload_towers, true, 10, {&geos_peer}},
-    {"countries-earth", workload_earth_countries, true, 1 / 1.3, {&planar_peer}},
-    {"voronoi", workload_sites, false, 3, {&geos_voronoi_peer}},
-    {"voronoi-cities", workload_city_sites, true, 3, {&geos_voronoi_peer}},
-    {"voronoi-earth", workload_earth_city_sites, true, 0.1, {&planar_peer}},
-    {"voronoi-million", workload_million_sites, false, 3, {&geos_voronoi_peer}},
+    {"counties", workload_counties, true, 10, {&geos_peer}, 20},
+    {"countries", workload_countries, true, 15, {&geos_peer}, 40},
+    {"borders", workload_borders, true, 10, {&geos_peer}, 0},
+    {"closest", workload_closest, false, 5, {&geos_peer, &box2d_peer}, 30},
+    {"within", workload_within, false, 2, {&geos_peer, &box2d_peer}, 0},
+    {"rays", workload_rays, false, 5, {&box2d_peer}, 0},
+    {"moves", workload_moves, false, 1.5, {&box2d_peer}, 0},
+    {"towers", workload_towers, true, 10, {&geos_peer}, 0},
+    {"countries-earth", workload_earth_countries, true, 1 / 1.3, {&planar_peer}, 0},
+    {"voronoi", workload_sites, false, 3, {&geos_voronoi_peer}, 0},
+    {"voronoi-cities", workload_city_sites, true, 3, {&geos_voronoi_peer}, 0},
+    {"voronoi-earth", workload_earth_city_sites, true, 0.1, {&planar_peer}, 0},
+    {"voronoi-million", workload_million_sites, false, 3, {&geos_voronoi_peer}, 0},
+    {"clustered", workload_clustered, false, 1, {&geos_peer}, 0},
+    {"outlier", workload_outlier, false, 1, {&geos_peer}, 0},
+    {"far", workload_far, false, 1, {&geos_peer}, 0},
+    {"diagonals", workload_diagonals, false, 1, {&geos_peer}, 0},
+    {"near-diagonals", workload_near_diagonals, false, 1, {&geos_peer}, 0},
+    {"identical", workload_identical, false, 1, {&geos_peer}, 0},
+    {"huge", workload_huge, false, 1, {&geos_peer}, 0},
+    {"steady-puts", workload_steady_puts, true, 1, {&geos_peer}, 0},
 };
 
 struct contest {
@@ -41,7 +49,7 @@ struct contest {
     hitgrid *client;
     void *states[MOST_PEERS];
     struct tally tally;
-    double ours[ROUNDS], theirs[MOST_PEERS][ROUNDS];
+    double ours[BENCH_ROUNDS], theirs[MOST_PEERS][BENCH_ROUNDS];
 };
 
 void bench_fail(const char *what, const char *why)
@@ -77,10 +85,11 @@ void bench_sort(double *times, size_t count)
 
 static double print_times(double *times)
 {
-    bench_sort(times, ROUNDS);
-    int width = printf("%.0f (%.0f-%.0f)", times[ROUNDS / 2], times[0], times[ROUNDS - 1]);
-    printf("%*s", 20 - width, "");
-    return times[ROUNDS / 2];
+    bench_sort(times, BENCH_ROUNDS);
+    int width =
+        printf("%.0f (%.0f-%.0f)", times[BENCH_ROUNDS / 2], times[0], times[BENCH_ROUNDS - 1]);
+    printf("%*s", width < 28 ? 28 - width : 1, "");
+    return times[BENCH_ROUNDS / 2];
 }
 
 static bool is_near(uint64_t ours, uint64_t theirs, double tolerance)
@@ -112,19 +121,29 @@ static void play_round(struct contest *contest, size_t round)
     }
 }
 
-/* A line for each peer. */
+void bench_row(const char *name, double *ours, const char *peer, double *theirs, double target,
+               const char *more)
+{
+    printf("%-17s", name);
+    double our_time = print_times(ours);
+    printf("%-8s", peer);
+    double ratio = print_times(theirs) / our_time;
+    printf(target > 0 ? "%8.2f %6.2f %-6s" : "%8.2f", ratio, target,
+           ratio < target ? "missed" : "");
+    printf("%s\n", more);
+    fflush(stdout);
+}
+
 static void print_contest(struct contest *contest, uint64_t bytes)
 {
     const struct entry *entry = contest->entry;
-    for (size_t i = 0; i < MOST_PEERS && entry->peers[i]; i++) {
-        printf("%-17s%-9zu%-9llu", entry->name, size_of(&contest->workload),
-               (unsigned long long)contest->tally.hits);
-        double ours = print_times(contest->ours);
-        printf("%-7s", entry->peers[i]->name);
-        double ratio = print_times(contest->theirs[i]) / ours;
-        printf("%5.2fx %5.2fx %7.1f\n", ratio, entry->target, (double)bytes / 1e6);
-    }
-    fflush(stdout);
+    double megabytes = (double)bytes / 1e6;
+    char memory[64];
+    snprintf(memory, sizeof memory, entry->megabytes > 0 ? "%7.1f (target %.0f%s)" : "%7.1f",
+             megabytes, entry->megabytes, megabytes > entry->megabytes ? ", missed" : "");
+    for (size_t i = 0; i < MOST_PEERS && entry->peers[i]; i++)
+        bench_row(entry->name, contest->ours, entry->peers[i]->name, contest->theirs[i],
+                  entry->target, memory);
 }
 
 static void run(const struct entry *entry, hitgrid *client, const char *data)
@@ -136,7 +155,7 @@ static void run(const struct entry *entry, hitgrid *client, const char *data)
     for (size_t i = 0; i < MOST_PEERS && entry->peers[i]; i++)
         contest.states[i] = entry->peers[i]->prepare(workload);
     /* The first go at round 0 does not count: GEOS builds its indexes on first use. */
-    for (size_t turn = 0; turn <= ROUNDS; turn++) {
+    for (size_t turn = 0; turn <= BENCH_ROUNDS; turn++) {
         workload_advance(workload);
         play_round(&contest, turn > 0 ? turn - 1 : 0);
     }
@@ -149,6 +168,8 @@ static void run(const struct entry *entry, hitgrid *client, const char *data)
     for (size_t i = 0; i < MOST_PEERS && entry->peers[i]; i++)
         entry->peers[i]->release(contest.states[i]);
     workload_free(workload);
+    remote_drop(client, SET);
+    remote_settle(client);
 }
 
 static bool is_chosen(const char *name, int argc, char **argv)
@@ -196,10 +217,11 @@ static void print_machine(void)
     const char *model = strstr(line, ": ") ? strstr(line, ": ") + 2 : "unknown processor";
     printf("%.*s, %d cores; GEOS %s\n", (int)strcspn(model, "\n"), model, CPU_COUNT(&allowed),
            GEOSversion());
-    printf("Nanoseconds a point, ray, move or site: the median of %d rounds (least-most)\n\n",
-           ROUNDS);
-    printf("%-17s%-9s%-9s%-20s%-27s%6s %6s %7s\n", "workload", "count", "hits", "hitgrid, TCP",
-           "peer, in process", "ratio", "target", "set MB");
+    printf(
+        "Nanoseconds a point, ray, move, site or request: the median of %d rounds (least-most)\n\n",
+        BENCH_ROUNDS);
+    printf("%-17s%-28s%-36s%8s %6s %13s\n", "workload", "hitgrid, TCP", "peer", "ratio", "target",
+           "set MB");
 }
 
 int main(int argc, char **argv)
@@ -218,6 +240,11 @@ int main(int argc, char **argv)
         else if (chosen)
             run(&entries[i], client, argv[2]);
     }
+    bool pipelined = is_chosen("pipeline", argc, argv);
+    if ((pipelined || is_chosen("latency", argc, argv)) && *argv[2])
+        singles_run(daemon.address, argv[2], pipelined, is_chosen("latency", argc, argv));
+    if (is_chosen("growth", argc, argv))
+        growth_run(client);
     if (is_chosen("matches", argc, argv))
         matches_run(daemon.address, argv[2]);
     if (is_chosen("lookup", argc, argv) && *argv[2])

@@ -1,6 +1,7 @@
 /* hitgrid over TCP, through the public library. */
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "bench.h"
 
@@ -58,7 +59,8 @@ static void shape_release(const hitgrid_shape *shape)
 }
 
 /* A body has its shape about its position, as a game would send it. Zones have no position. */
-static void put_thing(hitgrid *client, const struct workload *workload, size_t index)
+static void put_thing(hitgrid *client, const char *set, const struct workload *workload,
+                      size_t index)
 {
     const struct thing *thing = &workload->things[index];
     const hitgrid_point origin = {0, 0};
@@ -71,7 +73,7 @@ static void put_thing(hitgrid *client, const struct workload *workload, size_t i
         shape = shape_of(thing->geometry, thing->centre);
     body.shape = thing->geometry || thing->radius > 0 ? &shape : NULL;
     body.position = thing->centre;
-    remote_check(client, hitgrid_put(client, SPARE, &body, 1, NULL));
+    remote_check(client, hitgrid_put(client, set, &body, 1, NULL));
     if (thing->geometry)
         shape_release(&shape);
 }
@@ -89,8 +91,11 @@ uint64_t remote_load(hitgrid *client, const char *set, const struct workload *wo
 {
     const hitgrid_set_options options = {workload->space, .keep = HITGRID_KEEP_MEMORY};
     remote_check(client, hitgrid_create(client, SPARE, &options, NULL));
-    for (size_t i = 0; i < workload->thing_count; i++)
-        put_thing(client, workload, i);
+    for (size_t i = 0; i < workload->thing_count; i++) {
+        put_thing(client, SPARE, workload, i);
+        for (bool full = hitgrid_pending(client) == BATCH; full && hitgrid_pending(client) > 0;)
+            hitgrid_reply_free(remote_collect(client));
+    }
     remote_check(client, hitgrid_rename(client, SPARE, set, HITGRID_KEEP_MEMORY, NULL));
     while (hitgrid_pending(client) > 0)
         hitgrid_reply_free(remote_collect(client));
@@ -101,7 +106,24 @@ uint64_t remote_load(hitgrid *client, const char *set, const struct workload *wo
     return bytes;
 }
 
-static void count_hits(const hitgrid_reply *reply, struct tally *tally)
+void remote_drop(hitgrid *client, const char *set)
+{
+    remote_check(client, hitgrid_drop(client, set, NULL));
+    hitgrid_reply_free(remote_collect(client));
+}
+
+void remote_settle(hitgrid *client)
+{
+    for (uint64_t before = 1, bytes = 0; bytes != before; usleep(20000)) {
+        remote_check(client, hitgrid_stats(client, NULL));
+        hitgrid_reply *reply = remote_collect(client);
+        before = bytes;
+        bytes = hitgrid_reply_field(reply, "memory_bytes")->number;
+        hitgrid_reply_free(reply);
+    }
+}
+
+void remote_count(const hitgrid_reply *reply, struct tally *tally)
 {
     size_t points = hitgrid_reply_count(reply);
     for (size_t point = 0; point < points; point++) {
@@ -159,9 +181,13 @@ struct tally remote_run(hitgrid *client, const char *set, const struct workload 
     bool moving = workload->question == ASK_MOVES;
     size_t total = moving ? workload->motion_count : workload->point_count;
     size_t sent = 0;
+    static size_t next_put;
     while (sent < total || hitgrid_pending(client) > 0) {
-        while (sent < total && hitgrid_pending(client) < IN_FLIGHT) {
+        while (sent < total &&
+               hitgrid_pending(client) <= (IN_FLIGHT - 1) * (1 + workload->puts_between)) {
             size_t count = total - sent < BATCH ? total - sent : BATCH;
+            for (size_t i = 0; i < workload->puts_between; i++)
+                put_thing(client, set, workload, (next_put += 37) % workload->thing_count);
             remote_check(client, ask(client, set, workload, sent, count));
             sent += count;
         }
@@ -169,7 +195,7 @@ struct tally remote_run(hitgrid *client, const char *set, const struct workload 
         if (moving)
             tally.hits += hitgrid_reply_count(reply);
         else
-            count_hits(reply, &tally);
+            remote_count(reply, &tally);
         hitgrid_reply_free(reply);
     }
     return tally;
@@ -193,8 +219,7 @@ static struct tally run_planar(void *planar)
 
 static void release_planar(void *planar)
 {
-    remote_check(planar_client, hitgrid_drop(planar_client, "planar", NULL));
-    hitgrid_reply_free(remote_collect(planar_client));
+    remote_drop(planar_client, "planar");
     free(planar);
 }
 

@@ -69,7 +69,7 @@ static hitgrid_point *read_cities(const char *folder, size_t *count)
     return cities;
 }
 
-static void scatter(struct workload *workload, size_t count, hitgrid_point min, hitgrid_point max)
+void workload_scatter(struct workload *workload, size_t count, hitgrid_point min, hitgrid_point max)
 {
     struct random random = {BENCH_SEED + 1};
     workload->point_count = count;
@@ -84,7 +84,8 @@ static void scatter_near(struct workload *workload, const hitgrid_point *places,
                          double spread)
 {
     struct random random = {BENCH_SEED + 2};
-    scatter(workload, FEWER_POINTS, hitgrid_xy(-spread, -spread), hitgrid_xy(spread, spread));
+    workload_scatter(workload, FEWER_POINTS, hitgrid_xy(-spread, -spread),
+                     hitgrid_xy(spread, spread));
     for (size_t i = 0; i < workload->point_count; i++) {
         hitgrid_point place = places[random_below(&random, count)];
         workload->points[i].x += place.x;
@@ -95,7 +96,7 @@ static void scatter_near(struct workload *workload, const hitgrid_point *places,
 void workload_counties(struct workload *workload, const char *data)
 {
     read_zones(workload, data, "us-counties.geojson");
-    scatter(workload, MANY_POINTS, hitgrid_xy(-125, 24), hitgrid_xy(-66, 50));
+    workload_scatter(workload, MANY_POINTS, hitgrid_xy(-125, 24), hitgrid_xy(-66, 50));
 }
 
 void workload_countries(struct workload *workload, const char *data)
@@ -160,7 +161,7 @@ void workload_closest(struct workload *workload, const char *data)
     const double side = 10000;
     (void)data;
     workload_arena(workload, 100000, side, BENCH_SEED);
-    scatter(workload, FEWER_POINTS, hitgrid_xy(0, 0), hitgrid_xy(side, side));
+    workload_scatter(workload, FEWER_POINTS, hitgrid_xy(0, 0), hitgrid_xy(side, side));
 }
 
 void workload_within(struct workload *workload, const char *data)
@@ -247,7 +248,7 @@ void workload_earth_countries(struct workload *workload, const char *data)
 
 static void scatter_sites(struct workload *workload, size_t count)
 {
-    scatter(workload, count, hitgrid_xy(0, 0), hitgrid_xy(10000, 10000));
+    workload_scatter(workload, count, hitgrid_xy(0, 0), hitgrid_xy(10000, 10000));
     workload->question = ASK_VORONOI;
     workload->thing_count = count;
     workload->things = bench_alloc(count, sizeof *workload->things);

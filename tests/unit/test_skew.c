@@ -174,6 +174,14 @@ TEST(identical_polygons_cost_no_more_than_listing_them)
     set_free(set);
 }
 
+static bool cast(const struct query *query, struct point from, struct point to, struct ray_hit *hit)
+{
+    const struct ray ray = ray_between(from, to);
+    struct prospects prospects;
+    query_foresee_rays(query, &ray, 1, &prospects);
+    return query_raycast(query, &ray, &prospects, hit);
+}
+
 TEST(a_ray_pays_for_its_path_up_to_the_first_hit)
 {
     struct set *set = field_of_boxes(150);
@@ -181,10 +189,10 @@ TEST(a_ray_pays_for_its_path_up_to_the_first_hit)
     struct body_list found = {0};
     const struct query query = {set, &(struct filter){0}, SIZE_MAX, &budget, &found};
     struct ray_hit hit;
-    assert_true(query_raycast(&query, (struct point){-1e9, -1e9}, (struct point){1e9, 1e9}, &hit));
+    assert_true(cast(&query, (struct point){-1e9, -1e9}, (struct point){1e9, 1e9}, &hit));
     assert_int_equal(hit.body->id_number, 0);
     assert_in_range(budget.spent, 1, 500);
-    assert_true(query_raycast(&query, (struct point){-1e9, 70.5}, (struct point){1e9, 70.5}, &hit));
+    assert_true(cast(&query, (struct point){-1e9, 70.5}, (struct point){1e9, 70.5}, &hit));
     assert_null(hit.body);
     assert_in_range(budget.spent, 1, 22500 / 8);
     set_free(set);
@@ -196,7 +204,7 @@ TEST(the_nearest_few_and_a_small_overlap_do_not_scan)
     struct budget budget = budget_of(UINT64_MAX);
     struct body_list found = {0};
     const struct query query = {set, &(struct filter){0}, 5, &budget, &found};
-    assert_true(query_within(&query, (struct point){70.5, 70.5}, INFINITY));
+    assert_true(query_within(&query, (struct point){70.5, 70.5}, INFINITY, NULL));
     assert_int_equal(found.hit_count, 5);
     assert_true(query_overlaps(&query, body_solid(set->roster.bodies[5000])));
     assert_int_equal(found.count, 1);

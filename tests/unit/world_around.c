@@ -32,10 +32,14 @@ size_t assert_within_matches_scan(const struct query *query, struct point p, dou
     }
     qsort(hits, count, sizeof *hits, compare_hits);
     count = count < query->limit ? count : query->limit;
-    assert_true(query_within(query, p, radius));
-    assert_int_equal(query->found->hit_count, count);
-    for (size_t i = 0; i < count; i++)
-        assert_same_hit(query->found->hits[i], hits[i], p);
+    struct prospects prospects;
+    query_foresee_within(query, &p, 1, radius, &prospects);
+    for (int foreseen = 0; foreseen < 2; foreseen++) {
+        assert_true(query_within(query, p, radius, foreseen ? &prospects : NULL));
+        assert_int_equal(query->found->hit_count, count);
+        for (size_t i = 0; i < count; i++)
+            assert_same_hit(query->found->hits[i], hits[i], p);
+    }
     free(hits);
     return count;
 }
@@ -94,7 +98,12 @@ bool assert_raycast_matches_scan(const struct query *query, struct point from, s
             best = hit;
     }
     struct ray_hit first;
-    assert_true(query_raycast(query, from, to, &first));
+    struct ray_hit plain;
+    struct prospects prospects;
+    query_foresee_rays(query, &ray, 1, &prospects);
+    assert_true(query_raycast(query, &ray, &prospects, &first) &&
+                query_raycast(query, &ray, NULL, &plain));
+    assert_ptr_equal(plain.body, first.body);
     if (first.body != best.body || (best.body && first.impact.distance != best.impact.distance))
         fail_msg("the ray from %a %a to %a %a stops after %a, not %a, or at another body", from.x,
                  from.y, to.x, to.y, first.impact.distance, best.impact.distance);

@@ -1,0 +1,253 @@
+#include "index/prospects.h"
+
+#include "index/tile.h"
+
+#define MOST_BUCKETS 40
+#define MOST_TILES 24
+#define MOST_SLOTS 512 /* Looked at for one search. */
+#define RAY_CELLS 5    /* How far along a ray to look. */
+
+/* A distance on the Earth's map may be a little less than its reach there. */
+#define MAP_MARGIN 1.01
+
+/* The buckets that one search has to scan. */
+struct harvest {
+    const struct bucket *buckets[MOST_BUCKETS + 1];
+    size_t count, tiles;
+    bool overflowed;
+    struct box box;
+    const struct course *course; /* If set, only cells near its line count. */
+    double slack;
+};
+
+/* Roughly, which is enough to choose where to look first. */
+static inline unsigned rough_lane(double coordinate, double inverse, double origin)
+{
+    return (unsigned)(int)clamp(coordinate * inverse - origin, 0, TILE_SIDE - 1);
+}
+
+static inline const struct cell *rough_cell(const struct tile *tile, struct point p)
+{
+    return &tile->cells[rough_lane(p.y, tile->inverse, tile->origin.y) * TILE_SIDE +
+                        rough_lane(p.x, tile->inverse, tile->origin.x)];
+}
+
+/* Finds the finest tile at each point, a level at a time. */
+static void descend(const struct slots *slots, const struct point *points, size_t count,
+                    const struct tile **tiles, const struct cell **cells)
+{
+    for (size_t i = 0; i < count; i++)
+        tiles[i] = slots->root;
+    for (bool deeper = true; deeper;) {
+        deeper = false;
+        for (size_t i = 0; i < count; i++) {
+            cells[i] = rough_cell(tiles[i], points[i]);
+            __builtin_prefetch(cells[i]);
+        }
+        for (size_t i = 0; i < count; i++) {
+            const struct tile *finer = cells[i]->finer;
+            deeper |= finer != NULL;
+            tiles[i] = finer ? finer : tiles[i];
+        }
+    }
+}
+
+static inline void prefetch_bucket(const struct bucket *bucket)
+{
+    for (size_t offset = 0; offset <= 128; offset += 64)
+        __builtin_prefetch((const char *)bucket + offset);
+}
+
+/* In two shifts, as one of 64 is undefined. */
+static inline uint64_t rows_below(int row)
+{
+    return (UINT64_C(1) << (TILE_SIDE / 2 * row) << (TILE_SIDE / 2 * row)) - 1;
+}
+
+static inline uint64_t cells_near(const struct tile *tile, struct box box)
+{
+    struct box near = box_grown(box, tile->reach);
+    struct point low = point_sub(point_scale(near.min, tile->inverse), tile->origin);
+    struct point high = point_sub(point_scale(near.max, tile->inverse), tile->origin);
+    /* Subtracting the origin may have rounded `low` up. */
+    int left = (int)clamp(low.x - 1e-9, 0, TILE_SIDE);
+    int bottom = (int)clamp(low.y - 1e-9, 0, TILE_SIDE);
+    int right = (int)clamp(high.x + 1, 0, TILE_SIDE);
+    int top = (int)clamp(high.y + 1, 0, TILE_SIDE);
+    uint64_t columns =
+        (cell_bit((unsigned)right) - cell_bit((unsigned)left)) * UINT64_C(0x0101010101010101);
+    return tile->occupied & columns & (rows_below(top) - rows_below(bottom));
+}
+
+static inline bool is_on_course(const struct tile *tile, unsigned cell,
+                                const struct harvest *harvest)
+{
+    struct point direction = harvest->course->direction;
+    struct point offset = point_sub(box_centre(tile_cell_box(tile, cell)), harvest->course->from);
+    return fabs(point_cross(direction, offset)) <=
+           0.500001 * tile->size * point_magnitude(direction) + tile->reach + harvest->slack;
+}
+
+static void reap(const struct tile *tile, struct harvest *harvest)
+{
+    harvest->overflowed |= ++harvest->tiles > MOST_TILES;
+    for (uint64_t left = cells_near(tile, harvest->box); left && !harvest->overflowed;) {
+        unsigned index = take_cell(&left);
+        const struct cell *cell = &tile->cells[index];
+        bool wanted = !harvest->course || is_on_course(tile, index, harvest);
+        harvest->buckets[harvest->count] = cell->bucket;
+        harvest->count += wanted & (cell->bucket != NULL);
+        harvest->overflowed = harvest->count == MOST_BUCKETS;
+        if (cell->finer && wanted)
+            reap(cell->finer, harvest);
+    }
+}
+
+static inline void gather(const struct slots *slots, struct harvest *harvest, struct box box,
+                          const struct course *course)
+{
+    harvest->count = harvest->tiles = 0;
+    harvest->overflowed = false;
+    harvest->slack =
+        4 * ROUNDING_SLACK * (point_magnitude(box.min) + point_magnitude(box.max)) + 1e-190;
+    harvest->box = box_grown(box, harvest->slack);
+    harvest->course = course;
+    reap(slots->root, harvest);
+    for (size_t i = 0; i < harvest->count; i++)
+        prefetch_bucket(harvest->buckets[i]);
+}
+
+static inline void offer(struct prospects *found, size_t *count, uint32_t item, double gap,
+                         bool wanted)
+{
+    found->gaps[*count] = gap;
+    found->items[*count] = item;
+    *count += wanted;
+}
+
+static inline size_t keep_within(struct prospects *found, size_t count, double limit)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++)
+        offer(found, &kept, found->items[i], found->gaps[i], found->gaps[i] <= limit);
+    return kept;
+}
+
+static inline void give_up(struct prospects *found)
+{
+    found->complete = -1;
+    found->count = 0;
+}
+
+static inline void scan_around(const struct harvest *harvest, struct circle circle, bool narrows,
+                               struct prospects *found)
+{
+    double limit = circle.radius;
+    size_t count = 0;
+    size_t seen = 0;
+    give_up(found);
+    for (size_t i = 0; i < harvest->count; i++) {
+        const struct bucket *bucket = harvest->buckets[i];
+        seen += bucket->count;
+        if (harvest->overflowed || seen > MOST_SLOTS || count + bucket->count >= MOST_PROSPECTS)
+            return;
+        for (const struct slot *slot = bucket->slots; slot < bucket->slots + bucket->count;
+             slot++) {
+            double distance = point_distance(slot->centre, circle.centre);
+            offer(found, &count, slot->item, distance - slot->radius,
+                  distance - slot->radius <= limit);
+            limit = narrows ? lesser(limit, MAP_MARGIN * (distance + slot->radius)) : limit;
+        }
+    }
+    found->complete = harvest->overflowed ? -1 : limit;
+    found->count = narrows ? keep_within(found, count, limit) : count;
+}
+
+/* No body in the bucket is farther than this. */
+static inline double bound_from(const struct bucket *bucket, struct point p)
+{
+    double least = INFINITY;
+    for (uint32_t i = 0; bucket && i < bucket->count && i < TILE_CELLS; i++)
+        least = lesser(least, point_distance(bucket->slots[i].centre, p) + bucket->slots[i].radius);
+    return MAP_MARGIN * least;
+}
+
+void prospects_around(const struct slots *slots, const struct circle *circles, size_t count,
+                      enum prospect_aim aim, struct prospects *each)
+{
+    struct point points[PROSPECT_BLOCK] = {0};
+    struct circle reaches[PROSPECT_BLOCK];
+    const struct tile *tiles[PROSPECT_BLOCK];
+    const struct cell *cells[PROSPECT_BLOCK];
+    struct harvest harvests[PROSPECT_BLOCK];
+    for (size_t i = 0; i < count; i++) {
+        points[i] = circles[i].centre;
+        reaches[i] = (struct circle){points[i], circles[i].radius * (1 + ROUNDING_SLACK)};
+        give_up(&each[i]);
+    }
+    if (!slots->root)
+        return;
+    descend(slots, points, count, tiles, cells);
+    for (size_t i = 0; i < count; i++)
+        prefetch_bucket(cells[i]->bucket);
+    for (size_t i = 0; i < count && aim != AIM_ALL; i++) {
+        double bound = aim == AIM_NEAREST ? bound_from(cells[i]->bucket, points[i]) : INFINITY;
+        reaches[i].radius = lesser(reaches[i].radius, bound < INFINITY ? bound : tiles[i]->size);
+    }
+    for (size_t i = 0; i < count; i++)
+        gather(slots, &harvests[i], box_around(points[i], lesser(reaches[i].radius, 1e100)), NULL);
+    for (size_t i = 0; i < count; i++) {
+        if (aim == AIM_NEAREST)
+            scan_around(&harvests[i], reaches[i], true, &each[i]);
+        else
+            scan_around(&harvests[i], reaches[i], false, &each[i]);
+    }
+}
+
+static void scan_along(const struct harvest *harvest, double limit, struct prospects *found)
+{
+    const struct course course = *harvest->course;
+    size_t count = 0;
+    size_t seen = 0;
+    for (size_t i = 0; i < harvest->count; i++) {
+        const struct bucket *bucket = harvest->buckets[i];
+        seen += bucket->count;
+        if (harvest->overflowed || seen > MOST_SLOTS || count + bucket->count >= MOST_PROSPECTS)
+            return;
+        for (const struct slot *slot = bucket->slots; slot < bucket->slots + bucket->count;
+             slot++) {
+            struct point offset = point_sub(slot->centre, course.from);
+            double along = point_dot(offset, course.direction);
+            double radius = slot->radius + harvest->slack;
+            bool near = fabs(point_cross(course.direction, offset)) <= radius;
+            offer(found, &count, slot->item, along - radius,
+                  near & (along >= -radius) & (along - radius <= limit));
+        }
+    }
+    found->complete = harvest->overflowed ? -1 : limit;
+    found->count = count;
+}
+
+void prospects_along(const struct slots *slots, const struct course *courses, size_t count,
+                     struct prospects *each)
+{
+    struct point points[PROSPECT_BLOCK] = {0};
+    double limits[PROSPECT_BLOCK];
+    const struct tile *tiles[PROSPECT_BLOCK];
+    const struct cell *cells[PROSPECT_BLOCK];
+    struct harvest harvests[PROSPECT_BLOCK];
+    for (size_t i = 0; i < count; i++) {
+        points[i] = courses[i].from;
+        give_up(&each[i]);
+    }
+    if (!slots->root)
+        return;
+    descend(slots, points, count, tiles, cells);
+    for (size_t i = 0; i < count; i++) {
+        limits[i] = lesser(courses[i].length * (1 + ROUNDING_SLACK), RAY_CELLS * tiles[i]->size);
+        struct point end = point_add(points[i], point_scale(courses[i].direction, limits[i]));
+        gather(slots, &harvests[i], box_of(points[i], end), &courses[i]);
+    }
+    for (size_t i = 0; i < count; i++)
+        scan_along(&harvests[i], limits[i], &each[i]);
+}

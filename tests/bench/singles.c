@@ -1,0 +1,91 @@
+/* pipeline and latency: a request for each point of the counties, against other servers. */
+#include <stdlib.h>
+
+#include "servers.h"
+
+#define CONNECTIONS 4
+#define DEPTH 64
+#define PIPELINED ((size_t)20 * 200 * CONNECTIONS * DEPTH / 2)
+#define LONE 10000
+
+static const struct server *const servers[] = {&hitgrid_server, &redis_server, &postgis_server};
+
+#define SERVER_COUNT (sizeof servers / sizeof(struct server *))
+
+/* Returns the nanoseconds a request. */
+static double run_pipelined(const struct server *server, void **connections,
+                            const hitgrid_point *points, size_t count, struct tally *tally)
+{
+    double start = bench_nanoseconds();
+    for (size_t turn = 0; turn < count / DEPTH + CONNECTIONS; turn++) {
+        if (turn >= CONNECTIONS)
+            server->receive(connections[turn % CONNECTIONS], DEPTH, tally);
+        if (turn < count / DEPTH)
+            server->send(connections[turn % CONNECTIONS], points + turn * DEPTH, DEPTH);
+    }
+    return (bench_nanoseconds() - start) / (double)count;
+}
+
+static void run_lone(const struct server *server, void *connection, const hitgrid_point *points,
+                     double *median, double *slow)
+{
+    static double times[LONE];
+    size_t count = server->slowness > 1 ? LONE / 4 : LONE;
+    for (size_t i = 0; i < count; i++) {
+        double start = bench_nanoseconds();
+        server->send(connection, &points[i], 1);
+        server->receive(connection, 1, &(struct tally){0});
+        times[i] = bench_nanoseconds() - start;
+    }
+    bench_sort(times, count);
+    *median = times[count / 2];
+    *slow = times[count * 99 / 100];
+}
+
+static void compare_answers(void *(*connections)[CONNECTIONS], const hitgrid_point *points)
+{
+    struct tally ours = {0};
+    struct tally theirs = {0};
+    run_pipelined(&hitgrid_server, connections[0], points, PIPELINED / postgis_server.slowness,
+                  &ours);
+    run_pipelined(&postgis_server, connections[2], points, PIPELINED / postgis_server.slowness,
+                  &theirs);
+    if (ours.hits == 0 || ours.hits != theirs.hits || ours.id_sum != theirs.id_sum)
+        bench_fail("PostGIS", "its answers are not those of hitgrid");
+}
+
+void singles_run(const char *address, const char *data, bool pipelined, bool lone)
+{
+    struct workload counties = {0};
+    void *connections[SERVER_COUNT][CONNECTIONS];
+    double times[3][SERVER_COUNT][BENCH_ROUNDS];
+    workload_counties(&counties, data);
+    for (size_t i = 0; i < SERVER_COUNT; i++) {
+        if (servers[i]->load)
+            servers[i]->load(address, &counties);
+        for (size_t k = 0; k < CONNECTIONS; k++)
+            connections[i][k] = servers[i]->connect(address);
+    }
+    compare_answers(connections, counties.points);
+    for (size_t round = 0; round < BENCH_ROUNDS; round++) {
+        for (size_t i = 0; i < SERVER_COUNT && pipelined; i++)
+            times[0][i][round] =
+                run_pipelined(servers[i], connections[i], counties.points,
+                              PIPELINED / servers[i]->slowness, &(struct tally){0});
+        for (size_t i = 0; i < SERVER_COUNT && lone; i++)
+            run_lone(servers[i], connections[i][0], counties.points, &times[1][i][round],
+                     &times[2][i][round]);
+    }
+    for (size_t i = 1; i < SERVER_COUNT; i++) {
+        if (pipelined)
+            bench_row("pipeline", times[0][0], servers[i]->name, times[0][i], i == 1 ? 0.8 : 0, "");
+        if (lone) {
+            bench_row("latency-p50", times[1][0], servers[i]->name, times[1][i],
+                      i == 1 ? 1 / 1.1 : 0, "");
+            bench_row("latency-p99", times[2][0], servers[i]->name, times[2][i], 0, "");
+        }
+    }
+    for (size_t i = 0; i < SERVER_COUNT * CONNECTIONS; i++)
+        servers[i / CONNECTIONS]->close(connections[i / CONNECTIONS][i % CONNECTIONS]);
+    workload_free(&counties);
+}

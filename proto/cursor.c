@@ -118,6 +118,22 @@ bool cursor_skip(struct cursor *cursor, uint64_t count)
     return true;
 }
 
+void cursor_tree(struct cursor *cursor, msgpack_object *tree, msgpack_object **spare)
+{
+    cursor_next(cursor, tree);
+    uint64_t count = head_children(tree);
+    if (count == 0)
+        return;
+    msgpack_object *children = *spare;
+    *spare += count;
+    if (value_is_map(tree))
+        tree->via.map.ptr = (msgpack_object_kv *)(void *)children;
+    else
+        tree->via.array.ptr = children;
+    for (uint64_t i = 0; i < count; i++)
+        cursor_tree(cursor, &children[i], spare);
+}
+
 bool cursor_find(struct cursor *cursor, struct text key)
 {
     struct cursor next = *cursor;

@@ -98,6 +98,9 @@ static inline bool cursor_next(struct cursor *cursor, msgpack_object *head)
 /* Steps over `count` whole values. */
 bool cursor_skip(struct cursor *cursor, uint64_t count);
 
+/* The tree of a value that has been framed, and so has room: `spare` holds all values inside it. */
+void cursor_tree(struct cursor *cursor, msgpack_object *tree, msgpack_object **spare);
+
 /* Moves a cursor from an encoded map to the value of a key: its last, as in JSON readers. */
 bool cursor_find(struct cursor *cursor, struct text key);
 

@@ -5,8 +5,12 @@
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #include "base/log.h"
+
+#define HUGE_PAGE ((size_t)2 << 20)
+#define COLLAPSE_ADVICE 25 /* MADV_COLLAPSE, of Linux 6.1. */
 
 static atomic_size_t in_use;
 static size_t cap = SIZE_MAX;
@@ -21,6 +25,17 @@ void mem_tune(void)
     mallopt(M_TRIM_THRESHOLD, 8 << 20);
     /* Fast bins leave the merging of a million freed bodies to whoever allocates next. */
     mallopt(M_MXFAST, 0);
+#endif
+}
+
+void mem_use_huge_pages(void *block)
+{
+#ifdef __linux__
+    size_t size = mem_size(block);
+    for (size_t at = -(uintptr_t)block % HUGE_PAGE; at + HUGE_PAGE <= size; at += HUGE_PAGE)
+        madvise((char *)block + at, HUGE_PAGE, COLLAPSE_ADVICE);
+#else
+    (void)block;
 #endif
 }
 

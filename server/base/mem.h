@@ -8,6 +8,9 @@
 /* Once, at the start: steers the C library away from work that would stall the loop. */
 void mem_tune(void);
 
+/* For a full block that is read at random: huge pages, where the kernel has them. It copies. */
+void mem_use_huge_pages(void *block);
+
 /* These return NULL on failure; mem_resize then leaves the block as it was. */
 void *mem_alloc(size_t size);
 void *mem_zeroed(size_t count, size_t size);

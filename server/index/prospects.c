@@ -1,5 +1,6 @@
 #include "index/prospects.h"
 
+#include "base/prefetch.h"
 #include "index/tile.h"
 
 #define MOST_BUCKETS 40
@@ -42,7 +43,7 @@ static void descend(const struct slots *slots, const struct point *points, size_
         deeper = false;
         for (size_t i = 0; i < count; i++) {
             cells[i] = rough_cell(tiles[i], points[i]);
-            __builtin_prefetch(cells[i]);
+            prefetch(cells[i]);
         }
         for (size_t i = 0; i < count; i++) {
             const struct tile *finer = cells[i]->finer;
@@ -55,7 +56,7 @@ static void descend(const struct slots *slots, const struct point *points, size_
 static inline void prefetch_bucket(const struct bucket *bucket)
 {
     for (size_t offset = 0; offset <= 128; offset += 64)
-        __builtin_prefetch((const char *)bucket + offset);
+        prefetch((const char *)bucket + offset);
 }
 
 /* In two shifts, as one of 64 is undefined. */

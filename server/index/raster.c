@@ -1,6 +1,7 @@
 #include "index/raster.h"
 
 #include "base/mem.h"
+#include "base/prefetch.h"
 #include "index/raster_layout.h"
 
 static inline const uint32_t *word_at(const struct raster *raster, const struct grid *grid,
@@ -33,7 +34,7 @@ void raster_locate(const struct raster *raster, const struct point *points, size
         for (size_t k = 0; k < left; k++) {
             const struct grid *grid = &raster->grids[word_value(words[open[k]])];
             places[k] = word_at(raster, grid, cell_snap(points[open[k]]));
-            __builtin_prefetch(places[k]);
+            prefetch(places[k]);
         }
         size_t deeper = 0;
         for (size_t k = 0; k < left; k++) {
@@ -47,8 +48,8 @@ void raster_locate(const struct raster *raster, const struct point *points, size
     for (size_t i = 0; i < count; i++) {
         if (word_kind(words[i]) == WORD_RECORD) {
             const struct edge_run *record = record_of(raster, words[i]);
-            __builtin_prefetch(record);
-            __builtin_prefetch(record->vertices + 4);
+            prefetch(record);
+            prefetch(record->vertices + 4);
         }
     }
 }

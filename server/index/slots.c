@@ -3,6 +3,7 @@
 #include <float.h>
 
 #include "base/mem.h"
+#include "base/prefetch.h"
 #include "index/tile.h"
 
 /* The root's cells, four each side of zero, cover every place that a posed shape can reach. */
@@ -259,8 +260,8 @@ void slots_move(struct slots *slots, uint32_t item, struct circle circle)
 void slots_prefetch(const struct slots *slots, uint32_t item)
 {
     const struct slot *slot = slots->places[item].slot;
-    __builtin_prefetch(slot, 1);
-    __builtin_prefetch(&slot->radius);
+    prefetch(slot);
+    prefetch(&slot->radius);
 }
 
 static void mark_tile(struct tile *tile, bool (*is_marked)(const void *, uint32_t),

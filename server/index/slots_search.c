@@ -1,3 +1,4 @@
+#include "base/prefetch.h"
 #include "index/shortlist.h"
 
 static void search_bucket(const struct bucket *bucket, struct search *search)
@@ -52,7 +53,7 @@ static void search_tile(const struct tile *tile, struct search *search)
         unsigned cell = take_cell(&cells);
         double gap = box_distance(tile_cell_box(tile, cell), search->centre) -
                      spread * tile->cells[cell].reach;
-        __builtin_prefetch(tile->cells[cell].bucket);
+        prefetch(tile->cells[cell].bucket);
         shortlist_offer(&list, cell, gap, gap <= reach);
     }
     budget_spend(search->budget, work);

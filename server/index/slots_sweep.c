@@ -1,3 +1,4 @@
+#include "base/prefetch.h"
 #include "geometry/ray.h"
 #include "index/shortlist.h"
 
@@ -43,7 +44,7 @@ static void sweep_tile(const struct tile *tile, const struct sweep *sweep)
         double gap = box_entry(box_grown(tile_cell_box(tile, cell), margin), search->centre,
                                sweep->direction);
         if (gap <= search_reach(search)) {
-            __builtin_prefetch(tile->cells[cell].bucket);
+            prefetch(tile->cells[cell].bucket);
             shortlist_offer(&list, cell, gap, true);
         }
     }

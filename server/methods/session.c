@@ -109,6 +109,25 @@ static bool refuse_large_tree(struct session *session)
         bytes, limit);
 }
 
+/* msgpack_unpack takes longer to start than a small request takes to read. */
+static bool unpack(struct session *session)
+{
+    struct call *call = &session->call;
+    struct text message = session->message;
+    size_t bytes = call->request_values * sizeof(msgpack_object);
+    if (call->request_values <= SMALL_VALUES) {
+        msgpack_object *spare = msgpack_zone_malloc(call->zone, bytes);
+        if (spare)
+            cursor_tree(&(struct cursor){message.bytes, message.bytes + message.size},
+                        &session->tree, &spare);
+        return spare != NULL;
+    }
+    call->zone =
+        msgpack_zone_new(bytes + SMALL_ZONE < LARGEST_CHUNK ? bytes + SMALL_ZONE : LARGEST_CHUNK);
+    return call->zone && msgpack_unpack(message.bytes, message.size, NULL, call->zone,
+                                        &session->tree) == MSGPACK_UNPACK_SUCCESS;
+}
+
 static enum step decode(struct task *task)
 {
     struct session *session = CONTAINER_OF(task, struct session, call.writer.task);
@@ -117,13 +136,7 @@ static enum step decode(struct task *task)
         return refuse_large_tree(session) ? STEP_DONE : call_offload(call);
     if (refuse_long_list(session))
         return STEP_DONE;
-    if (call->request_values > SMALL_VALUES) {
-        size_t needed = call->request_values * sizeof(msgpack_object) + SMALL_ZONE;
-        call->zone = msgpack_zone_new(needed < LARGEST_CHUNK ? needed : LARGEST_CHUNK);
-    }
-    size_t offset = 0;
-    if (call->zone && msgpack_unpack(session->message.bytes, session->message.size, &offset,
-                                     call->zone, &session->tree) == MSGPACK_UNPACK_SUCCESS)
+    if (unpack(session))
         return dispatch(session);
     /* The message has been framed, so only memory can have been lacking. */
     open_reply(call, legible_msgid(session->message));

@@ -4,6 +4,7 @@
 
 #include <stdatomic.h>
 
+#include "base/prefetch.h"
 #include "geometry/shape.h"
 #include "sets/id.h"
 
@@ -70,7 +71,7 @@ static inline void body_prefetch_shape(const struct body *body)
 {
     const char *shape = (const char *)body_solid(body).shape;
     for (size_t offset = 0; offset <= 192; offset += 64)
-        __builtin_prefetch(shape + offset);
+        prefetch(shape + offset);
 }
 
 size_t body_vertices(const struct body *body);

@@ -1,9 +1,11 @@
 #include "sets/coverage.h"
 
+#include "base/prefetch.h"
 #include "geometry/extent.h"
 #include "sets/fields.h"
 
 #define CLIP_CORNERS 256
+#define AHEAD ((size_t)4)
 #define STRETCH 5000000 /* Of work, in budget units. */
 
 struct site {
@@ -139,9 +141,22 @@ static void move_site(struct coverage *job, size_t cell)
     job->shift = greater(job->shift, job->space->distance(from, to));
 }
 
+/* Cells come in the order of their places, which is not that of the sites. */
+static void prefetch_sites(const struct coverage *job)
+{
+    if (job->done + 2 * AHEAD >= job->count)
+        return;
+    prefetch(&job->sites[cells_site(&job->cells, job->done + 2 * AHEAD)]);
+    const struct body *body = job->sites[cells_site(&job->cells, job->done + AHEAD)].body;
+    prefetch(&body->mask);
+    prefetch(body->tail);
+}
+
 static bool take_step(struct coverage *job, struct error *error)
 {
     size_t site = cells_site(&job->cells, job->done);
+    if (job->settled || job->iterations == 0)
+        prefetch_sites(job);
     if (job->settled)
         return add_body(job, site, NULL, error);
     if (job->iterations > 0) {

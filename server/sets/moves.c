@@ -1,5 +1,6 @@
 #include "sets/moves.h"
 
+#include "base/prefetch.h"
 #include "sets/fields.h"
 
 #define LAG ((size_t)6)
@@ -94,9 +95,9 @@ bool moves_admit(const struct moves *moves, const struct space *space, reach_fin
 static void prefetch_body(const struct set *set, uint32_t item)
 {
     const struct body *body = set->roster.bodies[item];
-    __builtin_prefetch(body, 1);
-    __builtin_prefetch(&body->ttl, 1);
-    __builtin_prefetch(body->tail, 1);
+    prefetch(body);
+    prefetch(&body->ttl);
+    prefetch(body->tail);
     slots_prefetch(&set->slots, item);
 }
 
@@ -133,7 +134,7 @@ size_t moves_apply(const struct moves *moves, struct set *set)
             prefetch_body(set, clues[at % RING]);
         at -= LAG;
         if (at < count && clues[at % RING] != NO_ITEM)
-            __builtin_prefetch(&body_solid(roster->bodies[clues[at % RING]]).shape->circle.radius);
+            prefetch(&body_solid(roster->bodies[clues[at % RING]]).shape->circle.radius);
         at -= LAG;
         if (at < count)
             found += make_move(set, &ring[at % RING], clues[at % RING]);

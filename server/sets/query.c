@@ -4,6 +4,7 @@
 
 #include "base/list.h"
 #include "base/mem.h"
+#include "base/prefetch.h"
 
 /* A block ends early once it has found this many bodies, or done this much work. */
 #define LONG_ANSWERS 4096
@@ -162,8 +163,8 @@ void query_prefetch(const struct set *set, const struct prospects *each, size_t 
             bodies[found++] = set->roster.bodies[each[i].items[k]];
     }
     for (size_t i = 0; i < found; i++) {
-        __builtin_prefetch(bodies[i]);
-        __builtin_prefetch(bodies[i]->tail);
+        prefetch(bodies[i]);
+        prefetch(bodies[i]->tail);
     }
     for (size_t i = 0; i < found; i++)
         body_prefetch_shape(bodies[i]);

@@ -3,6 +3,7 @@
 
 #include "base/list.h"
 #include "base/mem.h"
+#include "base/prefetch.h"
 #include "sets/query.h"
 
 #define FEW_HITS 24
@@ -19,8 +20,8 @@ static void gather(struct search *search, uint32_t item)
     const struct query *query = CONTAINER_OF(search, struct gatherer, search)->query;
     const struct body *body = query_candidate(query, item);
     if (body) {
-        __builtin_prefetch(body);
-        __builtin_prefetch(body->tail);
+        prefetch(body);
+        prefetch(body->tail);
         body_list_add(query->found, body);
     }
 }

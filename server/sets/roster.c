@@ -1,6 +1,7 @@
 #include "sets/roster.h"
 
 #include "base/mem.h"
+#include "base/prefetch.h"
 
 struct roster_key {
     uint32_t hash;
@@ -33,7 +34,7 @@ uint32_t roster_find(const struct roster *roster, const struct id *id)
 uint32_t roster_prefetch(const struct roster *roster, const struct id *id)
 {
     uint32_t hash = (uint32_t)id_hash(id);
-    __builtin_prefetch(&roster->keys[hash & (roster->key_capacity - 1)]);
+    prefetch(&roster->keys[hash & (roster->key_capacity - 1)]);
     return hash;
 }
 

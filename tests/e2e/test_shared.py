@@ -94,8 +94,9 @@ def test_the_counties_answer_the_three_queries(server):
 
 def test_the_countries_keep_all_255_and_the_raster_agrees_with_the_slots(server, ask):
     path = SHARED / "data/world-countries.geojson"
-    loaded = server.cli("--json", "load", "w", path)
-    assert json.loads(loaded.stdout) == {"loaded": 255, "skipped": 0, "numbered": 16, "renamed": 1}
+    loaded = server.cli("--json", "load", "w", path, "--space", "plane")
+    assert json.loads(loaded.stdout) == {"loaded": 255, "skipped": 0, "numbered": 16, "renamed": 1,
+                                         "replaced": 0, "space": "plane"}
     assert '"036-2"' in loaded.stderr
     assert ask("contains", "w", [28.2, -29.6], {"props": True}) == [["426", {"name": "Lesotho"}]]
 

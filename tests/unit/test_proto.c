@@ -79,6 +79,11 @@ TEST(framing_a_byte_at_a_time_and_the_cursor_agree_with_msgpack_c)
         assert_int_equal(size, given);
         assert_int_equal(frame.size, given);
         assert_cursor_reads(&cursor, &unpacked.data);
+        msgpack_object values[sizeof bytes];
+        msgpack_object *spare = values + 1;
+        cursor_tree(&(struct cursor){message.bytes, message.bytes + given}, values, &spare);
+        assert_int_equal(spare - values, frame.values);
+        assert_cursor_reads(&(struct cursor){message.bytes, message.bytes + given}, values);
         complete++;
     }
     msgpack_unpacked_destroy(&unpacked);

@@ -89,6 +89,13 @@ static inline bool is_on_course(const struct tile *tile, unsigned cell,
            0.500001 * tile->size * point_magnitude(direction) + tile->reach + harvest->slack;
 }
 
+static inline void take_bucket(struct harvest *harvest, const struct bucket *bucket, bool wanted)
+{
+    harvest->buckets[harvest->count] = bucket;
+    harvest->count += wanted & (bucket != NULL);
+    harvest->overflowed = harvest->count == MOST_BUCKETS;
+}
+
 static void reap(const struct tile *tile, struct harvest *harvest)
 {
     harvest->overflowed |= ++harvest->tiles > MOST_TILES;
@@ -96,16 +103,38 @@ static void reap(const struct tile *tile, struct harvest *harvest)
         unsigned index = take_cell(&left);
         const struct cell *cell = &tile->cells[index];
         bool wanted = !harvest->course || is_on_course(tile, index, harvest);
-        harvest->buckets[harvest->count] = cell->bucket;
-        harvest->count += wanted & (cell->bucket != NULL);
-        harvest->overflowed = harvest->count == MOST_BUCKETS;
+        take_bucket(harvest, cell->bucket, wanted);
         if (cell->finer && wanted)
             reap(cell->finer, harvest);
     }
 }
 
-static inline void gather(const struct slots *slots, struct harvest *harvest, struct box box,
-                          const struct course *course)
+static inline bool tile_covers(const struct tile *tile, struct box box)
+{
+    struct point low = point_scale(tile->origin, tile->size);
+    return (box.min.x > low.x) & (box.min.y > low.y) &
+           (box.max.x < low.x + TILE_SIDE * tile->size) &
+           (box.max.y < low.y + TILE_SIDE * tile->size);
+}
+
+/*
+ * Climbs to the first tile from outside which no circle could reach the box. Above that, only the
+ * cells that hold it matter.
+ */
+static inline void reap_upwards(const struct slots *slots, const struct tile *tile,
+                                struct harvest *harvest)
+{
+    struct box near = box_grown(harvest->box, slots->root->reach);
+    while (tile->parent && !tile_covers(tile, near))
+        tile = tile->parent;
+    reap(tile, harvest);
+    for (; tile->parent && !harvest->overflowed; tile = tile->parent)
+        take_bucket(harvest, tile->parent->cells[tile->parent_cell].bucket, true);
+}
+
+/* `tile` is any; one near the box saves work. */
+static inline void gather(const struct slots *slots, const struct tile *tile,
+                          struct harvest *harvest, struct box box, const struct course *course)
 {
     harvest->count = harvest->tiles = 0;
     harvest->overflowed = false;
@@ -113,7 +142,7 @@ static inline void gather(const struct slots *slots, struct harvest *harvest, st
         4 * ROUNDING_SLACK * (point_magnitude(box.min) + point_magnitude(box.max)) + 1e-190;
     harvest->box = box_grown(box, harvest->slack);
     harvest->course = course;
-    reap(slots->root, harvest);
+    reap_upwards(slots, tile, harvest);
     for (size_t i = 0; i < harvest->count; i++)
         prefetch_bucket(harvest->buckets[i]);
 }
@@ -196,7 +225,8 @@ void prospects_around(const struct slots *slots, const struct circle *circles, s
         reaches[i].radius = lesser(reaches[i].radius, bound < INFINITY ? bound : tiles[i]->size);
     }
     for (size_t i = 0; i < count; i++)
-        gather(slots, &harvests[i], box_around(points[i], lesser(reaches[i].radius, 1e100)), NULL);
+        gather(slots, tiles[i], &harvests[i],
+               box_around(points[i], lesser(reaches[i].radius, 1e100)), NULL);
     for (size_t i = 0; i < count; i++) {
         if (aim == AIM_NEAREST)
             scan_around(&harvests[i], reaches[i], true, &each[i]);
@@ -247,7 +277,7 @@ void prospects_along(const struct slots *slots, const struct course *courses, si
     for (size_t i = 0; i < count; i++) {
         limits[i] = lesser(courses[i].length * (1 + ROUNDING_SLACK), RAY_CELLS * tiles[i]->size);
         struct point end = point_add(points[i], point_scale(courses[i].direction, limits[i]));
-        gather(slots, &harvests[i], box_of(points[i], end), &courses[i]);
+        gather(slots, tiles[i], &harvests[i], box_of(points[i], end), &courses[i]);
     }
     for (size_t i = 0; i < count; i++)
         scan_along(&harvests[i], limits[i], &each[i]);

@@ -45,12 +45,15 @@ void raster_locate(const struct raster *raster, const struct point *points, size
         }
         left = deeper;
     }
+    size_t records = 0;
     for (size_t i = 0; i < count; i++) {
-        if (word_kind(words[i]) == WORD_RECORD) {
-            const struct edge_run *record = record_of(raster, words[i]);
-            prefetch(record);
-            prefetch(record->vertices + 4);
-        }
+        open[records] = i;
+        records += word_kind(words[i]) == WORD_RECORD;
+    }
+    for (size_t k = 0; k < records; k++) {
+        const char *record = (const char *)record_of(raster, words[open[k]]);
+        for (size_t offset = 0; offset <= RECORD_PADDING; offset += 64)
+            preload(record + offset);
     }
 }
 

@@ -106,7 +106,7 @@ static uint32_t leaf_word(struct builder *builder, const struct region *region,
     size_t start = builder->record_bytes / RECORD_UNIT;
     if (start >= WORD_VALUE_LIMIT ||
         !mem_reserve(&builder->raster->records, &builder->record_capacity,
-                     builder->record_bytes + record_cost(patch), 1)) {
+                     builder->record_bytes + RECORD_PADDING + record_cost(patch), 1)) {
         builder->failed = true;
         return WORD_EMPTY;
     }
@@ -309,7 +309,7 @@ struct raster *raster_build(const struct raster_source *sources, size_t count, d
     }
     shrink(&raster->grids, builder.grid_count, sizeof *raster->grids);
     shrink(&raster->words, builder.word_count, sizeof *raster->words);
-    shrink(&raster->records, builder.record_bytes, 1);
+    shrink(&raster->records, builder.record_bytes + RECORD_PADDING, 1);
     mem_use_huge_pages(raster->words);
     mem_use_huge_pages(raster->records);
     return raster;

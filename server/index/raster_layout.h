@@ -42,6 +42,7 @@ struct edge_run {
 };
 
 #define RECORD_UNIT sizeof(struct edge_run)
+#define RECORD_PADDING 128 /* After the last, so that this much of each can be loaded ahead. */
 
 struct raster {
     struct grid *grids; /* The first is the top. */

@@ -44,6 +44,26 @@ void body_release(struct body *body)
     }
 }
 
+void bodies_preload(const struct body *const *bodies, size_t count)
+{
+    const uint32_t most_vertices = 10;
+    for (size_t i = 0; i < count; i++)
+        body_preload(bodies[i]);
+    for (size_t i = 0; i < count; i++) {
+        const struct shape *shape = body_solid(bodies[i]).shape;
+        preload(shape);
+        preload(&shape->path_count);
+        preload((const char *)(shape->paths + 1) + sizeof(struct point));
+    }
+    for (size_t i = 0; i < count; i++) {
+        const struct shape *shape = body_solid(bodies[i]).shape;
+        uint32_t last =
+            (shape->vertex_count < most_vertices ? shape->vertex_count : most_vertices) - 1;
+        preload(shape_vertices(shape) + last / 2);
+        preload(shape_vertices(shape) + last);
+    }
+}
+
 size_t body_vertices(const struct body *body)
 {
     return body->shape ? body->shape->position_count : 1;

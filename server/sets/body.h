@@ -66,13 +66,16 @@ static inline struct solid body_solid(const struct body *body)
     return (struct solid){body->shape ? body->shape : shape_origin, &body->pose};
 }
 
-/* A hint for the processor, ahead of measuring the body. */
-static inline void body_prefetch_shape(const struct body *body)
+/* A body may lie on three cache lines. */
+static inline void body_preload(const struct body *body)
 {
-    const char *shape = (const char *)body_solid(body).shape;
-    for (size_t offset = 0; offset <= 192; offset += 64)
-        prefetch(shape + offset);
+    preload(body);
+    preload(&body->ttl);
+    preload(body->tail + SHORT_ID - 1);
 }
+
+/* Loads the bodies, then their shapes, a stage at a time so that the cache misses overlap. */
+void bodies_preload(const struct body *const *bodies, size_t count);
 
 size_t body_vertices(const struct body *body);
 size_t body_bytes(const struct body *body);

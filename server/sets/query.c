@@ -4,7 +4,6 @@
 
 #include "base/list.h"
 #include "base/mem.h"
-#include "base/prefetch.h"
 
 /* A block ends early once it has found this many bodies, or done this much work. */
 #define LONG_ANSWERS 4096
@@ -162,12 +161,7 @@ void query_prefetch(const struct set *set, const struct prospects *each, size_t 
         for (size_t k = 0; k < each[i].count && k < PREFETCHED; k++)
             bodies[found++] = set->roster.bodies[each[i].items[k]];
     }
-    for (size_t i = 0; i < found; i++) {
-        prefetch(bodies[i]);
-        prefetch(bodies[i]->tail);
-    }
-    for (size_t i = 0; i < found; i++)
-        body_prefetch_shape(bodies[i]);
+    bodies_preload(bodies, found);
 }
 
 size_t query_closest(const struct query *query, const struct point *points, size_t count,

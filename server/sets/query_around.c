@@ -3,7 +3,6 @@
 
 #include "base/list.h"
 #include "base/mem.h"
-#include "base/prefetch.h"
 #include "sets/query.h"
 
 #define FEW_HITS 24
@@ -19,11 +18,8 @@ static void gather(struct search *search, uint32_t item)
 {
     const struct query *query = CONTAINER_OF(search, struct gatherer, search)->query;
     const struct body *body = query_candidate(query, item);
-    if (body) {
-        prefetch(body);
-        prefetch(body->tail);
+    if (body)
         body_list_add(query->found, body);
-    }
 }
 
 void query_near(const struct query *query, struct circle circle, double swell)
@@ -32,8 +28,8 @@ void query_near(const struct query *query, struct circle circle, double swell)
                                 .query = query};
     query->found->count = 0;
     slots_search(&query->set->slots, &gatherer.search);
-    for (size_t i = 0; i < query->found->count && i < FEW_HITS; i++)
-        body_prefetch_shape(query->found->bodies[i]);
+    bodies_preload(query->found->bodies,
+                   query->found->count < FEW_HITS ? query->found->count : FEW_HITS);
 }
 
 static int compare_hits(const void *first, const void *second)
@@ -189,7 +185,7 @@ bool query_raycast(const struct query *query, const struct ray *ray, struct pros
     if (!prospects || !prospects_visit(prospects, &caster.search))
         slots_sweep(&query->set->slots, &caster.search, ray->direction, 0);
     *hit = caster.best;
-    return budget_spend(query->budget, 2 * PROSPECT_COST);
+    return budget_spend(query->budget, 2 * (size_t)PROSPECT_COST);
 }
 
 struct cover_finder {

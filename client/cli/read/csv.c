@@ -189,7 +189,7 @@ static void pack_cell(struct reader *reader, size_t index, struct text cell)
     const struct column *column = &reader->columns[index];
     struct buffer *out = &reader->props;
     struct text bare = is_surely_text(reader, index) ? text_of("") : text_trim(cell);
-    char mark = column->mark ? column->mark : '.';
+    char mark = (char)(column->mark ? column->mark : '.');
     double number;
     enum number_kind kind = number_scan(bare, mark, &number);
     bool flag;

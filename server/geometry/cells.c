@@ -1,4 +1,5 @@
 #include "geometry/cells.h"
+#include "geometry/centroid.h"
 
 #include "geometry/region.h"
 
@@ -65,7 +66,7 @@ static bool circles_site(const struct shape *cell, struct point site)
  */
 static struct shape *untangle(struct cells *cells, struct shape *cell, struct point site)
 {
-    if (circles_site(cell, site) || cell->area < HAIR * cell->circle.radius)
+    if (circles_site(cell, site) || shape_weight(cell).area < HAIR * cell->circle.radius)
         return cell;
     double tolerance = cells->overlay.tolerance;
     cells->overlay.tolerance = 0;

@@ -1,7 +1,5 @@
 #include "geometry/centroid.h"
 
-#include "geometry/outline.h"
-
 #define HOLE_PROBES 4
 
 /* A weight and its moment about the shape's first vertex, which keeps the numbers small. */
@@ -85,25 +83,29 @@ static bool is_hole(const struct shape *shape, const struct path *ring, struct b
     return !seen_outside;
 }
 
-static struct mass polygon_mass(struct shape *shape, uint32_t first, struct budget *budget)
+static void mark_holes(struct shape *shape, uint32_t first, struct budget *budget)
 {
     struct path *rings = &shape->paths[first];
     uint32_t count = shape_ring_count(shape, first);
     uint32_t largest = 0;
-    struct mass total = ring_mass(shape, rings);
-    for (uint32_t i = 1; i < count; i++) {
-        struct mass mass = ring_mass(shape, &rings[i]);
-        if (mass.weight > total.weight) {
-            total = mass;
-            largest = i;
-        }
+    double most = 0;
+    for (uint32_t i = 0; i < count && count > 1; i++) {
+        double area = ring_mass(shape, &rings[i]).weight;
+        largest = area > most ? i : largest;
+        most = greater(area, most);
     }
-    double shell = total.weight;
-    for (uint32_t i = 0; i < count; i++) {
-        if (i == largest)
-            continue;
-        rings[i].hole = is_hole(shape, &rings[i], budget);
-        add_mass(&total, ring_mass(shape, &rings[i]), rings[i].hole ? -1 : 1);
+    for (uint32_t i = 0; i < count; i++)
+        rings[i].hole = i != largest && is_hole(shape, &rings[i], budget);
+}
+
+static struct mass polygon_mass(const struct shape *shape, uint32_t first)
+{
+    struct mass total = {0};
+    double shell = 0;
+    for (uint32_t i = first; i < shape->path_count && shape->paths[i].polygon == first; i++) {
+        struct mass mass = ring_mass(shape, &shape->paths[i]);
+        add_mass(&total, mass, shape->paths[i].hole ? -1 : 1);
+        shell = greater(shell, mass.weight);
     }
     return is_noise(total.weight, shell) ? (struct mass){0} : total;
 }
@@ -115,16 +117,14 @@ static struct point middle_offset(const struct shape *shape, const struct point 
     return point_scale(point_add(point_sub(edge[0], origin), point_sub(edge[1], origin)), 0.5);
 }
 
-static struct mass area_mass(struct shape *shape)
+static struct mass area_mass(const struct shape *shape)
 {
-    /* Thousands of rings nested in each other would take quadratic time to tell apart. */
-    struct budget budget = budget_of(4096 + 256 * (uint64_t)shape->vertex_count);
     struct mass total = {0};
     for (uint32_t i = 0; i < shape->path_count; i++) {
         const struct path *path = &shape->paths[i];
         const struct point *run = shape_vertices(shape) + path->first;
         if (path->polygon == i) {
-            add_mass(&total, polygon_mass(shape, i, &budget), 1);
+            add_mass(&total, polygon_mass(shape, i), 1);
         } else if (path->radius > 0) {
             double area = path->radius * (M_PI * path->radius + 2 * point_distance(run[0], run[1]));
             add_weight_at(&total, area, middle_offset(shape, run));
@@ -154,14 +154,41 @@ static struct mass point_mass(const struct shape *shape)
     return total;
 }
 
-void centroid_weigh(struct shape *shape, struct box bounds)
+static struct weight weigh(const struct shape *shape)
 {
     struct mass mass = area_mass(shape);
-    shape->area = mass.weight;
+    double area = mass.weight;
     if (mass.weight == 0)
         mass = length_mass(shape);
     if (mass.weight == 0)
         mass = point_mass(shape);
     struct point offset = {mass.moment.x / mass.weight, mass.moment.y / mass.weight};
-    shape->centroid = box_clamp(bounds, point_add(shape_vertices(shape)[0], offset));
+    struct box bounds = shape_bounds(shape, &pose_none, &(struct budget){.allowed = UINT64_MAX});
+    return (struct weight){box_clamp(bounds, point_add(shape_vertices(shape)[0], offset)), area};
+}
+
+static struct weight *kept_weight(const struct shape *shape)
+{
+    return (struct weight *)(void *)(shape_nodes(shape) + shape->node_count);
+}
+
+void centroid_prepare(struct shape *shape)
+{
+    /* Thousands of rings nested in each other would take quadratic time to tell apart. */
+    struct budget budget = budget_of(4096 + 256 * (uint64_t)shape->vertex_count);
+    if (!centroid_is_kept(shape->path_count, shape->vertex_count))
+        return;
+    for (uint32_t i = 0; i < shape->path_count; i++) {
+        if (shape->paths[i].polygon == i)
+            mark_holes(shape, i, &budget);
+    }
+    *kept_weight(shape) = weigh(shape);
+}
+
+struct weight shape_weight(const struct shape *shape)
+{
+    if (shape == shape_origin)
+        return (struct weight){0};
+    return centroid_is_kept(shape->path_count, shape->vertex_count) ? *kept_weight(shape)
+                                                                    : weigh(shape);
 }

@@ -1,4 +1,5 @@
 #include "geometry/earth_measure.h"
+#include "geometry/centroid.h"
 
 #include "geometry/atlas.h"
 #include "geometry/route.h"
@@ -89,7 +90,8 @@ static struct mass area_mass(const struct scales *scales)
     const struct shape *shape = scales->solid.shape;
     const struct shape *chart = atlas_chart(shape);
     struct mass total = {0};
-    for (uint32_t i = 0; chart->area > 0 && i < chart->path_count; i++) {
+    bool has_area = shape_weight(chart).area > 0;
+    for (uint32_t i = 0; has_area && i < chart->path_count; i++) {
         const struct path *path = &chart->paths[i];
         const struct point *run = shape_vertices(chart) + path->first;
         struct mass ring = {0};
@@ -206,7 +208,7 @@ static double inner_radius(struct solid solid, struct point centroid, struct bud
     }
     struct point local = space_wrap(&space_earth, point_sub(centroid, shift));
     const struct shape *chart = atlas_chart(solid.shape);
-    bool inside = chart->area > 0 && shape_holds(chart, local, budget);
+    bool inside = shape_weight(chart).area > 0 && shape_holds(chart, local, budget);
     return inside ? greater(deepest, lesser(edge.distance, M_PI * EARTH_RADIUS)) : deepest;
 }
 

@@ -1,4 +1,5 @@
 #include "geometry/exposure.h"
+#include "geometry/centroid.h"
 
 #include <stdlib.h>
 
@@ -64,7 +65,8 @@ static bool is_twin(struct solid a, struct solid b)
 /* It has no inward side, so it stops every ray that starts on it. */
 static bool is_line(const struct shape *shape)
 {
-    return shape->area == 0 && !point_equal(shape_vertices(shape)[0], shape_vertices(shape)[1]);
+    return shape_weight(shape).area == 0 &&
+           !point_equal(shape_vertices(shape)[0], shape_vertices(shape)[1]);
 }
 
 void blast_add_cover(struct blast *blast, struct solid cover, struct solid target)
@@ -74,12 +76,12 @@ void blast_add_cover(struct blast *blast, struct solid cover, struct solid targe
         return;
     struct shield shield = {cover, solid_circle(cover), blast->centre, 0};
     struct point local = pose_to_local(cover.pose, blast->centre);
-    if (!is_line(cover.shape) && shape_may_hold(cover.shape, local) &&
+    if (shape_may_hold(cover.shape, local) && !is_line(cover.shape) &&
         shape_holds(cover.shape, local, blast->budget)) {
         double scale = largest_coordinate(shield.circle, blast->centre);
         struct nearest surface;
         if (!shape_surface(cover.shape, local, SURFACE_DEPTH * scale, &surface, blast->budget) ||
-            cover.shape->area == 0 ||
+            shape_weight(cover.shape).area == 0 ||
             holds_all_round(cover.shape, local, 1.1 * SURFACE_DEPTH * scale, blast->budget))
             return;
         shield.origin = pose_to_world(cover.pose, surface.point);

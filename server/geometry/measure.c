@@ -64,7 +64,7 @@ bool measure_radii(struct solid solid, struct point centroid,
     return true;
 }
 
-double measure_inner_radius(const struct shape *shape)
+double measure_inner_radius(const struct shape *shape, struct point centroid)
 {
     double deepest = 0;
     for (uint32_t first = 0, end; first < shape->path_count; first = end) {
@@ -74,8 +74,8 @@ double measure_inner_radius(const struct shape *shape)
         end = first + (rings > 0 ? rings : 1);
         for (uint32_t i = first; i < end; i++) {
             const struct point *run = shape_vertices(shape) + shape->paths[i].first;
-            edges_nearest(run, shape->paths[i].count, 0, shape->centroid, &nearest);
-            inside ^= edges_cross_ray(run, shape->paths[i].count, shape->centroid) == CROSSING_ODD;
+            edges_nearest(run, shape->paths[i].count, 0, centroid, &nearest);
+            inside ^= edges_cross_ray(run, shape->paths[i].count, centroid) == CROSSING_ODD;
         }
         if (rings == 0)
             deepest = greater(deepest, shape->paths[first].radius - nearest.distance);

@@ -29,6 +29,6 @@ bool measure_radii(struct solid solid, struct point centroid,
                    double (*distance)(struct point, struct point), struct radii *radii);
 
 /* How deep the centroid lies in the part that holds it deepest; 0 if none does. */
-double measure_inner_radius(const struct shape *shape);
+double measure_inner_radius(const struct shape *shape, struct point centroid);
 
 #endif

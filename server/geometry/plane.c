@@ -1,3 +1,4 @@
+#include "geometry/centroid.h"
 #include "geometry/contact.h"
 #include "geometry/region.h"
 
@@ -56,20 +57,21 @@ static struct box bounds(struct solid solid, struct budget *budget)
 static struct point centroid(struct solid solid, struct budget *budget)
 {
     (void)budget;
-    return pose_to_world(solid.pose, solid.shape->centroid);
+    return pose_to_world(solid.pose, shape_weight(solid.shape).centroid);
 }
 
 /* Where parts abut or overlap, their union reaches farther than any one of them. */
-static bool deepen_inner_radius(const struct shape *shape, double *inner, struct budget *budget)
+static bool deepen_inner_radius(const struct shape *shape, struct point centre, double *inner,
+                                struct budget *budget)
 {
     struct overlay overlay = {.most_segments = 64 * (size_t)shape->vertex_count, .budget = budget};
     bool one_part = shape->path_count == 1 || shape_ring_count(shape, 0) == shape->path_count;
-    if (one_part || !shape_holds(shape, shape->centroid, budget))
+    if (one_part || !shape_holds(shape, centre, budget))
         return !budget_exhausted(budget);
     struct shape *region = region_of(&space_plane, (struct solid){shape, &pose_none}, 64, &overlay);
     struct nearest border;
-    if (region && shape_holds(region, shape->centroid, budget) &&
-        shape_surface(region, shape->centroid, INFINITY, &border, budget))
+    if (region && shape_holds(region, centre, budget) &&
+        shape_surface(region, centre, INFINITY, &border, budget))
         *inner = greater(*inner, border.distance);
     bool sound = (!overlay.failed || overlay.too_large) && !budget_exhausted(budget);
     shape_free(region);
@@ -82,10 +84,12 @@ static bool measure(struct solid solid, struct measures *measures, struct budget
     const struct shape *shape = solid.shape;
     if (!budget_spend(budget, measure_cost(shape)))
         return false;
-    *measures = (struct measures){centroid(solid, budget), shape->area, measure_perimeter(shape),
-                                  .inner = measure_inner_radius(shape)};
-    return deepen_inner_radius(shape, &measures->inner, budget) &&
-           measure_radii((struct solid){shape, &pose_none}, shape->centroid, point_distance,
+    struct weight weight = shape_weight(shape);
+    *measures = (struct measures){pose_to_world(solid.pose, weight.centroid), weight.area,
+                                  measure_perimeter(shape),
+                                  .inner = measure_inner_radius(shape, weight.centroid)};
+    return deepen_inner_radius(shape, weight.centroid, &measures->inner, budget) &&
+           measure_radii((struct solid){shape, &pose_none}, weight.centroid, point_distance,
                          &measures->radii);
 }
 

@@ -42,16 +42,15 @@ struct shape_node {
     uint32_t members;
 };
 
-/* One block: this header, then the paths, the vertices and the nodes. */
+/* One block: this header, then the paths, the vertices, the nodes, and perhaps its weight. */
 struct shape {
     struct outline *outline; /* NULL in a shape small enough to scan. */
     struct atlas *atlas;     /* Only on the Earth. */
     struct circle circle;    /* Bounds the shape, but for rounding. */
-    struct point centroid;
-    double area;
-    uint32_t path_count, vertex_count, node_count;
+    uint32_t path_count, vertex_count;
     uint32_t position_count; /* Vertices as a user counts them. */
-    bool only_polygons;
+    unsigned node_count : 31;
+    bool only_polygons : 1;
     struct path paths[];
 };
 

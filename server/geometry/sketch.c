@@ -4,7 +4,6 @@
 
 #include "base/mem.h"
 #include "geometry/centroid.h"
-#include "geometry/outline.h"
 
 bool sketch_has_room(struct sketch *sketch, void *array, size_t *capacity, size_t count,
                      size_t size)
@@ -78,12 +77,14 @@ static struct shape *copy_parts(const struct sketch *sketch)
     size_t path_bytes = sketch->path_count * sizeof *sketch->paths;
     size_t vertex_bytes = sketch->vertex_count * sizeof *sketch->vertices;
     size_t node_bytes = sketch->node_count * sizeof *sketch->nodes;
-    struct shape *shape = mem_alloc(sizeof *shape + path_bytes + vertex_bytes + node_bytes);
+    size_t more =
+        centroid_is_kept(sketch->path_count, sketch->vertex_count) ? sizeof(struct weight) : 0;
+    struct shape *shape = mem_alloc(sizeof *shape + path_bytes + vertex_bytes + node_bytes + more);
     if (!shape)
         return NULL;
     *shape = (struct shape){.path_count = (uint32_t)sketch->path_count,
                             .vertex_count = (uint32_t)sketch->vertex_count,
-                            .node_count = (uint32_t)sketch->node_count,
+                            .node_count = sketch->node_count & INT32_MAX,
                             .position_count = (uint32_t)sketch->position_count,
                             .only_polygons = true};
     char *tail = (char *)shape->paths;
@@ -123,7 +124,7 @@ static struct shape *build(const struct sketch *sketch)
     struct budget budget = budget_of(UINT64_MAX);
     struct box bounds = shape_bounds(shape, &pose_none, &budget);
     shape->circle = (struct circle){box_centre(bounds), reach_from(shape, box_centre(bounds))};
-    centroid_weigh(shape, bounds);
+    centroid_prepare(shape);
     return shape;
 }
 

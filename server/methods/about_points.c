@@ -88,8 +88,8 @@ static size_t answer_within(struct call *call, const struct query *query, size_t
 
 static size_t answer_raycast(struct call *call, const struct query *query, size_t most)
 {
-    struct point from[QUERY_BLOCK];
-    struct point to[QUERY_BLOCK];
+    struct point from[PROSPECT_BLOCK] = {0};
+    struct point to[PROSPECT_BLOCK] = {0};
     struct ray rays[PROSPECT_BLOCK];
     struct prospects prospects[PROSPECT_BLOCK];
     size_t done = 0;

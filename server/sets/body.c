@@ -52,8 +52,7 @@ void bodies_preload(const struct body *const *bodies, size_t count)
     for (size_t i = 0; i < count; i++) {
         const struct shape *shape = body_solid(bodies[i]).shape;
         preload(shape);
-        preload(&shape->path_count);
-        preload((const char *)(shape->paths + 1) + sizeof(struct point));
+        preload(shape->paths);
     }
     for (size_t i = 0; i < count; i++) {
         const struct shape *shape = body_solid(bodies[i]).shape;

@@ -1,6 +1,7 @@
 /* The mesh is exactly Delaunay, and making cells and shards survives any failed allocation. */
 #include "base/mem.h"
 #include "geometry/cells.h"
+#include "geometry/centroid.h"
 #include "geometry/fracture.h"
 #include "tests/support/check.h"
 #include "world.h"
@@ -136,7 +137,7 @@ static double make_cells(const struct space *space)
     cells.range = space->flat ? 3 : 3e5;
     for (size_t i = 0; going && i < COUNT_OF(sites); i++) {
         struct shape *cell = cells_shape(&cells, i);
-        area += cell ? cell->area : 0;
+        area += cell ? shape_weight(cell).area : 0;
         going = !cells.overlay.failed;
         shape_free(cell);
     }

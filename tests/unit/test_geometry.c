@@ -1,4 +1,6 @@
 #include "tests/support/check.h"
+
+#include "geometry/centroid.h"
 #include "world.h"
 
 #define RING(sketch, first, ...)                                                                   \
@@ -18,8 +20,8 @@ static void square(struct sketch *sketch, bool first, double x, double y, double
 static void assert_centroid(struct sketch *sketch, double x, double y)
 {
     struct shape *shape = present(sketch_finish(sketch));
-    assert_near(shape->centroid.x, x, 1e-12 * (1 + fabs(x)));
-    assert_near(shape->centroid.y, y, 1e-12 * (1 + fabs(y)));
+    assert_near(shape_weight(shape).centroid.x, x, 1e-12 * (1 + fabs(x)));
+    assert_near(shape_weight(shape).centroid.y, y, 1e-12 * (1 + fabs(y)));
     shape_free(shape);
     sketch_free(sketch);
 }
@@ -154,8 +156,8 @@ TEST(the_centroid_of_a_crossed_ring_stays_in_its_bounds)
     struct sketch sketch = {0};
     RING(&sketch, true, {0, 0}, {10, 1}, {10, 0}, {0, 1.001});
     struct shape *shape = present(sketch_finish(&sketch));
-    assert_near(shape->centroid.x, 0, 0);
-    assert_true(shape->centroid.y >= 0 && shape->centroid.y <= 1.001);
+    assert_near(shape_weight(shape).centroid.x, 0, 0);
+    assert_true(shape_weight(shape).centroid.y >= 0 && shape_weight(shape).centroid.y <= 1.001);
     shape_free(shape);
     sketch_free(&sketch);
 }

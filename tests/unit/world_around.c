@@ -97,8 +97,8 @@ bool assert_raycast_matches_scan(const struct query *query, struct point from, s
               hit.body->id_number < best.body->id_number)))
             best = hit;
     }
-    struct ray_hit first;
-    struct ray_hit plain;
+    struct ray_hit first = {0};
+    struct ray_hit plain = {0};
     struct prospects prospects;
     query_foresee_rays(query, &ray, 1, &prospects);
     assert_true(query_raycast(query, &ray, &prospects, &first) &&

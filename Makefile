@@ -22,8 +22,8 @@ PYTHON ?= $(shell python3 -c 'import pytest, msgpack, pynvim, shapely, pyproj, p
 PACKAGES = CC='$(CC)' CXX='$(CXX)' HITGRID_INSTALL='$(HITGRID_INSTALL)' .ci/packages
 
 MSGPACK := $(shell pkg-config --exists msgpack-c 2>/dev/null && echo msgpack-c || echo msgpack)
-# Each is used where it is there. WITHOUT='libmicrohttpd libsystemd' leaves them out.
-OPTIONAL := $(foreach name,$(filter-out $(WITHOUT),libmicrohttpd libsystemd),\
+# Each is used where it is there. WITHOUT='libmicrohttpd libsystemd libpq' leaves them out.
+OPTIONAL := $(foreach name,$(filter-out $(WITHOUT),libmicrohttpd libsystemd libpq),\
 	$(shell pkg-config --exists $(name) 2>/dev/null && echo $(name)))
 FEATURES := $(shell echo $(patsubst lib%,-DWITH_%,$(OPTIONAL)) | tr a-z A-Z)
 SERVER_PACKAGES = libuv $(MSGPACK) ck sqlite3 zlib $(OPTIONAL)
@@ -44,7 +44,8 @@ LINK = $(CC) $(CFLAGS) $(SANITIZE_$(SANITIZE)) $(LDFLAGS) -pthread
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(1)))
 PROTO = $(call objects,proto/*.c)
-SERVER = $(call objects,server/*/*.c)
+SERVER = $(filter-out $(if $(filter libpq,$(OPTIONAL)),,$(call objects,server/store/postgres_*.c)),\
+	$(call objects,server/*/*.c))
 LIBRARY = $(call objects,client/lib/*.c)
 SERVER_LIBRARIES = $(call libraries,$(SERVER_PACKAGES)) -lm
 CLIENT_LIBRARIES = $(call libraries,$(MSGPACK))

@@ -11,6 +11,7 @@
 #include "net/metrics.h"
 #include "options.h"
 #include "proto/version.h"
+#include "store/copy.h"
 #include "supervisor.h"
 
 #define SWEEP_MS 1000
@@ -138,13 +139,17 @@ static bool is_guarded(const struct daemon *daemon)
 
 static bool load(struct daemon *daemon)
 {
-    struct store *store = store_open(daemon->options.data);
+    const struct options *options = &daemon->options;
+    bool shared = options_have_postgres(options);
+    struct store *store =
+        shared ? store_open_postgres(&options->postgres) : store_open_sqlite(options->data);
     uint64_t start = uv_hrtime();
     if (!store || !engine_load(&daemon->engine, store))
         return false;
     log_info("version " PRODUCT_VERSION " loaded %zu sets with %zu bodies from %s in %.2f s",
              daemon->engine.catalogue.sets, daemon->engine.catalogue.bodies,
-             text_quote(text_of(daemon->options.data)).text, 1e-9 * (double)(uv_hrtime() - start));
+             shared ? "PostgreSQL" : text_quote(text_of(options->data)).text,
+             1e-9 * (double)(uv_hrtime() - start));
     return true;
 }
 
@@ -210,6 +215,28 @@ static bool run(struct daemon *daemon)
     return started;
 }
 
+static bool copy(const struct options *options)
+{
+    bool to_postgres = strcmp(options->copy_to, "postgres") == 0;
+    if (to_postgres && !store_sqlite_exists(options->data)) {
+        log_error("%s is no data folder; name one with --data",
+                  text_quote(text_of(options->data)).text);
+        return false;
+    }
+    struct store *shared = store_open_postgres(&options->postgres);
+    struct store *own = shared ? store_open_sqlite(options->data) : NULL;
+    size_t sets;
+    size_t bodies;
+    bool copied =
+        own && store_copy(to_postgres ? own : shared, to_postgres ? shared : own, &sets, &bodies);
+    if (copied)
+        printf("copied %zu sets with %zu bodies to %s\n", sets, bodies,
+               to_postgres ? "PostgreSQL" : options->data);
+    store_close(own);
+    store_close(shared);
+    return copied;
+}
+
 /* Until the sets are loaded there is nothing to finish. */
 static void leave(int number)
 {
@@ -241,6 +268,8 @@ int main(int argc, char **argv)
     mem_set_cap(options->max_memory);
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
+    if (options->copy_to)
+        return copy(options) ? EXIT_SUCCESS : EXIT_FAILURE;
     signal(SIGHUP, SIG_IGN);
     signal(SIGTERM, leave);
     signal(SIGINT, leave);

@@ -44,6 +44,14 @@ static bool read_text(const struct flag *flag, const char *source, const char *t
     return *text || refuse(source, flag->argument, text);
 }
 
+static bool read_target(const struct flag *flag, const char *source, const char *text, void *value)
+{
+    (void)flag;
+    *(const char **)value = text;
+    return strcmp(text, "postgres") == 0 || strcmp(text, "data") == 0 ||
+           refuse(source, "postgres or data", strpbrk(text, "=:") ? "a connection string" : text);
+}
+
 static bool read_switch(const struct flag *flag, const char *source, const char *text, void *value)
 {
     static const char *const words[] = {"0", "1", "no", "yes", "false", "true", "off", "on"};
@@ -118,6 +126,16 @@ static const struct flag own_flags[] = {
      read_addresses, AT(listen)},
     {"data", "FOLDER", "where sets are stored ($STATE_DIRECTORY, or hitgrid-data)", read_text,
      AT(data)},
+    {"postgres", "CONNINFO", "store them in this database instead, shared with other nodes",
+     read_text, AT(postgres.conninfo)},
+    {"postgres-file", "FILE", "the same, with the connection string in a file", read_text,
+     AT(postgres.file)},
+    {"postgres-timeout", "SECONDS", "for each answer of the database (10)", read_number,
+     AT(postgres.timeout_seconds), 1, 3600},
+    {"postgres-log", "SIZE", "of past writes kept for nodes to catch up from (256M)", read_number,
+     AT(postgres.log_bytes), 4096, (size_t)1 << 40},
+    {"copy-to", "postgres|data", "copy all sets between --data and --postgres, and exit",
+     read_target, AT(copy_to)},
     {"token-file", "FILE", "tokens that may read and write, one a line", read_text, AT(token_file)},
     {"read-token-file", "FILE", "tokens that may only query and watch", read_text,
      AT(read_token_file)},
@@ -168,7 +186,8 @@ static void print_help(const struct flag *flags)
          "\nExamples:\n"
          "  hitgridd\n"
          "  hitgridd --listen 127.0.0.1:0 --listen /tmp/hitgrid.sock\n"
-         "  hitgridd --listen 0.0.0.0:7420 --token-file token --data /srv/hitgrid");
+         "  hitgridd --listen 0.0.0.0:7420 --token-file token --data /srv/hitgrid\n"
+         "  hitgridd --postgres 'host=db user=hitgrid dbname=hitgrid'");
 }
 
 static bool read_variable(struct options *options, const struct flag *flag)
@@ -218,7 +237,10 @@ static enum options_result read_arguments(struct options *options, const struct 
                         (char *)options + flag->offset))
             return OPTIONS_WRONG;
     }
-    if (optind < argc)
+    /* The rest of a connection string that was not quoted may be its password. */
+    if (optind < argc && (options->postgres.conninfo || strpbrk(argv[optind], "=@")))
+        log_error("unexpected argument; a connection string follows --postgres, in quotes");
+    else if (optind < argc)
         log_error("unexpected argument %s", text_quote(text_of(argv[optind])).text);
     return optind < argc ? OPTIONS_WRONG : OPTIONS_RUN;
 }
@@ -243,21 +265,33 @@ static void fill_in(struct options *options)
             machine_cores() < MOST_DEFAULT_THREADS ? machine_cores() : MOST_DEFAULT_THREADS;
 }
 
+static const char *contradiction(const struct options *options)
+{
+    if (options->no_auth && (options->token_file || options->read_token_file))
+        return "--no-auth and a token file contradict each other; give one of them";
+    if (options->postgres.conninfo && options->postgres.file)
+        return "--postgres and --postgres-file contradict each other; give one of them";
+    if (options->copy_to && !options_have_postgres(options))
+        return "--copy-to needs --postgres or --postgres-file";
+    return NULL;
+}
+
 enum options_result options_parse(struct options *options, int argc, char **argv)
 {
     struct flag flags[FLAG_COUNT];
     bool given[FLAG_COUNT] = {0};
     list_flags(flags);
-    *options =
-        (struct options){.auth_seconds = 10, .log_level = LEVEL_INFO, .limits = limits_default()};
+    *options = (struct options){.postgres = {.timeout_seconds = 10, .log_bytes = 256 * MIB},
+                                .auth_seconds = 10,
+                                .log_level = LEVEL_INFO,
+                                .limits = limits_default()};
     enum options_result result = read_arguments(options, flags, given, argc, argv);
     for (size_t i = 0; i < FLAG_COUNT && result == OPTIONS_RUN; i++) {
         if (!given[i] && !read_variable(options, &flags[i]))
             result = OPTIONS_WRONG;
     }
-    if (result == OPTIONS_RUN && options->no_auth &&
-        (options->token_file || options->read_token_file)) {
-        log_error("--no-auth and a token file contradict each other; give one of them");
+    if (result == OPTIONS_RUN && contradiction(options)) {
+        log_error("%s", contradiction(options));
         result = OPTIONS_WRONG;
     }
     fill_in(options);

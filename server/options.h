@@ -6,6 +6,7 @@
 #include <stdbool.h>
 
 #include "proto/limits.h"
+#include "store/store.h"
 
 #define MAX_LISTEN 16
 
@@ -18,11 +19,18 @@ struct listen_list {
 struct options {
     struct listen_list listen;
     const char *data, *token_file, *read_token_file, *metrics;
+    struct postgres_options postgres;
+    const char *copy_to; /* "postgres" or "data". */
     bool no_auth;
     size_t threads, auth_seconds, max_memory, max_buffers, log_level;
     struct limits limits;
     char state_folder[PATH_MAX];
 };
+
+static inline bool options_have_postgres(const struct options *options)
+{
+    return options->postgres.conninfo || options->postgres.file;
+}
 
 enum options_result {
     OPTIONS_RUN,

@@ -86,6 +86,7 @@ enum exit_status cli_connect(struct cli *cli)
     cli->timeout_ms = seconds > 0 ? (int)(seconds * 1000 + 0.999) : -1;
     hitgrid_set_timeout(cli->client, cli->timeout_ms);
     server = server ? server : variable("HITGRID_SERVER");
+    cli->fails_over = server && strchr(server, ',');
     if (hitgrid_connect(cli->client, server) == HITGRID_OK)
         return *token ? cli_authenticate(cli, token) : EXIT_ANSWERED;
     return cli_fail("%s%s", hitgrid_message(cli->client),

@@ -83,7 +83,7 @@ struct cli {
     void *block; /* Holds both lists. */
     hitgrid *client;
     int timeout_ms;
-    bool has_token;
+    bool has_token, fails_over;
     char grant[16]; /* What it allows. */
 };
 

@@ -117,12 +117,16 @@ static enum exit_status run_watch(struct cli *cli)
 {
     hitgrid_reply *reply = NULL;
     enum exit_status status = call_once(cli, "watch", &reply);
-    for (bool first = true; !status && !ferror(stdout); first = false) {
+    for (bool first = true; !status && !ferror(stdout);) {
         print_watched(cli, reply, first ? 1 : 2, first ? "in\t" : "");
         hitgrid_reply_free(reply);
         reply = NULL;
-        if (!ferror(stdout))
-            status = cli_check(cli, hitgrid_next_events(cli->client, -1, &reply));
+        hitgrid_status next =
+            ferror(stdout) ? HITGRID_OK : hitgrid_next_events(cli->client, -1, &reply);
+        first = next == HITGRID_DISCONNECTED && cli->fails_over;
+        if (first)
+            cli_warn("%s; watching afresh", hitgrid_message(cli->client));
+        status = first ? call_once(cli, "watch", &reply) : cli_check(cli, next);
     }
     return status;
 }
@@ -221,6 +225,8 @@ static const struct command commands[] = {
      .run = run_call},
     {"backup", "NAME", "copy all disk sets to backups/NAME in the server's data folder",
      "backup nightly.db", 1, 1, params_words, print_line, .is_job = true},
+    {"sync", "", "wait until the node has applied all of its cluster's writes",
+     "-s node2:7420 sync", 0, 0, params_words, .print = print_line},
     {"auth", "", "what the token allows: write or read", "--token-file token auth", 0, 0,
      .run = run_auth},
     {"ping", "", "check that the server answers", "-s 127.0.0.1:7420 ping", 0, 0, params_words,

@@ -107,8 +107,9 @@ static const struct {
     void (*open_list)(struct buffer *, size_t); /* If it may be repeated. */
     const char *choices;                        /* Two, with a space between. */
 } table[OPTION_COUNT] = {
-    [OPTION_SERVER] = {"server", "ADDRESS",
-                       "(or -s) HOST:PORT or a socket's path; else $HITGRID_SERVER"},
+    [OPTION_SERVER] =
+        {"server", "ADDRESS",
+         "(or -s) HOST:PORT or a socket's path, or A,B,... to fail over; else $HITGRID_SERVER"},
     [OPTION_TOKEN_FILE] = {"token-file", "FILE",
                            "its first line is the token; else $HITGRID_TOKEN"},
     [OPTION_JSON] = {"json", NULL, "print the result as JSON, as the protocol has it"},

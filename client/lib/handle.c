@@ -10,6 +10,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "failover.h"
 #include "proto/address.h"
 #include "proto/version.h"
 
@@ -46,10 +47,20 @@ void hitgrid_free(hitgrid *client)
     if (client->fd >= 0)
         close(client->fd);
     forget_held(client);
+    failover_forget(client);
     buffer_free(&client->output);
     buffer_free(&client->input);
     buffer_free(&client->forms);
     free(client);
+}
+
+void handle_forget_input(hitgrid *client)
+{
+    client->connecting = client->unscanned = false;
+    client->send_failure = 0;
+    client->consumed = 0;
+    buffer_rewind(&client->input, 0);
+    frame_reset(&client->frame);
 }
 
 void handle_disconnect(hitgrid *client)
@@ -60,14 +71,13 @@ void handle_disconnect(hitgrid *client)
         close(client->fd);
     }
     client->fd = -1;
-    client->connecting = client->in_batch = client->unscanned = false;
-    client->send_failure = 0;
-    client->sent = client->sealed = client->consumed = client->forms_done = client->in_flight = 0;
+    client->in_batch = false;
+    client->sent = client->sealed = client->failover.answered = client->forms_done =
+        client->in_flight = 0;
     client->last_answered = client->last_request;
     buffer_rewind(&client->output, 0);
-    buffer_rewind(&client->input, 0);
     buffer_rewind(&client->forms, 0);
-    frame_reset(&client->frame);
+    handle_forget_input(client);
 }
 
 hitgrid_status handle_fail(hitgrid *client, hitgrid_status status, const char *format, ...)
@@ -137,6 +147,9 @@ hitgrid_status hitgrid_connect(hitgrid *client, const char *address)
     address = address ? address : DEFAULT_ADDRESS;
     handle_disconnect(client);
     forget_held(client);
+    failover_forget(client);
+    if (strchr(address, ','))
+        return failover_connect(client, address);
     struct addresses addresses;
     const char *problem = address_resolve(address, &addresses);
     int64_t deadline = deadline_in(client->timeout);

@@ -11,6 +11,15 @@ struct reply_queue {
     size_t count;
 };
 
+struct failover {
+    char *servers; /* With commas between. NULL if there is only one. */
+    char *token;
+    size_t count, current;
+    size_t tries;    /* Since the last reply. */
+    size_t answered; /* An offset in the output. What follows is kept, to be sent again. */
+    bool watching, watches_lost;
+};
+
 struct hitgrid {
     int fd;
     int timeout;
@@ -42,6 +51,7 @@ struct hitgrid {
 
     char message[1024];
     bool asked_for_job; /* A plain close would leave that running. */
+    struct failover failover;
 };
 
 /* Both set the message and return the status. The second also closes the connection. */
@@ -51,6 +61,9 @@ handle_fail(hitgrid *client, hitgrid_status status, const char *format, ...);
 
 /* Forgets the requests in flight. With any, it resets, so that the server abandons them too. */
 void handle_disconnect(hitgrid *client);
+
+/* For a new socket. */
+void handle_forget_input(hitgrid *client);
 
 /* Waits for the reply to the last request. */
 hitgrid_status handle_await(hitgrid *client, hitgrid_reply **reply);

@@ -48,7 +48,8 @@ typedef enum hitgrid_status {
 
     /*
      * The server's errors, as the protocol names them. The request changed nothing, but for a batch
-     * whose reply outgrew the limit: its message says how many of its calls ran.
+     * whose reply outgrew the limit: its message says how many of its calls ran; and for a
+     * HITGRID_STORAGE whose message starts with "outcome unknown".
      */
     HITGRID_SERVER_ERROR = 200, /* A code that is newer than this library. */
     HITGRID_BAD_REQUEST = 201,
@@ -231,6 +232,12 @@ void hitgrid_free(hitgrid *client);
  * `address` is HOST:PORT, [IPV6]:PORT, or a socket's path; NULL is 127.0.0.1:7420. Call it again to
  * reconnect, which forgets all requests in flight. In non-blocking mode a numeric address does not
  * wait, and a failure shows in hitgrid_collect.
+ *
+ * Several addresses, with commas between, are nodes of one cluster: the handle uses the first that
+ * answers. When that is lost it connects to the next, authenticates, syncs, and sends again what
+ * was in flight, if that was only reads. Otherwise it reports the loss, and connects at the next
+ * request. This waits also in non-blocking mode, and changes hitgrid_fd. Watches end, as
+ * hitgrid_next_events then says.
  */
 hitgrid_status hitgrid_connect(hitgrid *client, const char *address);
 
@@ -256,6 +263,12 @@ hitgrid_status hitgrid_ping(hitgrid *client, hitgrid_reply **reply);
  * "read".
  */
 hitgrid_status hitgrid_auth(hitgrid *client, const char *token, hitgrid_reply **reply);
+
+/*
+ * Returns once the node has applied all that its cluster had committed. hitgrid_reply_count: the
+ * number of the last such write; 0 if there is no cluster.
+ */
+hitgrid_status hitgrid_sync(hitgrid *client, hitgrid_reply **reply);
 
 /* hitgrid_reply_text: the path written, on the server. */
 hitgrid_status hitgrid_backup(hitgrid *client, const char *name, hitgrid_reply **reply);

@@ -1,4 +1,5 @@
 /* The typed calls about the server, sets and bodies. */
+#include "failover.h"
 #include "request.h"
 
 static hitgrid_status call_plain(hitgrid *client, const char *method, enum form form,
@@ -26,7 +27,8 @@ hitgrid_status hitgrid_ping(hitgrid *client, hitgrid_reply **reply)
 
 hitgrid_status hitgrid_auth(hitgrid *client, const char *token, hitgrid_reply **reply)
 {
-    request_begin_on(client, "auth", token, 1);
+    if (request_begin_on(client, "auth", token, 1) && !failover_keep_token(client, token))
+        client->output.failure = STATUS_NO_MEMORY;
     return request_end(client, FORM_TEXT, reply);
 }
 
@@ -34,6 +36,11 @@ hitgrid_status hitgrid_backup(hitgrid *client, const char *name, hitgrid_reply *
 {
     request_begin_on(client, "backup", name, 1);
     return request_end(client, FORM_TEXT, reply);
+}
+
+hitgrid_status hitgrid_sync(hitgrid *client, hitgrid_reply **reply)
+{
+    return call_plain(client, "sync", FORM_COUNT, reply);
 }
 
 hitgrid_status hitgrid_hello(hitgrid *client, hitgrid_reply **reply)

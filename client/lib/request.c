@@ -1,5 +1,6 @@
 #include "request.h"
 
+#include "failover.h"
 #include "proto/cursor.h"
 #include "proto/value.h"
 
@@ -81,6 +82,7 @@ bool request_begin(hitgrid *client, const char *method)
     if (!client)
         return false;
     struct buffer *out = &client->output;
+    failover_prepare(client, method);
     client->misuse = NULL;
     client->call_start = out->size;
     if (client->in_batch) {
@@ -117,6 +119,8 @@ static hitgrid_status commit(hitgrid *client, enum form form)
     buffer_rewind(&client->forms, client->forms.size);
     if (client->misuse)
         return handle_fail(client, HITGRID_MISUSE, "%s", client->misuse);
+    if (stored && client->failover.servers)
+        return HITGRID_UNREACHABLE;
     return stored ? handle_fail(client, HITGRID_DISCONNECTED, "not connected")
                   : handle_fail(client, HITGRID_OUT_OF_MEMORY, "no memory for a request");
 }

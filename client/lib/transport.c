@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <sys/socket.h>
 
-#include "handle.h"
+#include "failover.h"
 
 #define READ_SIZE ((size_t)64 << 10)
 
@@ -49,10 +49,14 @@ static void send_some(hitgrid *client)
     }
     /* An open batch remembers offsets. Moving only what is shorter than the gap keeps this linear.
      */
-    if (!client->in_batch && client->sent >= client->output.size - client->sent) {
-        buffer_consume(&client->output, client->sent);
-        client->sealed -= client->sent;
-        client->sent = 0;
+    struct failover *failover = &client->failover;
+    size_t done =
+        failover->servers && failover->answered < client->sent ? failover->answered : client->sent;
+    if (!client->in_batch && done >= client->output.size - done) {
+        buffer_consume(&client->output, done);
+        client->sealed -= done;
+        client->sent -= done;
+        failover->answered -= failover->servers ? done : 0;
     }
 }
 
@@ -63,6 +67,8 @@ hitgrid_status hitgrid_flush(hitgrid *client)
     if (client->fd < 0)
         return handle_fail(client, HITGRID_DISCONNECTED, "not connected");
     send_some(client);
+    while (client->send_failure && failover_retry(client))
+        send_some(client);
     if (client->send_failure)
         return lost(client, client->send_failure);
     return has_unsent(client) ? HITGRID_AGAIN : HITGRID_OK;
@@ -82,7 +88,10 @@ static hitgrid_status receive_some(hitgrid *client)
     }
     if (count < 0 && (errno == EAGAIN || errno == EINTR))
         return HITGRID_AGAIN;
-    hitgrid_status status = lost(client, count < 0 ? errno : client->send_failure);
+    int failure = count < 0 ? errno : client->send_failure;
+    if (failover_retry(client))
+        return HITGRID_OK;
+    hitgrid_status status = lost(client, failure);
     handle_disconnect(client);
     return status;
 }
@@ -91,6 +100,7 @@ static void note_answered(hitgrid *client, size_t forms)
 {
     client->last_answered = request_after(client->last_answered);
     client->in_flight--;
+    failover_note_answered(client);
     client->forms_done += forms;
     if (!client->in_batch && client->forms_done >= client->forms.size - client->forms_done) {
         buffer_consume(&client->forms, client->forms_done);
@@ -170,6 +180,9 @@ static hitgrid_status next_message(hitgrid *client, struct patience *patience,
     if (client->fd < 0)
         return handle_fail(client, HITGRID_DISCONNECTED, "not connected");
     for (;;) {
+        if (patience->for_events && client->failover.watches_lost)
+            return handle_fail(client, HITGRID_DISCONNECTED,
+                               "the watches ended with the connection to their server");
         send_some(client);
         hitgrid_status status = take_buffered(client, reply);
         client->unscanned = status == HITGRID_OK && client->consumed < client->input.size;
@@ -219,18 +232,31 @@ hitgrid_status hitgrid_collect(hitgrid *client, int milliseconds, hitgrid_reply 
 
 hitgrid_status hitgrid_next_events(hitgrid *client, int milliseconds, hitgrid_reply **events)
 {
-    return take_next(client, true, milliseconds, events);
+    hitgrid_status status = take_next(client, true, milliseconds, events);
+    if (hitgrid_is_transport_error(status)) {
+        client->failover.watching &= client->fd >= 0;
+        client->failover.watches_lost = false;
+    }
+    return status;
+}
+
+static hitgrid_status await_last(hitgrid *client, hitgrid_reply **next)
+{
+    struct patience patience = {.deadline = deadline_in(client->timeout)};
+    hitgrid_status status = next_wanted(client, &patience, next);
+    while (*next && client->in_flight > 0) {
+        queue_push(&client->held, *next);
+        status = next_wanted(client, &patience, next);
+    }
+    return status;
 }
 
 hitgrid_status handle_await(hitgrid *client, hitgrid_reply **reply)
 {
-    struct patience patience = {.deadline = deadline_in(client->timeout)};
     hitgrid_reply *next = NULL;
-    hitgrid_status status = next_wanted(client, &patience, &next);
-    while (next && client->in_flight > 0) {
-        queue_push(&client->held, next);
-        status = next_wanted(client, &patience, &next);
-    }
+    hitgrid_status status = await_last(client, &next);
+    while (status == HITGRID_AGAIN && failover_retry(client))
+        status = await_last(client, &next);
     if (status == HITGRID_AGAIN)
         return handle_break(client, HITGRID_TIMED_OUT, "no reply within %d ms", client->timeout);
     if (!next)

@@ -14,6 +14,7 @@ void catalogue_free(struct catalogue *catalogue)
         struct entry *entry = CONTAINER_OF(link, struct entry, link);
         link = link->next;
         set_free(entry->set);
+        set_free(entry->hidden);
         mem_free(entry);
     }
     names_free(catalogue->names);

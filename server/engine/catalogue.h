@@ -31,8 +31,10 @@ struct entry {
     struct gate order;
     size_t bodies_coming; /* In the puts that hold `order`. */
     struct set *set;
+    struct set *hidden; /* The cluster's set of this name, while `set` is a local one. */
     size_t counted_bodies;
     bool counted;
+    bool reloaded; /* The follower's scratch. */
     struct owner *owner;
     struct link link, owner_link;
     struct schedule schedule;

@@ -3,22 +3,28 @@
 #include "base/log.h"
 
 #define PROBE_MS 1000
+#define SHARED_PROBE_MS 250
 
 static void begin_round(struct committer *committer);
 
 static void run_round(struct job *job)
 {
     struct committer *committer = CONTAINER_OF(job, struct committer, job);
+    struct store *store = committer->store;
     uint64_t start = uv_hrtime();
-    committer->round_wrote = committer->sweeping
-                                 ? store_sweep(committer->store, &committer->running)
-                                 : store_write(committer->store, &committer->running);
+    if (committer->round == ROUND_FOLLOW)
+        committer->round_wrote = store->kind->follow(store, !committer->litter);
+    else if (committer->round == ROUND_SWEEP)
+        committer->round_wrote = store->kind->sweep(store, &committer->running);
+    else
+        committer->round_wrote = store->kind->write(store, &committer->running);
     committer->round_nanoseconds = uv_hrtime() - start;
-    committer->round_mended = !committer->sweeping && committer->round_wrote &&
-                              committer->failing && store_has_room(committer->store);
+    committer->round_mended = committer->round == ROUND_WRITE && committer->round_wrote &&
+                              committer->failing &&
+                              (!store->kind->has_room || store->kind->has_room(store));
 }
 
-/* An empty transaction shows whether the disk is well again, also if nobody writes. */
+/* An empty transaction shows whether the store is well again, also if nobody writes. */
 static void probe(uv_timer_t *timer)
 {
     struct committer *committer = CONTAINER_OF(timer, struct committer, timer);
@@ -26,65 +32,112 @@ static void probe(uv_timer_t *timer)
     begin_round(committer);
 }
 
+/* Each try at a database that is away may take a timeout, so writes are not queued for it. */
+static void refuse_if_away(struct committer *committer)
+{
+    while (committer->setbacks >= 2 && store_is_shared(committer->store) &&
+           committer->waiting.first) {
+        struct writer *writer =
+            CONTAINER_OF(list_pop(&committer->waiting), struct writer, commit.link);
+        writer->error = committer->cause;
+        committer->queued--;
+        committer->failures++;
+        task_wake(&writer->task);
+    }
+}
+
 static void finish_commits(struct committer *committer)
 {
-    const struct error *failure = NULL;
     committer->transactions++;
     committer->nanoseconds += committer->round_nanoseconds;
     for (struct link *link = committer->running.first; link;) {
         struct writer *writer = CONTAINER_OF(link, struct writer, commit.link);
+        struct commit *commit = &writer->commit;
         link = link->next;
-        if (!writer->commit.ended)
+        if (!commit->ended)
             continue;
-        list_remove(&committer->running, &writer->commit.link);
+        list_remove(&committer->running, &commit->link);
         committer->queued--;
-        committer->commits += writer->error.status == STATUS_OK;
+        committer->commits += writer->error.status == STATUS_OK && commit->kind != COMMIT_SYNC;
         committer->failures += !committer->round_wrote;
-        committer->litter |= writer->commit.kind != COMMIT_BODIES;
-        failure = &writer->error;
-        task_wake(&writer->task);
+        committer->litter |= commit->kind != COMMIT_BODIES && commit->kind != COMMIT_SYNC;
+        if (store_is_shared(committer->store) && committer->round_wrote)
+            list_append(&committer->follower.own, &commit->link);
+        else
+            task_wake(&writer->task);
     }
-    if (!committer->round_wrote && !committer->failing && failure)
-        log_error("%s; queries go on, and so will writes once that is put right", failure->message);
+}
+
+static void note_health(struct committer *committer)
+{
+    const struct store *store = committer->store;
+    bool shared = store_is_shared(store);
+    committer->setbacks = committer->round_wrote ? 0 : committer->setbacks + 1;
+    if (!committer->round_wrote)
+        committer->cause = store->failure;
+    if (!committer->round_wrote && !committer->failing)
+        log_error("%s; queries go on, and so will writes once that is put right",
+                  store->failure.message);
     if (committer->round_mended)
-        log_info("the data folder takes writes again");
+        log_info("%s takes writes again", store->kind->title);
+    /* A sweep that failed with the store is taken up again. */
+    committer->litter |= committer->failing && committer->round_wrote;
     committer->failing =
         !committer->round_wrote || (committer->failing && !committer->round_mended);
     if (committer->failing && !uv_is_active((uv_handle_t *)&committer->timer))
-        uv_timer_start(&committer->timer, probe, PROBE_MS, 0);
-}
-
-static void end_round(struct job *job);
-
-/* Sweeps take turns with writes, so that neither can starve the other. */
-static void begin_round(struct committer *committer)
-{
-    if (committer->busy)
-        return;
-    for (struct link *link; (link = list_pop(&committer->waiting));)
-        list_append(&committer->running, link);
-    bool writes = committer->running.first || (committer->probing && committer->failing);
-    committer->sweeping =
-        committer->litter && !committer->stopping && !(writes && committer->sweeping);
-    committer->probing &= committer->sweeping;
-    committer->busy = writes || committer->sweeping;
-    committer->job = (struct job){.run = run_round, .done = end_round};
-    if (committer->busy)
-        pool_submit(committer->thread, &committer->job);
+        uv_timer_start(&committer->timer, probe, shared ? SHARED_PROBE_MS : PROBE_MS, 0);
+    refuse_if_away(committer);
 }
 
 static void end_round(struct job *job)
 {
     struct committer *committer = CONTAINER_OF(job, struct committer, job);
-    if (committer->sweeping) {
-        committer->litter = committer->round_wrote;
-    } else {
-        /* A sweep that failed with the disk is taken up again. */
-        committer->litter |= committer->failing && committer->round_wrote;
-        finish_commits(committer);
-    }
+    struct store *store = committer->store;
     committer->busy = false;
-    begin_round(committer);
+    if (committer->round == ROUND_SWEEP) {
+        committer->litter = committer->round_wrote;
+        begin_round(committer);
+        return;
+    }
+    if (committer->round == ROUND_WRITE)
+        finish_commits(committer);
+    note_health(committer);
+    committer->litter |= store->untidy;
+    store->untidy = false;
+    if (store_is_shared(store))
+        follower_take(&committer->follower, store);
+    else
+        begin_round(committer);
+}
+
+/* Sweeps take turns with the other rounds, so that neither can starve the other. */
+static void begin_round(struct committer *committer)
+{
+    if (committer->busy || committer->follower.busy)
+        return;
+    for (struct link *link; (link = list_pop(&committer->waiting));)
+        list_append(&committer->running, link);
+    bool writes = committer->running.first || (committer->probing && committer->failing);
+    bool follows = store_is_shared(committer->store) && !committer->failing && !committer->stopping;
+    bool sweeps = committer->litter && !committer->stopping &&
+                  !((writes || follows) && committer->round == ROUND_SWEEP);
+    committer->round = sweeps ? ROUND_SWEEP : writes ? ROUND_WRITE : ROUND_FOLLOW;
+    committer->probing &= sweeps;
+    committer->busy = writes || sweeps || follows;
+    committer->job = (struct job){.run = run_round, .done = end_round};
+    if (committer->busy)
+        pool_submit(committer->thread, &committer->job);
+}
+
+static void caught_up(struct follower *follower)
+{
+    begin_round(CONTAINER_OF(follower, struct committer, follower));
+}
+
+static void interrupt_following(struct committer *committer)
+{
+    if (committer->busy && committer->round == ROUND_FOLLOW)
+        committer->store->kind->nudge(committer->store);
 }
 
 bool committer_start(struct committer *committer, uv_loop_t *loop)
@@ -96,8 +149,9 @@ bool committer_start(struct committer *committer, uv_loop_t *loop)
     return committer->thread && committer->backup_thread;
 }
 
-void committer_resume(struct committer *committer)
+void committer_resume(struct committer *committer, struct engine *engine)
 {
+    follower_init(&committer->follower, engine, committer->store, caught_up);
     committer->litter = true;
     begin_round(committer);
 }
@@ -106,7 +160,15 @@ void committer_submit(struct committer *committer, struct writer *writer)
 {
     committer->queued++;
     list_append(&committer->waiting, &writer->commit.link);
+    refuse_if_away(committer);
+    interrupt_following(committer);
     begin_round(committer);
+}
+
+void committer_stop(struct committer *committer)
+{
+    committer->stopping = true;
+    interrupt_following(committer);
 }
 
 void committer_close(struct committer *committer)
@@ -114,5 +176,6 @@ void committer_close(struct committer *committer)
     uv_close((uv_handle_t *)&committer->timer, NULL);
     pool_stop(committer->thread);
     pool_stop(committer->backup_thread);
+    writer_free(&committer->follower.writer);
     store_close(committer->store);
 }

@@ -54,10 +54,10 @@ static bool adopt(void *context, struct text name, struct set *set)
 bool engine_load(struct engine *engine, struct store *store)
 {
     engine->committer.store = store;
-    if (!store_load(store, adopt, engine))
+    if (!store->kind->load(store, adopt, engine))
         return false;
     uv_update_time(engine->idle.loop);
-    committer_resume(&engine->committer);
+    committer_resume(&engine->committer, engine);
     reapers_catch_up(engine);
     if (!mem_has_room(0))
         log_warning("the stored sets take more than --max-memory; nothing can be added to them");
@@ -67,7 +67,7 @@ bool engine_load(struct engine *engine, struct store *store)
 void engine_stop(struct engine *engine)
 {
     upkeep_stop(&engine->upkeep);
-    engine->committer.stopping = true;
+    committer_stop(&engine->committer);
 }
 
 void engine_close(struct engine *engine)

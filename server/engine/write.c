@@ -79,23 +79,77 @@ static enum step compose_notices(struct task *task)
     return task->on_worker ? STEP_HOLD : deliver_notices(task);
 }
 
+static bool is_shared(const struct writer *writer)
+{
+    return store_is_shared(writer->task.engine->committer.store);
+}
+
+static void free_set(void *set)
+{
+    set_free(set);
+}
+
+/* Where the set is that a change means. Another node's never means a local one. */
+static struct set **set_meant(const struct writer *writer, struct entry *entry)
+{
+    return writer->foreign && set_is_local(entry->set) ? &entry->hidden : &entry->set;
+}
+
+/* After a whole set has come or gone: a set stays hidden only behind a local one. */
+static void settle_hidden(struct engine *engine, struct entry *entry)
+{
+    if (!entry->hidden || set_is_local(entry->set))
+        return;
+    if (entry->set)
+        engine_discard(engine, free_set, entry->hidden, set_weight(entry->hidden));
+    else
+        entry->set = entry->hidden;
+    entry->hidden = NULL;
+}
+
+static void apply_to_sets(struct writer *writer, bool watched)
+{
+    struct change *change = &writer->change;
+    struct entry *from = writer->entries[0];
+    struct entry *to = writer->entries[1];
+    bool was_hiding = to->hidden != NULL;
+    /* Another node made this set after the name was found free. */
+    if (is_shared(writer) && !writer->task.committed && set_is_stored(to->set)) {
+        to->hidden = to->set;
+        to->set = NULL;
+    }
+    bool replaced = to->set != NULL;
+    change_apply(change, set_meant(writer, from), set_meant(writer, to), watched);
+    if (change_took_effect(change) && !writer->foreign)
+        pass_ownership(writer, from, to, replaced);
+    settle_hidden(writer->task.engine, from);
+    settle_hidden(writer->task.engine, to);
+    if (to->hidden && !was_hiding)
+        log_warning("the cluster's set %s is hidden on this node, while a memory or connection set "
+                    "has that name",
+                    text_quote((struct text){to->name.bytes, to->name.size}).text);
+}
+
 static enum step apply(struct task *task)
 {
     struct writer *writer = writer_of(task);
     struct change *change = &writer->change;
-    struct entry *from = writer->entries[0];
-    struct entry *to = writer->entries[1];
-    if (!task->on_worker)
-        notices_address(&writer->notices, from, to);
-    bool watched = writer->notices.count > 0;
-    if (!budget_spend(&task->budget, change_cost(change, from->set, watched)))
-        return STEP_WORKER;
-    if (!task->committed && !change_admit(change, from->set, &writer->error))
+    struct set **set = set_meant(writer, writer->entries[0]);
+    /* Only if another program has changed the database. */
+    if (is_shared(writer) && task->committed && change->kind != CHANGE_CREATE &&
+        !change_check(change, *set, 0, &writer->error))
         return writer->applied(task);
-    bool replaced = to->set != NULL;
-    change_apply(change, &from->set, &to->set, watched);
-    if (change_took_effect(change) && !change_is_of_bodies(change))
-        pass_ownership(writer, from, to, replaced);
+    if (!task->on_worker)
+        notices_address(&writer->notices, writer->entries[0], writer->entries[1]);
+    bool watched = writer->notices.count > 0;
+    if (!budget_spend(&task->budget, change_cost(change, *set, watched)))
+        return STEP_WORKER;
+    if (!task->committed && !change_admit(change, *set, &writer->error))
+        return writer->applied(task);
+    if (change_is_of_bodies(change))
+        change_apply(change, set, set, watched);
+    else
+        apply_to_sets(writer, watched);
     if (!watched)
         return writer->applied(task);
     task->committed = true;
@@ -103,12 +157,22 @@ static enum step apply(struct task *task)
     return compose_notices(task);
 }
 
+static enum step apply_foreign(struct task *task)
+{
+    struct writer *writer = writer_of(task);
+    writer->entries[0] = task_entry(task, 0);
+    writer->entries[1] = task_entry(task, writer->change.kind == CHANGE_RENAME);
+    if (!writer->entries[0] || !writer->entries[1])
+        mem_exhausted();
+    return apply(task);
+}
+
 static enum step claim_and_apply(struct task *task)
 {
     struct writer *writer = writer_of(task);
     if (writer->error.status != STATUS_OK)
         return writer->applied(task);
-    task_next(task, apply);
+    task_next(task, writer->foreign ? apply_foreign : apply);
     task_also_claim(task, writer->change.name, ACCESS_CHANGE);
     return writer->change.kind == CHANGE_RENAME
                ? task_also_claim(task, writer->change.new_name, ACCESS_CHANGE)
@@ -136,7 +200,7 @@ static enum step plan(struct task *task)
 {
     struct writer *writer = writer_of(task);
     if (!commit_plan(&writer->commit, &writer->change, writer->entries[0]->set,
-                     writer->entries[1]->set, &writer->error))
+                     writer->entries[1]->set, is_shared(writer), &writer->error))
         return claim_and_apply(task);
     return task_next(task, list_bodies);
 }
@@ -145,21 +209,36 @@ static enum step choose_expired(struct task *task)
 {
     struct writer *writer = writer_of(task);
     struct set *set = task_set(task, 0);
+    if (!set)
+        return writer->applied(task);
     if (!budget_spend(&task->budget, change_cost(&writer->change, set, false)))
         return STEP_WORKER;
     change_choose_expired(&writer->change, set);
     return writer->change.count > 0 ? task_next(task, plan) : writer->applied(task);
 }
 
-/* From here on, which set has each of the change's names is settled. */
+/* A shared store has the last word on which of its sets exist, and in what space. */
+static bool passes_check(struct writer *writer, const struct entry *entry)
+{
+    const struct change *change = &writer->change;
+    if (change_check(change, entry->set, entry->counted_bodies + entry->bodies_coming,
+                     &writer->error))
+        return true;
+    if (!is_shared(writer) || set_is_local(entry->set) ||
+        writer->error.status == STATUS_TOO_LARGE ||
+        (change->kind == CHANGE_CREATE && change->keep != KEEP_DISK))
+        return false;
+    writer->error.status = STATUS_OK;
+    return true;
+}
+
+/* From here on, only another node can change which set has each of the change's names. */
 static enum step check(struct task *task)
 {
     struct writer *writer = writer_of(task);
     struct change *change = &writer->change;
     struct entry *entry = writer->entries[0];
-    if ((writer->only_if_owned && entry->owner != &writer->owner) ||
-        !change_check(change, entry->set, entry->counted_bodies + entry->bodies_coming,
-                      &writer->error))
+    if ((writer->only_if_owned && entry->owner != &writer->owner) || !passes_check(writer, entry))
         return writer->applied(task);
     writer->bodies_coming = change->kind == CHANGE_PUT ? change->count : 0;
     entry->bodies_coming += writer->bodies_coming;
@@ -181,8 +260,7 @@ static bool is_queue_full(const struct writer *writer, const struct entry *entry
 {
     const struct engine *engine = writer->task.engine;
     bool may_wait = writer->change.keep == KEEP_DISK && !change_is_of_bodies(&writer->change);
-    may_wait |= entry->order.writer || entry->order.waiting.first ||
-                (entry->set && entry->set->keep == KEEP_DISK);
+    may_wait |= entry->order.writer || entry->order.waiting.first || set_is_stored(entry->set);
     return may_wait && writer->request_bytes > 0 && engine->committer.queued > 0 &&
            engine->writing_bytes + writer->request_bytes > engine->buffer_limit / 2;
 }
@@ -242,6 +320,32 @@ enum step write_change(struct writer *writer, step_function *applied)
                      writer->change.kind == CHANGE_RENAME ? refresh_then_rename : take_place);
 }
 
+enum step write_foreign(struct writer *writer, step_function *applied)
+{
+    writer->applied = applied;
+    writer->error.status = STATUS_OK;
+    writer->foreign = writer->task.committed = true;
+    return claim_and_apply(&writer->task);
+}
+
+static enum step submit_sync(struct task *task)
+{
+    struct writer *writer = writer_of(task);
+    if (!is_shared(writer))
+        return writer->applied(task);
+    writer->commit = (struct commit){.kind = COMMIT_SYNC, .error = &writer->error};
+    task->committed = true;
+    committer_submit(&task->engine->committer, writer);
+    task_next(task, writer->applied);
+    return STEP_WAIT;
+}
+
+enum step write_sync(struct writer *writer, step_function *synced)
+{
+    writer->applied = synced;
+    return task_next(&writer->task, submit_sync);
+}
+
 void write_aim_at(struct writer *writer, const struct entry *entry)
 {
     memcpy(writer->name, entry->name.bytes, entry->name.size);
@@ -286,6 +390,8 @@ void write_clean_up(struct writer *writer)
         leave_place(writer);
         commit_free(&writer->commit);
     }
+    if (writer->has_turn)
+        follower_end_turn(&engine->committer.follower, writer);
     if (writer->draft)
         engine_discard(engine, free_draft, writer->draft, draft_weight(writer->draft));
     writer->draft = NULL;

@@ -16,6 +16,8 @@ struct writer {
     size_t bodies_coming;
     size_t request_bytes; /* What a write keeps from being freed. */
     bool only_if_owned;
+    bool foreign;  /* Its changes are other nodes'. */
+    bool has_turn; /* In a shared store's order. All later changes wait for this one. */
     struct commit commit;
     struct owner owner;
     struct notices notices;
@@ -36,6 +38,12 @@ static inline struct writer *writer_of(struct task *task)
  * the change's result set.
  */
 enum step write_change(struct writer *writer, step_function *applied);
+
+/* Likewise, but only applies: for a change that another node has committed. */
+enum step write_foreign(struct writer *writer, step_function *applied);
+
+/* Likewise, with no change: goes on once all that any node had committed has been applied here. */
+enum step write_sync(struct writer *writer, step_function *synced);
 
 /* For a step to return. Renews the raster of the change's set if it is due, then goes on. */
 enum step write_refresh(struct writer *writer, step_function *refreshed);

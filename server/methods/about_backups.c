@@ -6,8 +6,8 @@ static void copy(struct job *job)
 {
     struct call *call = CONTAINER_OF(job, struct call, backup.job);
     const struct task *task = call_task(call);
-    store_backup(task->engine->committer.store, call->scratch.data, &task->cancelled,
-                 call_error(call));
+    const struct store *store = task->engine->committer.store;
+    store->kind->backup(store, call->scratch.data, &task->cancelled, call_error(call));
 }
 
 static void copied(struct job *job)
@@ -26,8 +26,15 @@ static void forget_path(struct call *call)
 static enum step begin_copy(struct task *task)
 {
     struct call *call = call_of(task);
+    const struct store *store = task->engine->committer.store;
+    if (!store->kind->backup) {
+        error_set(call_error(call), STATUS_UNSUPPORTED,
+                  "this node keeps its sets in PostgreSQL: back them up with pg_dump, or with "
+                  "hitgridd --copy-to data");
+        return STEP_DONE;
+    }
     call->clean_up = forget_path;
-    store_backup_path(task->engine->committer.store, call->backup.name, &call->scratch);
+    store->kind->backup_path(store, call->backup.name, &call->scratch);
     if (call->scratch.failure) {
         error_no_memory(call_error(call));
         return STEP_DONE;

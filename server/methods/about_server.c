@@ -1,4 +1,4 @@
-/* ping, hello, stats and auth. */
+/* ping, hello, stats, sync and auth. */
 #include "base/log.h"
 #include "methods/figures.h"
 #include "methods/table.h"
@@ -44,6 +44,17 @@ static enum step report_counters(struct task *task)
 enum step method_stats(struct call *call)
 {
     return task_next(call_task(call), report_counters);
+}
+
+static enum step report_place(struct task *task)
+{
+    pack_uint(&call_of(task)->out, task->engine->committer.follower.coming);
+    return STEP_DONE;
+}
+
+enum step method_sync(struct call *call)
+{
+    return write_sync(&call->writer, report_place);
 }
 
 static enum step check_token(struct task *task)

@@ -5,6 +5,8 @@ struct figures figures_of(const struct engine *engine)
     const struct counters *counters = &engine->counters;
     const struct committer *committer = &engine->committer;
     uint64_t uptime = (uv_now(engine->idle.loop) - engine->started_at) / 1000;
+    const struct follower *follower = &committer->follower;
+    bool shared = store_is_shared(committer->store);
     struct figures figures = {
         .each = {
             {"uptime_seconds", FIGURE_GAUGE, uptime, "Time since the start"},
@@ -41,6 +43,16 @@ struct figures figures_of(const struct engine *engine)
              "1 while the store is full or failing"},
             {"storage_sweeping", FIGURE_GAUGE, committer->litter,
              "1 while dropped sets are being deleted"},
+            /* With no name, the list ends here. */
+            {shared ? "cluster_applied" : NULL, FIGURE_GAUGE, follower->applied,
+             "The number of the cluster's last write that this node has applied"},
+            {"cluster_lag_writes", FIGURE_GAUGE,
+             follower->end > follower->applied ? follower->end - follower->applied : 0,
+             "Writes known to be committed, and not yet applied"},
+            {"cluster_lag_milliseconds", FIGURE_GAUGE, follower_lag_ms(follower),
+             "Time since this node last knew that it was up to date"},
+            {"cluster_reloads", FIGURE_COUNTER, follower->reloads,
+             "Times that it was too far behind, and read all sets again"},
         }};
     while (figures.each[figures.count].name)
         figures.count++;

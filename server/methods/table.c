@@ -46,6 +46,7 @@ const struct method methods[] = {
     METHOD(fracture, "set, id, opts", 2, 2, .has_options = true),
     METHOD(info, "set", 1, 1),
     METHOD(auth, "token", 1, 1, .open = true),
+    METHOD(sync, "", 0, 0),
     METHOD(backup, "name", 1, 1, .writes = true),
 };
 

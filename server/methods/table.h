@@ -25,7 +25,7 @@ extern const size_t method_count;
 /* NULL if there is none. */
 const struct method *method_named(struct text name);
 
-method_function method_ping, method_hello, method_stats, method_auth, method_backup;
+method_function method_ping, method_hello, method_stats, method_sync, method_auth, method_backup;
 method_function method_create, method_drop, method_rename, method_sets, method_info;
 method_function method_put, method_move, method_delete, method_get, method_scan;
 method_function method_centroid, method_measure;

@@ -11,6 +11,7 @@
 #include "net/listener.h"
 
 #define IDLE_SECONDS 5
+#define STALE_MS 5000
 
 struct metrics {
     struct engine *engine;
@@ -37,10 +38,15 @@ static unsigned compose(const struct engine *engine, const char *path, const cha
     }
     /* A restart would mend no disk, and would stop the queries too. */
     const struct committer *committer = &engine->committer;
+    bool shared = store_is_shared(committer->store);
+    uint64_t lag = shared ? follower_lag_ms(&committer->follower) : 0;
     buffer_printf(text, "%s\n",
                   committer->stopping  ? "stopping"
                   : committer->failing ? "degraded: writes to the store fail"
+                  : lag > STALE_MS     ? "degraded: behind the cluster"
                                        : "ok");
+    if (shared)
+        buffer_printf(text, "lag: %.3f s\n", (double)lag / 1000);
     return committer->stopping ? MHD_HTTP_SERVICE_UNAVAILABLE : MHD_HTTP_OK;
 }
 

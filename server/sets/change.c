@@ -151,7 +151,7 @@ size_t change_weight(const struct change *change)
     for (size_t i = 0; i < change->count && i < 4096; i++)
         weight += change->bodies[i] ? body_bytes(change->bodies[i]) / bytes_per_unit : 0;
     if (change->set)
-        weight += 16 * change->set->roster.item_count + set_bytes(change->set) / bytes_per_unit;
+        weight += set_weight(change->set);
     return weight;
 }
 
@@ -168,9 +168,9 @@ static void apply_rename(struct change *change, struct set **from, struct set **
 static void apply_expire(struct change *change, struct set *set)
 {
     for (size_t i = 0; i < change->count; i++) {
-        struct id id = body_id(change->bodies[i]);
+        struct id id = change_id(change, i);
         const struct body *body = set_find(set, &id);
-        if (body && body->ttl > 0 && expiry_deadline(&set->expiry, body->item) <= change->now) {
+        if (body && body->ttl > 0 && set_deadline(set, body) <= change->now) {
             body_release(set_remove(set, body->item));
             change->result++;
         }
@@ -181,11 +181,9 @@ static void list_touched(struct change *change)
 {
     size_t count = change->count + change->moves.count;
     struct id *ids = mem_must_resize(NULL, count, sizeof *ids);
-    for (size_t i = 0; i < count; i++) {
-        ids[i] = change->kind == CHANGE_MOVE     ? moves_at(&change->moves, i).id
-                 : change->kind == CHANGE_DELETE ? change->ids[i]
-                                                 : body_id(change->bodies[i]);
-    }
+    for (size_t i = 0; i < count; i++)
+        ids[i] =
+            change->kind == CHANGE_MOVE ? moves_at(&change->moves, i).id : change_id(change, i);
     ids_sort(ids, count);
     change->touched = ids;
     for (size_t i = 0; i < count; i++) {

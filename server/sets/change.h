@@ -59,6 +59,12 @@ static inline bool change_is_of_bodies(const struct change *change)
     return change->kind >= CHANGE_PUT;
 }
 
+/* Of a put, delete or expiry, before it is applied. */
+static inline struct id change_id(const struct change *change, size_t index)
+{
+    return change->ids ? change->ids[index] : body_id(change->bodies[index]);
+}
+
 /* Once applied. */
 static inline bool change_took_effect(const struct change *change)
 {
@@ -79,7 +85,10 @@ bool change_admit(const struct change *change, struct set *set, struct error *er
 static inline enum keep change_keep(const struct change *change, const struct set *set,
                                     const struct set *old)
 {
-    return change->keep != KEEP_UNSTATED ? change->keep : old ? old->keep : set->keep;
+    return change->keep != KEEP_UNSTATED ? change->keep
+           : old                         ? old->keep
+           : set                         ? set->keep
+                                         : KEEP_DISK;
 }
 
 /* The work of applying, and of freeing, in budget units. */

@@ -50,6 +50,23 @@ void set_move(struct set *set, uint32_t item, struct point position, const doubl
 
 const struct body *set_find(const struct set *set, const struct id *id);
 
+/* 0 if the body has no ttl. */
+static inline double set_deadline(const struct set *set, const struct body *body)
+{
+    return body->ttl > 0 ? expiry_deadline(&set->expiry, body->item) : 0;
+}
+
+/* Both are false for NULL. A local set is known to this node alone. */
+static inline bool set_is_stored(const struct set *set)
+{
+    return set && set->keep == KEEP_DISK;
+}
+
+static inline bool set_is_local(const struct set *set)
+{
+    return set && set->keep != KEEP_DISK;
+}
+
 /* Polygons that lie where their coordinates say. Only these go into the raster. */
 static inline bool body_is_zone(const struct body *body)
 {
@@ -62,5 +79,11 @@ struct box set_bounds(const struct set *set, struct budget *budget);
 double set_cell_size(const struct set *set, struct box bounds);
 
 size_t set_bytes(const struct set *set);
+
+/* The work of freeing it, in budget units. */
+static inline size_t set_weight(const struct set *set)
+{
+    return 16 * set->roster.item_count + set_bytes(set) / 64;
+}
 
 #endif

@@ -4,32 +4,30 @@
 
 #include "base/mem.h"
 
-static bool is_stored(const struct set *set)
-{
-    return set && set->keep == KEEP_DISK;
-}
-
-bool commit_plan(struct commit *commit, const struct change *change, const struct set *from,
-                 const struct set *to, struct error *error)
+bool commit_plan(struct commit *commit, struct change *change, const struct set *from,
+                 const struct set *to, bool shared, struct error *error)
 {
     bool renames = change->kind == CHANGE_RENAME;
+    bool from_stored = set_is_stored(from) || (shared && !from);
     *commit = (struct commit){.change = change,
-                              .from = change->name,
+                              .from = set_is_local(from) ? (struct text){0} : change->name,
                               .to = renames ? change->new_name : change->name,
                               .set = change->set ? change->set : from,
                               .error = error};
     if (change_is_of_bodies(change)) {
         commit->kind = COMMIT_BODIES;
-        return is_stored(from) && change->count + change->moves.count > 0;
+        return from_stored && (shared || change->count + change->moves.count > 0);
     }
-    if (change->kind == CHANGE_CREATE && from)
+    if (change->kind == CHANGE_CREATE && from && !(shared && from_stored))
         return false;
     if (change->kind == CHANGE_DROP || change_keep(change, commit->set, to) != KEEP_DISK) {
         commit->kind = COMMIT_DROP;
-        return is_stored(from) || is_stored(to);
+        commit->to = set_is_local(to) ? (struct text){0} : commit->to;
+        return (from_stored && !change->set) || set_is_stored(to);
     }
-    commit->kind = renames && is_stored(from) ? COMMIT_RENAME : COMMIT_PUBLISH;
-    return commit->kind == COMMIT_PUBLISH || from != to;
+    change->keep = KEEP_DISK; /* Whatever has become of `to` by the time it is applied. */
+    commit->kind = renames && from_stored ? COMMIT_RENAME : COMMIT_PUBLISH;
+    return commit->kind == COMMIT_PUBLISH || from != to || shared;
 }
 
 size_t commit_cost(const struct commit *commit)
@@ -56,6 +54,15 @@ bool commit_prepare(struct commit *commit)
     }
     qsort(commit->bodies, commit->count, sizeof(struct body *), compare_bodies);
     return true;
+}
+
+void commits_fail(const struct list *commits, const struct error *error)
+{
+    for (struct link *link = commits->first; link; link = link->next) {
+        struct commit *commit = CONTAINER_OF(link, struct commit, link);
+        commit->ended = true;
+        *commit->error = *error;
+    }
 }
 
 void commit_free(struct commit *commit)

@@ -48,10 +48,10 @@ static bool read_shape(struct record_reader *reader, struct cursor rest, const s
     return body->shape != NULL;
 }
 
-struct body *record_read(struct record_reader *reader, struct text bytes, const struct space *space,
-                         struct error *error)
+struct body *record_read(struct record_reader *reader, const struct row *row,
+                         const struct space *space, struct error *error)
 {
-    struct cursor cursor = {bytes.bytes, bytes.bytes + bytes.size};
+    struct cursor cursor = {row->record.bytes, row->record.bytes + row->record.size};
     msgpack_object head;
     struct id id;
     uint64_t mask = 0;
@@ -76,7 +76,23 @@ struct body *record_read(struct record_reader *reader, struct text bytes, const 
         return NULL;
     }
     body->mask = mask;
+    body->angle = row->angle;
+    body->pose = pose_of(row->position, row->angle);
+    body->ttl = row->ttl;
     if (body->shape)
         body->shape->position_count = (uint32_t)vertices;
     return body;
+}
+
+bool record_restore(struct record_reader *reader, const struct row *row, struct set *set,
+                    struct error *error)
+{
+    struct body *body = record_read(reader, row, set->space, error);
+    if (!body)
+        return false;
+    set->now = row->deadline;
+    body_release(set_put(set, body));
+    if (body->ttl > 0)
+        expiry_reset(&set->expiry, body->item, row->deadline);
+    return true;
 }

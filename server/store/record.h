@@ -4,6 +4,7 @@
 #define STORE_RECORD_H
 
 #include "sets/body_wire.h"
+#include "sets/set.h"
 
 void record_pack(struct buffer *out, const struct body *body);
 
@@ -16,8 +17,24 @@ struct record_reader {
 bool record_reader_init(struct record_reader *reader);
 void record_reader_free(struct record_reader *reader);
 
-/* An unposed body, or NULL. The bytes must be ones that record_pack wrote. */
-struct body *record_read(struct record_reader *reader, struct text bytes, const struct space *space,
-                         struct error *error);
+/* All of a stored body. */
+struct row {
+    struct point position;
+    double angle, ttl, deadline;
+    struct text record; /* Bytes that record_pack wrote. */
+};
+
+/* NULL on error. */
+struct body *record_read(struct record_reader *reader, const struct row *row,
+                         const struct space *space, struct error *error);
+
+/* Reads the body into a set, with its deadline. */
+bool record_restore(struct record_reader *reader, const struct row *row, struct set *set,
+                    struct error *error);
+
+static inline const struct space *record_space(struct text name)
+{
+    return text_is(name, space_earth.name) ? &space_earth : &space_plane;
+}
 
 #endif

@@ -1,4 +1,4 @@
-/* The inside of the store. docs/storage.md describes the format. */
+/* The inside of the store in a data folder. docs/storage.md describes the format. */
 #ifndef STORE_SQLITE_H
 #define STORE_SQLITE_H
 
@@ -36,32 +36,45 @@ enum statement {
     SQL_COUNT
 };
 
-struct store {
+struct sqlite {
+    struct store base;
     struct folder folder;
     sqlite3 *db;
     sqlite3_stmt *statements[SQL_COUNT];
     struct buffer record;
-    struct error failure; /* The first in this transaction. Later statements then do nothing. */
-    int64_t pages;        /* When it began. */
+    int64_t pages; /* When this transaction began. */
     int count_file;
     bool restored; /* The file is new, or a backup. */
     unsigned sweep_failures;
-    size_t sweep_owed; /* Rows of whole sets written since the last sweep. */
 };
+
+static inline struct sqlite *sqlite_of(const struct store *base)
+{
+    return CONTAINER_OF(base, struct sqlite, base);
+}
+
+/* Those of struct store_kind. */
+bool sqlite_load(struct store *base, set_taker *take, void *context);
+bool sqlite_write(struct store *base, const struct list *commits);
+bool sqlite_has_room(struct store *base);
+bool sqlite_sweep(struct store *base, const struct list *commits);
+void sqlite_backup_path(const struct store *base, struct text name, struct buffer *path);
+bool sqlite_backup(const struct store *base, const char *path, const atomic_bool *stop,
+                   struct error *error);
 
 /* Sets a `storage` error from the connection's last failure, after `what`. Returns false. */
 bool sqlite_explain(sqlite3 *db, const char *what, struct error *error);
 
 /* Logs why the database cannot be used, and what to do. With no `damage`, it asks SQLite. */
-bool sqlite_refuse(struct store *store, const char *damage);
+bool sqlite_refuse(struct sqlite *store, const char *damage);
 
 /* Once all has been read: readies the database for writes. False, having logged why. */
-bool sqlite_ready(struct store *store);
+bool sqlite_ready(struct sqlite *store);
 
 /* Notes outside the database how many transactions it has, so that a start can tell if some are
  * gone. */
-void sqlite_note_count(const struct store *store, int64_t count);
+void sqlite_note_count(const struct sqlite *store, int64_t count);
 
-bool sqlite_prepare_writes(struct store *store);
+bool sqlite_prepare_writes(struct sqlite *store);
 
 #endif

@@ -5,8 +5,9 @@
 
 #define STEPS_BETWEEN_CHECKS 10000
 
-void store_backup_path(const struct store *store, struct text name, struct buffer *path)
+void sqlite_backup_path(const struct store *base, struct text name, struct buffer *path)
 {
+    const struct sqlite *store = sqlite_of(base);
     struct path_text folder = folder_path(&store->folder, BACKUP_FOLDER "/");
     buffer_append(path, folder.text, strlen(folder.text));
     buffer_append(path, name.bytes, name.size);
@@ -37,15 +38,16 @@ static bool copy(const char *from, const char *to, const atomic_bool *stop, stru
     return copied;
 }
 
-static void remove_draft(const struct store *store)
+static void remove_draft(const struct sqlite *store)
 {
     unlink(folder_path(&store->folder, BACKUP_FOLDER "/.partial").text);
     unlink(folder_path(&store->folder, BACKUP_FOLDER "/.partial-journal").text);
 }
 
-bool store_backup(const struct store *store, const char *path, const atomic_bool *stop,
-                  struct error *error)
+bool sqlite_backup(const struct store *base, const char *path, const atomic_bool *stop,
+                   struct error *error)
 {
+    const struct sqlite *store = sqlite_of(base);
     struct path_text draft = folder_path(&store->folder, BACKUP_FOLDER "/.partial");
     int failure = folder_make(folder_path(&store->folder, BACKUP_FOLDER).text);
     remove_draft(store);

@@ -35,7 +35,7 @@ static const char count_strays[] = "SELECT (SELECT count(*) FROM bodies) + (SELE
                                    "sets JOIN bodies ON set_number = number)";
 
 struct loader {
-    struct store *store;
+    struct sqlite *store;
     sqlite3_stmt *sets, *bodies;
     struct record_reader reader;
     struct error error;
@@ -52,21 +52,13 @@ static bool load_body(struct loader *loader, struct set *set)
     sqlite3_stmt *row = loader->bodies;
     if (!sqlite3_column_int(row, BODY_SOUND))
         return error_set(&loader->error, STATUS_STORAGE, "its checksum is wrong");
-    struct body *body =
-        record_read(&loader->reader, column_text(row, BODY_RECORD), set->space, &loader->error);
-    if (!body)
-        return false;
-    double deadline = sqlite3_column_double(row, BODY_DEADLINE);
-    struct point position = {sqlite3_column_double(row, BODY_X),
-                             sqlite3_column_double(row, BODY_Y)};
-    body->angle = sqlite3_column_double(row, BODY_ANGLE);
-    body->pose = pose_of(position, body->angle);
-    body->ttl = sqlite3_column_double(row, BODY_TTL);
-    set->now = deadline;
-    body_release(set_put(set, body));
-    if (body->ttl > 0)
-        expiry_reset(&set->expiry, body->item, deadline);
-    return true;
+    const struct row read = {
+        {sqlite3_column_double(row, BODY_X), sqlite3_column_double(row, BODY_Y)},
+        sqlite3_column_double(row, BODY_ANGLE),
+        sqlite3_column_double(row, BODY_TTL),
+        sqlite3_column_double(row, BODY_DEADLINE),
+        column_text(row, BODY_RECORD)};
+    return record_restore(&loader->reader, &read, set, &loader->error);
 }
 
 static bool has_ended(struct loader *loader, int stepped)
@@ -95,8 +87,7 @@ static bool load_set(struct loader *loader, set_taker *take, void *context)
     struct text name = column_text(row, SET_NAME);
     if (name.size == 0)
         return true;
-    bool earth = text_is(column_text(row, SET_SPACE), space_earth.name);
-    struct set *set = set_new(earth ? &space_earth : &space_plane, KEEP_DISK,
+    struct set *set = set_new(record_space(column_text(row, SET_SPACE)), KEEP_DISK,
                               sqlite3_column_double(row, SET_CELL_SIZE));
     if (!set)
         return error_no_memory(&loader->error);
@@ -121,7 +112,7 @@ static bool load_sets(struct loader *loader, set_taker *take, void *context)
 }
 
 /* If the query's one answer is another, that or else `damage` says what is wrong. */
-static bool answers(struct store *store, const char *sql, const char *sound, const char *damage)
+static bool answers(struct sqlite *store, const char *sql, const char *sound, const char *damage)
 {
     sqlite3_stmt *query = NULL;
     bool asked = sqlite3_prepare_v2(store->db, sql, -1, &query, NULL) == SQLITE_OK &&
@@ -134,8 +125,9 @@ static bool answers(struct store *store, const char *sql, const char *sound, con
     return right;
 }
 
-bool store_load(struct store *store, set_taker *take, void *context)
+bool sqlite_load(struct store *base, set_taker *take, void *context)
 {
+    struct sqlite *store = sqlite_of(base);
     struct loader loader = {.store = store};
     if (!answers(store, "PRAGMA integrity_check(1)", "ok", NULL) ||
         !answers(store, count_strays, "0", "its tables do not have the same bodies") ||

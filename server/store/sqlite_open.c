@@ -14,29 +14,14 @@
 #define APPLICATION_ID 1751609956 /* "hgrd" */
 #define FORMAT_VERSION 1
 #define COUNT_DIGITS 20
-#define SPELT(number) SPELT_AS_IS(number)
-#define SPELT_AS_IS(number) #number
 
 /* Columns with no type keep every bit of a double, and an id such as '007' as text. */
-static const char schema[] = "PRAGMA journal_mode = OFF; PRAGMA page_size = " SPELT(
-    PAGE_BYTES) ";"
-                "PRAGMA application_id = " SPELT(
-                    APPLICATION_ID) ";"
-                                    "PRAGMA user_version = " SPELT(
-                                        FORMAT_VERSION) ";"
-                                                        "CREATE TABLE sets (number INTEGER PRIMARY "
-                                                        "KEY, name TEXT UNIQUE, space "
-                                                        "TEXT, cell_size, seal);"
-                                                        "CREATE TABLE bodies (set_number INTEGER, "
-                                                        "id, x, y, angle, ttl, deadline, "
-                                                        "south, north,"
-                                                        " record INTEGER, seal, PRIMARY KEY "
-                                                        "(set_number, id)) WITHOUT ROWID;"
-                                                        "CREATE TABLE records (number INTEGER "
-                                                        "PRIMARY KEY, seal, bytes BLOB);"
-                                                        "CREATE TABLE progress (transactions "
-                                                        "INTEGER); INSERT INTO progress VALUES "
-                                                        "(0);";
+static const char schema[] =
+    "CREATE TABLE sets (number INTEGER PRIMARY KEY, name TEXT UNIQUE, space TEXT, cell_size, seal);"
+    "CREATE TABLE bodies (set_number INTEGER, id, x, y, angle, ttl, deadline, south, north,"
+    " record INTEGER, seal, PRIMARY KEY (set_number, id)) WITHOUT ROWID;"
+    "CREATE TABLE records (number INTEGER PRIMARY KEY, seal, bytes BLOB);"
+    "CREATE TABLE progress (transactions INTEGER); INSERT INTO progress VALUES (0);";
 
 static const char settings[] = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
                                "PRAGMA secure_delete = OFF; PRAGMA temp_store = MEMORY;"
@@ -84,12 +69,12 @@ bool sqlite_explain(sqlite3 *db, const char *what, struct error *error)
                      cause ? ": " : "", cause ? strerror(cause) : "");
 }
 
-static struct quoted database_name(const struct store *store)
+static struct quoted database_name(const struct sqlite *store)
 {
     return text_quote(text_of(folder_path(&store->folder, DATABASE_FILE).text));
 }
 
-bool sqlite_refuse(struct store *store, const char *damage)
+bool sqlite_refuse(struct sqlite *store, const char *damage)
 {
     int code = sqlite3_errcode(store->db) & 0xff;
     struct error error;
@@ -110,11 +95,17 @@ bool sqlite_refuse(struct store *store, const char *damage)
 }
 
 /* It gets its name only when whole, so an empty or foreign file is never taken for a new one. */
-static bool create(struct store *store)
+static bool create(struct sqlite *store)
 {
     struct path_text draft = folder_path(&store->folder, DATABASE_FILE ".new");
+    char header[160];
+    snprintf(header, sizeof header,
+             "PRAGMA journal_mode = OFF; PRAGMA page_size = %d;"
+             "PRAGMA application_id = %d; PRAGMA user_version = %d",
+             PAGE_BYTES, APPLICATION_ID, FORMAT_VERSION);
     unlink(draft.text);
     bool made = sqlite3_open(draft.text, &store->db) == SQLITE_OK &&
+                sqlite3_exec(store->db, header, NULL, NULL, NULL) == SQLITE_OK &&
                 sqlite3_exec(store->db, schema, NULL, NULL, NULL) == SQLITE_OK;
     if (!made)
         return sqlite_refuse(store, NULL);
@@ -127,7 +118,7 @@ static bool create(struct store *store)
 }
 
 /* A backup is the one kind of file that has never been in WAL mode. */
-static bool is_restored(const struct store *store)
+static bool is_restored(const struct sqlite *store)
 {
     enum {
         JOURNAL_BYTE = 18,
@@ -143,14 +134,14 @@ static bool is_restored(const struct store *store)
 }
 
 /* SQLite would replay the log of an earlier file into a restored backup, and so ruin it. */
-static bool has_foreign_log(const struct store *store)
+static bool has_foreign_log(const struct sqlite *store)
 {
     struct stat status;
     return store->restored && stat(folder_path(&store->folder, LOG_FILE).text, &status) == 0 &&
            status.st_size > 0;
 }
 
-static bool check_format(struct store *store)
+static bool check_format(struct sqlite *store)
 {
     sqlite3_stmt *query = NULL;
     bool read =
@@ -169,7 +160,7 @@ static bool check_format(struct store *store)
     return read && version <= FORMAT_VERSION;
 }
 
-static bool open_database(struct store *store)
+static bool open_database(struct sqlite *store)
 {
     struct path_text path = folder_path(&store->folder, DATABASE_FILE);
     struct stat status;
@@ -195,17 +186,7 @@ static bool open_database(struct store *store)
     return opened ? check_format(store) : sqlite_refuse(store, NULL);
 }
 
-struct store *store_open(const char *folder)
-{
-    struct store *store = mem_must_zeroed(1, sizeof *store);
-    store->count_file = -1;
-    if (folder_open(&store->folder, folder) && open_database(store))
-        return store;
-    store_close(store);
-    return NULL;
-}
-
-void sqlite_note_count(const struct store *store, int64_t count)
+void sqlite_note_count(const struct sqlite *store, int64_t count)
 {
     char digits[COUNT_DIGITS + 2];
     snprintf(digits, sizeof digits, "%*lld\n", COUNT_DIGITS, (long long)count);
@@ -215,7 +196,7 @@ void sqlite_note_count(const struct store *store, int64_t count)
 }
 
 /* SQLite takes a log that is damaged or missing for one that ends there. */
-static bool check_count(struct store *store)
+static bool check_count(struct sqlite *store)
 {
     char digits[COUNT_DIGITS + 1] = "";
     sqlite3_stmt *query = NULL;
@@ -240,7 +221,7 @@ static bool check_count(struct store *store)
     return read && noted <= count;
 }
 
-bool sqlite_ready(struct store *store)
+bool sqlite_ready(struct sqlite *store)
 {
     if (!check_count(store))
         return false;
@@ -257,10 +238,9 @@ bool sqlite_ready(struct store *store)
     return ready || sqlite_refuse(store, NULL);
 }
 
-void store_close(struct store *store)
+static void close_store(struct store *base)
 {
-    if (!store)
-        return;
+    struct sqlite *store = sqlite_of(base);
     for (size_t i = 0; i < SQL_COUNT; i++)
         sqlite3_finalize(store->statements[i]);
     sqlite3_close(store->db);
@@ -269,4 +249,25 @@ void store_close(struct store *store)
     folder_close(&store->folder);
     buffer_free(&store->record);
     mem_free(store);
+}
+
+bool store_sqlite_exists(const char *folder)
+{
+    struct path_text path;
+    snprintf(path.text, sizeof path.text, "%s/" DATABASE_FILE, folder);
+    return access(path.text, F_OK) == 0 || errno != ENOENT;
+}
+
+struct store *store_open_sqlite(const char *folder)
+{
+    static const struct store_kind kind = {
+        "the data folder", sqlite_load,        sqlite_write,  sqlite_has_room,
+        sqlite_sweep,      sqlite_backup_path, sqlite_backup, .close = close_store};
+    struct sqlite *store = mem_must_zeroed(1, sizeof *store);
+    store->base.kind = &kind;
+    store->count_file = -1;
+    if (folder_open(&store->folder, folder) && open_database(store))
+        return &store->base;
+    close_store(&store->base);
+    return NULL;
 }

@@ -5,9 +5,6 @@
 #include "store/record.h"
 #include "store/sqlite.h"
 
-/* What one transaction writes of a whole set, so that other writes wait only briefly. */
-#define CHUNK_ROWS 4096
-#define CHUNK_BYTES ((size_t)4 << 20)
 #define USUAL_LOG_BYTES ((uint64_t)4 << 20) /* At which SQLite empties it by itself. */
 #define ROOMY_BYTES ((int64_t)1 << 20)
 #define MOST_SWEEP_FAILURES 4
@@ -49,7 +46,7 @@ static const char *const sql[SQL_COUNT] = {
     [SQL_SWEEP_SET] = "DELETE FROM sets WHERE number = ?1",
 };
 
-bool sqlite_prepare_writes(struct store *store)
+bool sqlite_prepare_writes(struct sqlite *store)
 {
     for (size_t i = 0; i < SQL_COUNT; i++) {
         if (sqlite3_prepare_v2(store->db, sql[i], -1, &store->statements[i], NULL) != SQLITE_OK)
@@ -58,17 +55,17 @@ bool sqlite_prepare_writes(struct store *store)
     return true;
 }
 
-static bool has_failed(const struct store *store)
+static bool has_failed(const struct sqlite *store)
 {
-    return store->failure.status != STATUS_OK;
+    return store_has_failed(&store->base);
 }
 
 /* True if there is a row to read. The statement must then be finished. */
-static bool step(struct store *store, sqlite3_stmt *statement)
+static bool step(struct sqlite *store, sqlite3_stmt *statement)
 {
     int stepped = has_failed(store) ? SQLITE_DONE : sqlite3_step(statement);
     if (stepped != SQLITE_ROW && stepped != SQLITE_DONE)
-        sqlite_explain(store->db, "cannot write to the data folder", &store->failure);
+        sqlite_explain(store->db, "cannot write to the data folder", &store->base.failure);
     return stepped == SQLITE_ROW;
 }
 
@@ -79,14 +76,14 @@ static void finish(sqlite3_stmt *statement)
 }
 
 /* Returns the number that it selects, or 0. */
-static int64_t run(struct store *store, sqlite3_stmt *statement)
+static int64_t run(struct sqlite *store, sqlite3_stmt *statement)
 {
     int64_t number = step(store, statement) ? sqlite3_column_int64(statement, 0) : 0;
     finish(statement);
     return number;
 }
 
-static sqlite3_stmt *for_set(struct store *store, enum statement which, int64_t number)
+static sqlite3_stmt *for_set(struct sqlite *store, enum statement which, int64_t number)
 {
     sqlite3_bind_int64(store->statements[which], 1, number);
     return store->statements[which];
@@ -97,7 +94,7 @@ static void bind_text(sqlite3_stmt *statement, int place, struct text text)
     sqlite3_bind_text(statement, place, text.bytes, (int)text.size, SQLITE_STATIC);
 }
 
-static sqlite3_stmt *for_body(struct store *store, enum statement which, int64_t set,
+static sqlite3_stmt *for_body(struct sqlite *store, enum statement which, int64_t set,
                               const struct id *id)
 {
     sqlite3_stmt *statement = for_set(store, which, set);
@@ -109,14 +106,14 @@ static sqlite3_stmt *for_body(struct store *store, enum statement which, int64_t
 }
 
 /* 0 if there is none. */
-static int64_t find_set(struct store *store, struct text name)
+static int64_t find_set(struct sqlite *store, struct text name)
 {
     bind_text(store->statements[SQL_FIND_SET], 1, name);
     return run(store, store->statements[SQL_FIND_SET]);
 }
 
 /* With no name, it is left to be swept. */
-static void name_set(struct store *store, int64_t number, const struct text *name)
+static void name_set(struct sqlite *store, int64_t number, const struct text *name)
 {
     sqlite3_stmt *statement = for_set(store, SQL_NAME_SET, number);
     if (name)
@@ -124,16 +121,16 @@ static void name_set(struct store *store, int64_t number, const struct text *nam
     run(store, statement);
 }
 
-static void add_body(struct store *store, int64_t set, const struct body *body, double deadline)
+static void add_body(struct sqlite *store, int64_t set, const struct body *body, double deadline)
 {
     buffer_rewind(&store->record, 0);
     record_pack(&store->record, body);
     sqlite3_stmt *statement = store->statements[SQL_ADD_RECORD];
     if (store->record.failure)
-        error_no_memory(&store->failure);
+        error_no_memory(&store->base.failure);
     else if (sqlite3_bind_blob64(statement, 1, store->record.data, store->record.size,
                                  SQLITE_STATIC) != SQLITE_OK)
-        sqlite_explain(store->db, "cannot store a body", &store->failure);
+        sqlite_explain(store->db, "cannot store a body", &store->base.failure);
     run(store, statement);
 
     struct id id = body_id(body);
@@ -155,7 +152,7 @@ static void add_body(struct store *store, int64_t set, const struct body *body, 
 }
 
 /* If `due_by` is given, only if the body's time is up by then. */
-static void delete_body(struct store *store, int64_t set, struct id id, const double *due_by)
+static void delete_body(struct sqlite *store, int64_t set, struct id id, const double *due_by)
 {
     const enum statement steps[] = {SQL_DELETE_RECORD, SQL_DELETE_BODY};
     for (size_t i = 0; i < 2; i++) {
@@ -167,7 +164,7 @@ static void delete_body(struct store *store, int64_t set, struct id id, const do
 }
 
 struct stored_set {
-    struct store *store;
+    struct sqlite *store;
     int64_t number;
 };
 
@@ -185,7 +182,7 @@ static bool find_reach(void *context, const struct id *id, struct latitudes *rea
 
 /* They are checked here, as a put that is committed but not yet applied may have changed a shape.
  */
-static void move_bodies(struct store *store, int64_t set, const struct commit *commit)
+static void move_bodies(struct sqlite *store, int64_t set, const struct commit *commit)
 {
     const struct moves *moves = &commit->change->moves;
     if (!moves_admit(moves, commit->set->space, find_reach, &(struct stored_set){store, set},
@@ -204,16 +201,16 @@ static void move_bodies(struct store *store, int64_t set, const struct commit *c
 }
 
 /* Of a set that the server holds as stored. 0, with the failure set, if it is not. */
-static int64_t need_set(struct store *store, struct text name)
+static int64_t need_set(struct sqlite *store, struct text name)
 {
     int64_t number = find_set(store, name);
     if (number == 0 && !has_failed(store))
-        error_set(&store->failure, STATUS_STORAGE,
+        error_set(&store->base.failure, STATUS_STORAGE,
                   "another program took set %s out of the database", text_quote(name).text);
     return number;
 }
 
-static void change_bodies(struct store *store, const struct commit *commit)
+static void change_bodies(struct sqlite *store, const struct commit *commit)
 {
     const struct change *change = commit->change;
     int64_t set = need_set(store, commit->from);
@@ -221,7 +218,7 @@ static void change_bodies(struct store *store, const struct commit *commit)
         move_bodies(store, set, commit);
     for (size_t i = 0; i < change->count && !has_failed(store); i++) {
         const struct body *body = change->bodies[i];
-        struct id id = body ? body_id(body) : change->ids[i];
+        struct id id = change_id(change, i);
         if (body && change->kind == CHANGE_PUT) {
             run(store, for_body(store, SQL_DELETE_RECORD, set, &id));
             add_body(store, set, body, change->now + body->ttl);
@@ -232,7 +229,7 @@ static void change_bodies(struct store *store, const struct commit *commit)
 }
 
 /* Writes the next chunk under a number that has no name yet. True if that was the last. */
-static bool stage(struct store *store, struct commit *commit)
+static bool stage(struct sqlite *store, struct commit *commit)
 {
     const struct set *set = commit->set;
     if (commit->number == 0) {
@@ -247,17 +244,16 @@ static bool stage(struct store *store, struct commit *commit)
     for (size_t bytes = 0;
          commit->written < commit->count && rows < CHUNK_ROWS && bytes < CHUNK_BYTES; rows++) {
         const struct body *body = commit->bodies[commit->written++];
-        add_body(store, commit->number, body,
-                 body->ttl > 0 ? expiry_deadline(&set->expiry, body->item) : 0);
+        add_body(store, commit->number, body, set_deadline(set, body));
         bytes += store->record.size;
     }
-    store->sweep_owed += rows + 1;
+    store->base.sweep_owed += rows + 1;
     return commit->written == commit->count;
 }
 
-static void write_commit(struct store *store, struct commit *commit)
+static void write_commit(struct sqlite *store, struct commit *commit)
 {
-    commit->ended = commit->kind != COMMIT_PUBLISH || stage(store, commit);
+    commit->ended = commit->kind != COMMIT_PUBLISH || (stage(store, commit) && !commit->held);
     if (commit->kind == COMMIT_BODIES)
         change_bodies(store, commit);
     if (commit->kind == COMMIT_BODIES || !commit->ended)
@@ -271,14 +267,14 @@ static void write_commit(struct store *store, struct commit *commit)
                  &commit->to);
 }
 
-static void begin(struct store *store)
+static void begin(struct sqlite *store)
 {
     int moved = 0;
-    store->failure.status = STATUS_OK;
+    store->base.failure.status = STATUS_OK;
     sqlite3_file_control(store->db, "main", SQLITE_FCNTL_HAS_MOVED, &moved);
     if (moved || access(folder_path(&store->folder, LOG_FILE).text, F_OK) != 0)
-        error_set(&store->failure, STATUS_STORAGE, "%s was moved or deleted while the server ran",
-                  moved ? DATABASE_FILE : LOG_FILE);
+        error_set(&store->base.failure, STATUS_STORAGE,
+                  "%s was moved or deleted while the server ran", moved ? DATABASE_FILE : LOG_FILE);
     run(store, store->statements[SQL_BEGIN]);
     store->pages = run(store, store->statements[SQL_PAGES]);
 }
@@ -287,7 +283,7 @@ static void begin(struct store *store)
  * New pages go to the log, and later into the file. Without room for that the log could never be
  * emptied, and then not even a delete would go through.
  */
-static void check_room(struct store *store)
+static void check_room(struct sqlite *store)
 {
     struct stat file;
     int64_t pages = run(store, store->statements[SQL_PAGES]);
@@ -295,7 +291,7 @@ static void check_room(struct store *store)
         return;
     int64_t bytes = (2 * pages - store->pages) * PAGE_BYTES - file.st_size;
     if (!folder_has_room(&store->folder, bytes > 0 ? (uint64_t)bytes : 0))
-        error_set(&store->failure, STATUS_STORAGE,
+        error_set(&store->base.failure, STATUS_STORAGE,
                   "cannot write to the data folder: the disk is full, but for the room that "
                   "deletes need");
 }
@@ -304,7 +300,7 @@ static void check_room(struct store *store)
  * If only its sync failed, a transaction lies whole in the log, where a restart would find it.
  * So a harmless one is written over it. The checkpoint then gives the log's room back.
  */
-static void take_back(struct store *store)
+static void take_back(struct sqlite *store)
 {
     sqlite3_exec(store->db, "ROLLBACK", NULL, NULL, NULL);
     sqlite3_busy_timeout(store->db, 0);
@@ -314,7 +310,7 @@ static void take_back(struct store *store)
     sqlite3_busy_timeout(store->db, BUSY_MS);
 }
 
-static bool end(struct store *store)
+static bool end(struct sqlite *store)
 {
     check_room(store);
     run(store, store->statements[SQL_COMMIT]);
@@ -327,14 +323,16 @@ static bool end(struct store *store)
     return !has_failed(store);
 }
 
-bool store_has_room(struct store *store)
+bool sqlite_has_room(struct store *base)
 {
+    struct sqlite *store = sqlite_of(base);
     return folder_has_room(&store->folder, ROOMY_BYTES) ||
            run(store, store->statements[SQL_FREE_PAGES]) * PAGE_BYTES >= ROOMY_BYTES;
 }
 
-bool store_write(struct store *store, const struct list *commits)
+bool sqlite_write(struct store *base, const struct list *commits)
 {
+    struct sqlite *store = sqlite_of(base);
     begin(store);
     int64_t count = run(store, store->statements[SQL_COUNT_TRANSACTION]);
     for (struct link *link = commits->first; link && !has_failed(store); link = link->next)
@@ -343,11 +341,7 @@ bool store_write(struct store *store, const struct list *commits)
         sqlite_note_count(store, count);
         return true;
     }
-    for (struct link *link = commits->first; link; link = link->next) {
-        struct commit *commit = CONTAINER_OF(link, struct commit, link);
-        commit->ended = true;
-        *commit->error = store->failure;
-    }
+    commits_fail(commits, &base->failure);
     return false;
 }
 
@@ -360,7 +354,7 @@ static bool is_staged(const struct list *commits, int64_t number)
 }
 
 /* Returns how many rows went, up to `most`. */
-static int64_t sweep_set(struct store *store, int64_t number, int64_t most)
+static int64_t sweep_set(struct sqlite *store, int64_t number, int64_t most)
 {
     for (enum statement which = SQL_SWEEP_RECORDS; which <= SQL_SWEEP_BODIES; which++) {
         sqlite3_bind_int64(for_set(store, which, number), 2, most);
@@ -373,17 +367,18 @@ static int64_t sweep_set(struct store *store, int64_t number, int64_t most)
     return rows + 1;
 }
 
-bool store_sweep(struct store *store, const struct list *commits)
+bool sqlite_sweep(struct store *base, const struct list *commits)
 {
+    struct sqlite *store = sqlite_of(base);
     /* More than was written meanwhile, so that sweeping keeps up with any number of loads. */
-    int64_t left = CHUNK_ROWS + (int64_t)store->sweep_owed;
+    int64_t left = CHUNK_ROWS + (int64_t)store->base.sweep_owed;
     /* On a full disk, fewer at a time may still fit the log. */
     left >>= 3 * store->sweep_failures;
     int64_t number = 0;
     begin(store);
     while (left > 0 && (number = run(store, for_set(store, SQL_FIND_LITTER, number))) != 0)
         left -= is_staged(commits, number) ? 0 : sweep_set(store, number, left);
-    store->sweep_owed = 0;
+    store->base.sweep_owed = 0;
     if (end(store)) {
         store->sweep_failures *= number != 0;
         return number != 0;

@@ -1,10 +1,15 @@
 import subprocess
+import sys
 
 import pytest
 
 pytest.register_assert_rewrite("harness")
 
-from harness import Server  # noqa: E402
+from harness import ROOT, Server  # noqa: E402
+from relay import Relay  # noqa: E402
+
+sys.path.insert(0, str(ROOT / "tests/support"))
+from postgres import Postgres  # noqa: E402
 
 
 @pytest.fixture
@@ -25,6 +30,42 @@ def start():
 @pytest.fixture
 def data(tmp_path):
     return tmp_path / "data"
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    running = Postgres("fsync = off")
+    yield running
+    running.remove()
+
+
+@pytest.fixture
+def database(postgres):
+    """With nothing of hitgrid's in it."""
+    postgres.sql("DROP SCHEMA IF EXISTS hitgrid CASCADE")
+    return postgres
+
+
+@pytest.fixture
+def node(database, start):
+    """Starts servers on the database."""
+    return lambda *options, conninfo=database.conninfo(): start(
+        "--postgres", conninfo, "--threads", "2", *options)
+
+
+@pytest.fixture
+def relay(database):
+    running = Relay(database.port)
+    yield running
+    running.close()
+
+
+@pytest.fixture
+def store(request, data):
+    """The options for a data folder; or for the database, if a test's parameter says so."""
+    if getattr(request, "param", "") == "postgres":
+        return "--postgres", request.getfixturevalue("database").conninfo()
+    return "--data", data
 
 
 @pytest.fixture

@@ -49,7 +49,7 @@ def assert_works(prefix, folder, **variables):
 def test_the_tarball_builds_without_the_optional_libraries_and_uninstalls(tmp_path):
     shell(f"make BUILD={tmp_path} dist && tar -C {tmp_path} -xf {tmp_path}/*.tar.gz", ROOT)
     [source] = tmp_path.glob("hitgrid-*/Makefile")
-    make = f"make -j2 CFLAGS=-O0 WITHOUT='libmicrohttpd libsystemd' PREFIX={tmp_path}/prefix"
+    make = f"make -j2 CFLAGS=-O0 WITHOUT='libmicrohttpd libsystemd libpq' PREFIX={tmp_path}/prefix"
     shell(f"{make} install && rm -r build", source.parent)
     assert_works(tmp_path / "prefix", tmp_path / "work")
     assert "libmicrohttpd" in shell(

@@ -16,6 +16,8 @@ from harness import all_bodies, box, circle, corners, eventually, run
 
 FORMATS = Path(__file__).parent / "formats"
 
+on_both = pytest.mark.parametrize("store", ["sqlite", "postgres"], indirect=True)
+
 
 def points(count, **more):
     return [{"id": id, "position": [id % 100, id // 100], **more} for id in range(count)]
@@ -39,19 +41,28 @@ def refusal(data):
 
 
 @pytest.fixture
-def restart(start, data):
-    """Kills the last server on the data folder, and connects to a new one."""
+def restart(start, store):
+    """Kills the last server on the store, and connects to a new one."""
     servers = []
 
     def restart_server(pause=0):
         for server in servers[-1:]:
             server.kill()
         time.sleep(pause)
-        servers.append(start("--data", data))
+        servers.append(start(*store))
         return servers[-1].connect()
 
     restart_server.servers = servers
     return restart_server
+
+
+@pytest.fixture
+def select(request, store, data):
+    """Asks the store for one number. In PostgreSQL a record is part of its body's row."""
+    if "--data" in store:
+        return lambda query: sql(data, f"SELECT {query}")[0][0]
+    return lambda query: float(request.getfixturevalue("database").sql(
+        f"SET search_path = hitgrid; SELECT {query.replace('records', 'bodies')}"))
 
 
 @pytest.fixture
@@ -62,6 +73,7 @@ def stocked(start, data):
     return data
 
 
+@on_both
 def test_every_kind_of_shape_and_id_comes_back_bit_for_bit(restart):
     ask = restart()
     zoo.fill(ask)
@@ -80,6 +92,7 @@ def test_each_released_format_opens_whole_and_takes_writes(restart, data, versio
     assert restart()("get", "plane", 2**64 - 1)["position"] == [7, 7]
 
 
+@on_both
 def test_cells_past_the_range_of_a_put_come_back(restart):
     ask = restart()
     ask("create", "s")
@@ -92,6 +105,7 @@ def test_cells_past_the_range_of_a_put_come_back(restart):
 
 
 @pytest.mark.parametrize("method", ["rename", "voronoi"])
+@on_both
 def test_only_what_ends_up_kept_on_disk_is_stored(restart, method):
     ask = restart()
     keeps = ["disk", "memory", "connection"]
@@ -111,6 +125,7 @@ def test_only_what_ends_up_kept_on_disk_is_stored(restart, method):
     assert zoo.picture(restart()) == kept
 
 
+@on_both
 def test_a_ttl_runs_on_while_the_server_is_down(restart):
     ask = restart()
     ask("create", "s")
@@ -122,18 +137,20 @@ def test_a_ttl_runs_on_while_the_server_is_down(restart):
     assert list(all_bodies(ask, "s")) == list(all_bodies(ask, "t")) == ["later"]
 
 
-def test_deadlines_and_expiry_are_stored(restart, data):
+@on_both
+def test_deadlines_and_expiry_are_stored(restart, select):
     ask = restart()
     ask("create", "s")
     ask("put", "s", [{"id": "brief", "ttl": 0.01}, {"id": "moved", "ttl": 1000}])
     eventually(lambda: ask("info", "s")["count"] == 1)
     before = time.time()
     ask("move", "s", [["moved", 1, 1]])
-    [(id, deadline)] = sql(data, "SELECT id, deadline FROM bodies")
-    assert id == "moved" and before + 1000 <= deadline <= time.time() + 1000
-    assert sql(data, "SELECT count(*) FROM records") == [(1,)]
+    assert before + 1000 <= select("max(deadline) FROM bodies") <= time.time() + 1000
+    assert select("count(*) FROM bodies") == select("count(*) FROM records") == 1
+    assert list(all_bodies(restart(), "s")) == ["moved"]
 
 
+@on_both
 def test_racing_writers_leave_on_the_disk_what_they_leave_in_memory(restart):
     ask = restart()
     ask("create", "s", {"space": "earth"})
@@ -165,7 +182,8 @@ def test_racing_writers_leave_on_the_disk_what_they_leave_in_memory(restart):
     assert zoo.picture(restart()) == before
 
 
-def test_the_rows_of_replaced_and_dropped_sets_are_deleted(restart, data):
+@on_both
+def test_the_rows_of_replaced_and_dropped_sets_are_deleted(restart, select):
     ask = restart()
     ask("create", "s")
     ask("put", "s", points(9000))
@@ -175,8 +193,8 @@ def test_the_rows_of_replaced_and_dropped_sets_are_deleted(restart, data):
     ask("drop", "s")
     ask = restart()
     eventually(lambda: not ask("stats")["storage_sweeping"])
-    counts = [sql(data, f"SELECT count(*) FROM {table}") for table in ("sets", "bodies", "records")]
-    assert counts == [[(1,)], [(9000,)], [(9000,)]]
+    counts = [select(f"count(*) FROM {table}") for table in ("sets", "bodies", "records")]
+    assert counts == [1, 9000, 9000]
 
 
 def test_a_backup_under_writes_is_one_moment_and_restores(start, data, tmp_path):

@@ -44,7 +44,7 @@ static void bring_up(struct rig *rig, struct limits limits)
 {
     require(uv_loop_init(&rig->loop) == 0 &&
             engine_start(&rig->engine, &rig->loop, &limits, SIZE_MAX, 1));
-    struct store *store = store_open(rig->data.path);
+    struct store *store = store_open_sqlite(rig->data.path);
     require(store && engine_load(&rig->engine, store));
     begin_session(rig);
 }

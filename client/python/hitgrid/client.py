@@ -2,13 +2,14 @@
 
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from .connection import Connection, encode
 from .errors import Error, ServerError
 from .methods import Call, Methods, chosen
+from .servers import Servers
 from .values import Event, Id
 
 R = TypeVar("R")
@@ -25,9 +26,9 @@ def default_token() -> str | None:
 class Client(Methods):
     """See `connect`."""
 
-    def __init__(self, address: str, token: str | None, timeout: float | None) -> None:
+    def __init__(self, addresses: Sequence[str], token: str | None, timeout: float | None) -> None:
         self.timeout = timeout
-        self._connection = Connection(address, timeout)
+        self._servers = Servers(addresses, timeout)
         try:
             if token is not None:
                 self.auth(token)
@@ -36,7 +37,7 @@ class Client(Methods):
             raise
 
     def close(self) -> None:
-        self._connection.close()
+        self._servers.close()
 
     def __enter__(self) -> "Client":
         return self
@@ -45,12 +46,14 @@ class Client(Methods):
         self.close()
 
     def _exchange(self, calls: list[bytes], methods: set[str]) -> list[Any]:
-        return self._connection.exchange(calls, None if methods & JOBS else self.timeout)
+        return self._servers.exchange(calls, methods, None if methods & JOBS else self.timeout)
 
     def _submit(self, call: Call[R]) -> R:
         [result] = self._exchange([encode([call.method, call.params])], {call.method})
         if isinstance(result, ServerError):
             raise result
+        if call.method == "auth":
+            self._servers.token = call.params[0]
         return call.decoded(result)
 
     def pipeline(self) -> "Pipeline":
@@ -72,19 +75,24 @@ class Client(Methods):
     def watch(self, zones: str, movers: str, **options: Any) -> "Watch":
         """Takes `range`, `margin`, and filters on the zones."""
         number, pairs, *_ = self.call("watch", zones, movers, chosen(options))
-        return Watch(self._connection, number, [(pair[0], pair[1]) for pair in pairs], self.timeout)
+        return Watch(self._servers.connection, number, [(pair[0], pair[1]) for pair in pairs],
+                     self.timeout)
 
 
-def connect(address: str | None = None, *, token: str | None = None,
+def connect(address: str | Sequence[str] | None = None, *, token: str | None = None,
             timeout: float | None = 30) -> Client:
-    """`address` is HOST:PORT or a socket's path.
+    """`address` is HOST:PORT or a socket's path; or several, as a list or with commas between.
+
+    With several it fails over: reads are sent again to the next server, and writes never are.
 
     The defaults are those of the command line: $HITGRID_SERVER or 127.0.0.1:7420, and
     $HITGRID_TOKEN or $HITGRID_TOKEN_FILE. `timeout` is the seconds to wait for each reply, but for
     those of `voronoi`, `relax` and `backup`.
     """
     address = address or os.environ.get("HITGRID_SERVER") or "127.0.0.1:7420"
-    return Client(address, default_token() if token is None else token, timeout)
+    addresses = address.split(",") if isinstance(address, str) else address
+    return Client([each.strip() for each in addresses],
+                  default_token() if token is None else token, timeout)
 
 
 class Pending(Generic[R]):

@@ -130,6 +130,15 @@ class Connection:
             raise
         return results
 
+    def is_alive(self) -> bool:
+        """As far as can be told without waiting."""
+        try:
+            while self._pump(memoryview(b""), 0) is not None:
+                pass
+        except TransportError:
+            return False
+        return True
+
     def next_event(self, watch: int, deadline: float | None) -> list[Any] | None:
         while not self.events.get(watch):
             if self._pump(memoryview(b""), deadline) is None:

@@ -111,6 +111,11 @@ class Methods:
 
     @method
     @staticmethod
+    def sync() -> Call[int]:
+        """Returns once the node has applied all that its cluster had committed."""
+        return Call("sync", [])
+
+    @staticmethod
     def backup(name: str) -> Call[str]:
         """Returns the path written, on the server."""
         return Call("backup", [name])

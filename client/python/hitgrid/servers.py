@@ -1,0 +1,68 @@
+"""The connection to one server, or to whichever of several answers."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from .connection import Connection, encode
+from .errors import ServerError, TransportError
+
+GREETING_SECONDS = 3
+
+# A method that is not listed, such as a newer server's, is never repeated.
+READS = {"contains", "closest", "within", "raycast", "overlaps", "contains_many", "closest_many",
+         "within_many", "raycast_many", "overlaps_many", "blast", "collisions", "measure",
+         "centroid", "fracture", "get", "scan", "info", "sets", "ping", "hello", "stats", "auth",
+         "sync"}
+
+
+class Servers:
+    def __init__(self, addresses: Sequence[str], timeout: float | None) -> None:
+        if not addresses:
+            raise ValueError("there is no server in the list")
+        self.addresses = list(addresses)
+        self.token: str | None = None
+        self.fails_over = len(addresses) > 1
+        self.connection = (self._find(timeout, False) if self.fails_over
+                           else Connection(addresses[0], timeout))
+
+    def close(self) -> None:
+        self.fails_over = False
+        self.connection.close()
+
+    def _greet(self, address: str, timeout: float | None, again: bool) -> Connection:
+        """Syncing keeps the client from seeing an older state, while the database is there."""
+        brief = GREETING_SECONDS if timeout is None else min(timeout, GREETING_SECONDS)
+        connection = Connection(address, brief)
+        [pong] = connection.exchange([encode(["ping", []])], brief)
+        if isinstance(pong, ServerError):
+            connection.close()
+            raise TransportError(f"{address}: {pong}")
+        if again:
+            auth = [] if self.token is None else [encode(["auth", [self.token]])]
+            connection.exchange([*auth, encode(["sync", []])], timeout)
+        return connection
+
+    def _find(self, timeout: float | None, again: bool) -> Connection:
+        """Tries each once. The one in use comes last in the list."""
+        causes = []
+        for _ in range(len(self.addresses)):
+            self.addresses.append(self.addresses.pop(0))
+            try:
+                return self._greet(self.addresses[-1], timeout, again)
+            except TransportError as failure:
+                causes.append(str(failure))
+        raise TransportError("; ".join(["no server answers", *causes]))
+
+    def exchange(self, calls: list[bytes], methods: set[str], timeout: float | None) -> list[Any]:
+        if not self.fails_over:
+            return self.connection.exchange(calls, timeout)
+        only_reads = methods <= READS
+        # What cannot be repeated is not sent where it is known to be in vain.
+        if self.connection.closed or not (only_reads or self.connection.is_alive()):
+            self.connection = self._find(timeout, True)
+        for _ in self.addresses[1:] if only_reads else []:
+            try:
+                return self.connection.exchange(calls, timeout)
+            except TransportError:
+                self.connection = self._find(timeout, True)
+        return self.connection.exchange(calls, timeout)

@@ -1,0 +1,96 @@
+#include "store/copy.h"
+
+#include "base/log.h"
+#include "base/mem.h"
+#include "store/news.h"
+
+struct copy {
+    struct commit commit;
+    struct news *news; /* Holds the name and the set. */
+    struct error error;
+};
+
+struct copies {
+    struct list all;
+    const char *target;
+    bool clash;
+};
+
+static struct copy *copy_at(struct link *link)
+{
+    return CONTAINER_OF(link, struct copy, commit.link);
+}
+
+static bool take_source(void *context, struct text name, struct set *set)
+{
+    struct copy *copy = mem_must_zeroed(1, sizeof *copy);
+    copy->news = news_of_set(name, set);
+    commit_plan(&copy->commit, &copy->news->change, NULL, NULL, false, &copy->error);
+    if (!commit_prepare(&copy->commit))
+        mem_exhausted();
+    list_append(&((struct copies *)context)->all, &copy->commit.link);
+    return true;
+}
+
+static bool check_target(void *context, struct text name, struct set *set)
+{
+    struct copies *copies = context;
+    set_free(set);
+    for (struct link *link = copies->all.first; link; link = link->next) {
+        if (!text_equal(name, copy_at(link)->commit.to))
+            continue;
+        log_error(
+            "%s already has a set %s; drop it there, or copy to a new one. Nothing has been copied",
+            copies->target, text_quote(name).text);
+        copies->clash = true;
+    }
+    return true;
+}
+
+static bool write_once(struct store *to, const struct list *commits)
+{
+    bool wrote = to->kind->write(to, commits);
+    while (to->news.first)
+        news_free(CONTAINER_OF(list_pop(&to->news), struct news, link));
+    if (!wrote)
+        log_error("%s", copy_at(commits->first)->error.message);
+    return wrote;
+}
+
+static bool is_staged(const struct list *commits)
+{
+    struct link *link = commits->first;
+    while (link && copy_at(link)->commit.written == copy_at(link)->commit.count)
+        link = link->next;
+    return !link;
+}
+
+/* All are written with no name first, and then named in one transaction. */
+static bool write_all(struct store *to, const struct list *commits)
+{
+    bool wrote = true;
+    while (wrote && commits->first && !copy_at(commits->first)->commit.ended) {
+        bool staged = is_staged(commits);
+        for (struct link *link = commits->first; link; link = link->next)
+            copy_at(link)->commit.held = !staged;
+        wrote = write_once(to, commits);
+    }
+    return wrote;
+}
+
+bool store_copy(struct store *from, struct store *to, size_t *sets, size_t *bodies)
+{
+    struct copies copies = {.target = to->kind->title};
+    bool copied = from->kind->load(from, take_source, &copies) &&
+                  to->kind->load(to, check_target, &copies) && !copies.clash &&
+                  write_all(to, &copies.all);
+    *sets = *bodies = 0;
+    for (struct link *link; (link = list_pop(&copies.all)); ++*sets) {
+        struct copy *copy = copy_at(link);
+        *bodies += copy->commit.count;
+        commit_free(&copy->commit);
+        news_free(copy->news);
+        mem_free(copy);
+    }
+    return copied;
+}

@@ -1,0 +1,244 @@
+/*
+ * A transaction takes the one lock, reads what is new, checks each commit against the tables, and
+ * changes the rows and the log together. So this node's commits always follow all that it has read.
+ */
+#include <sys/random.h>
+
+#include "store/postgres.h"
+
+#define NEAR_BYTES ((uint64_t)1 << 20) /* Of news, which may be read while others wait. */
+#define ENTRY_OVERHEAD 256
+#define KEPT_SCRATCH ((size_t)1 << 20)
+
+#define SPARED "spared_until = clock_timestamp() + '10min'"
+#define IF_SPARED " WHERE number = $1 AND spared_until > '-infinity'"
+
+static struct commit *commit_at(struct link *link)
+{
+    return CONTAINER_OF(link, struct commit, link);
+}
+
+static bool is_ready(const struct commit *commit)
+{
+    return commit->kind != COMMIT_PUBLISH || (commit->written == commit->count && !commit->held);
+}
+
+static void need_spared(struct postgres *store, const char *sql, const struct values *values)
+{
+    if (wire_change(&store->wire, sql, values) == 0 && !postgres_failed(store))
+        error_set(&store->base.failure, STATUS_STORAGE,
+                  "the database no longer has the set that this node was writing");
+}
+
+/* A set with no name is kept from the sweepers only while its writer shows signs of life. */
+static void open_set(struct postgres *store, struct commit *commit)
+{
+    struct values values = {0};
+    if (commit->number != 0) {
+        values_number(&values, (uint64_t)commit->number);
+        need_spared(store, "UPDATE sets SET " SPARED IF_SPARED, &values);
+        return;
+    }
+    values_bytes(&values, text_of(commit->set->space->name));
+    values_double(&values, commit->set->cell_hint);
+    commit->number =
+        (int64_t)wire_number(&store->wire,
+                             "INSERT INTO sets (space, cell_size, spared_until) VALUES ($1, $2, "
+                             "clock_timestamp() + '10min') RETURNING number",
+                             &values);
+}
+
+/* Outside the lock. The chunks let others read the set as it was when it got its name. */
+static void stage(struct postgres *store, struct commit *commit)
+{
+    wire_script(&store->wire, "BEGIN");
+    open_set(store, commit);
+    if (commit->written < commit->count) {
+        struct values values = {0};
+        buffer_rewind(&store->entry, 0);
+        postgres_add_chunk(store, commit);
+        values_number(&values, (uint64_t)commit->number);
+        values_number(&values, commit->chunks++);
+        values_bytes(&values, buffer_text(&store->entry));
+        wire_change(&store->wire, "INSERT INTO chunks VALUES ($1, $2, $3)", &values);
+        commit->bytes += store->entry.size;
+    }
+    wire_script(&store->wire, "COMMIT");
+}
+
+/* Gives store->entry the place after `end`. */
+static void append(struct postgres *store, struct commit *commit, struct place *end)
+{
+    struct place next = {end->number + 1,
+                         end->bytes + ENTRY_OVERHEAD + store->entry.size + commit->bytes, 0};
+    if (getrandom(&next.mark, sizeof next.mark, 0) != sizeof next.mark)
+        error_set(&store->base.failure, STATUS_STORAGE, "the system gives no random numbers");
+    struct values values = {0};
+    if (store->entry.failure)
+        error_no_memory(&store->base.failure);
+    values_number(&values, next.bytes);
+    values_number(&values, next.number);
+    values_number(&values, next.mark);
+    values_number(&values, end->mark);
+    values_number(&values, commit->chunks > 0 ? (uint64_t)commit->number : 0);
+    values_bytes(&values, buffer_text(&store->entry));
+    wire_change(&store->wire, "INSERT INTO log VALUES ($1, $2, $3, $4, nullif($5::int8, 0), $6)",
+                &values);
+    buffer_rewind(&store->entry, 0);
+    commit->place = next.number;
+    *end = next;
+}
+
+/* Its rows are left to be swept. False if no set has the name. */
+static bool take_name(struct postgres *store, struct text name)
+{
+    struct values values = {0};
+    values_bytes(&values, name);
+    return wire_change(&store->wire, "UPDATE sets SET name = NULL WHERE name = $1", &values) > 0;
+}
+
+static void drop(struct postgres *store, struct commit *commit, struct text name, struct place *end)
+{
+    if (take_name(store, name)) {
+        news_pack_heading(&store->entry, &(struct heading){CHANGE_DROP, .name = name});
+        append(store, commit, end);
+    }
+}
+
+static void give_name(struct postgres *store, struct commit *commit, uint64_t renamed,
+                      struct place *end)
+{
+    struct values values = {0};
+    struct heading heading = {CHANGE_RENAME, commit->from, .new_name = commit->to};
+    if (commit->kind == COMMIT_PUBLISH) {
+        open_set(store, commit);
+        heading = (struct heading){CHANGE_REPLACE, commit->to, .space = commit->set->space,
+                                   .cell_size = commit->set->cell_hint, .count = commit->chunks};
+    }
+    take_name(store, commit->to);
+    values_number(&values, commit->kind == COMMIT_PUBLISH ? (uint64_t)commit->number : renamed);
+    values_bytes(&values, commit->to);
+    wire_change(&store->wire,
+                "UPDATE sets SET name = $2, spared_until = '-infinity' WHERE number = $1", &values);
+    news_pack_heading(&store->entry, &heading);
+    append(store, commit, end);
+}
+
+static void write_commit(struct postgres *store, struct commit *commit, struct place *end)
+{
+    struct values values = {0};
+    values_bytes(&values, commit->from);
+    PGresult *row =
+        wire_ask(&store->wire, "SELECT number, space FROM sets WHERE name = $1", &values);
+    uint64_t number = cell_number(row, 0, 0);
+    const struct set set = {number ? record_space(cell_text(row, 0, 1)) : NULL, .keep = KEEP_DISK};
+    PQclear(row);
+    buffer_rewind(&store->entry, 0);
+    if (commit->from.size > 0 &&
+        !change_check(commit->change, number ? &set : NULL, 0, commit->error))
+        return;
+    if (commit->kind == COMMIT_BODIES) {
+        if (postgres_change_bodies(store, number, set.space, commit))
+            append(store, commit, end);
+    } else if (commit->kind == COMMIT_DROP) {
+        drop(store, commit, commit->to, end);
+        drop(store, commit, commit->from, end);
+    } else if (commit->kind == COMMIT_RENAME ? !text_equal(commit->from, commit->to)
+                                             : !(number && commit->change->kind == CHANGE_CREATE)) {
+        give_name(store, commit, number, end);
+    }
+}
+
+/* Returns whether the outcome is known. */
+static bool finish(struct postgres *store, struct place end)
+{
+    struct values values = {0};
+    if (end.number == store->place.number) {
+        wire_script(&store->wire, "ROLLBACK");
+        return true;
+    }
+    values_number(&values, end.number);
+    values_number(&values, end.bytes);
+    values_number(&values, end.mark);
+    wire_change(
+        &store->wire,
+        "UPDATE head SET number = $1, bytes = $2, mark = $3 RETURNING pg_notify('hitgrid', '')",
+        &values);
+    if (postgres_failed(store))
+        return true;
+    wire_script(&store->wire, "COMMIT");
+    if (postgres_failed(store))
+        return store->wire.refused;
+    uint64_t step = store->log_bytes / 16;
+    store->base.untidy |= end.bytes / step != store->place.bytes / step;
+    postgres_advance(store, end);
+    return true;
+}
+
+/* A node that is far behind first catches up with no lock, so as not to hold up the others. */
+static bool lock_and_read(struct postgres *store, double *now)
+{
+    wire_script(&store->wire, "BEGIN;" LOCK_ORDER);
+    struct place head = postgres_head(store, now);
+    bool near = store->caught_up || head.bytes - store->place.bytes <= NEAR_BYTES;
+    store->caught_up = false;
+    if (!postgres_failed(store) && near && postgres_read_log(store, head, UINT64_MAX) &&
+        store->place.mark == head.mark)
+        return true;
+    wire_script(&store->wire, "ROLLBACK");
+    return false;
+}
+
+static void fail(struct postgres *store, const struct list *commits, bool known)
+{
+    commits_fail(commits, &store->base.failure);
+    for (struct link *link = commits->first; link && !known; link = link->next) {
+        if (commit_at(link)->place)
+            error_set(commit_at(link)->error, STATUS_STORAGE,
+                      "outcome unknown: the write may have been committed; sync, then look. The "
+                      "cause: %s",
+                      store->base.failure.message);
+    }
+}
+
+static void shed_scratch(struct postgres *store)
+{
+    struct buffer *const large[] = {&store->entry, &store->record,
+                                    &store->columns[BODY_COLUMNS - 1]};
+    for (size_t i = 0; i < sizeof large / sizeof(struct buffer *); i++) {
+        if (large[i]->capacity > KEPT_SCRATCH || large[i]->failure)
+            buffer_free(large[i]);
+    }
+}
+
+bool postgres_write(struct store *base, const struct list *commits)
+{
+    struct postgres *store = postgres_of(base);
+    bool any_ready = !commits->first;
+    bool known = true;
+    double now = 0;
+    wire_open(&store->wire);
+    for (struct link *link = commits->first; link; link = link->next) {
+        if (!is_ready(commit_at(link)))
+            stage(store, commit_at(link));
+        any_ready |= is_ready(commit_at(link));
+    }
+    if (any_ready && lock_and_read(store, &now)) {
+        struct place end = store->place;
+        for (struct link *link = commits->first; link; link = link->next) {
+            struct commit *commit = commit_at(link);
+            commit->ended = is_ready(commit);
+            if (commit->kind == COMMIT_BODIES)
+                commit->change->now = now;
+            if (commit->ended && commit->kind != COMMIT_SYNC)
+                write_commit(store, commit, &end);
+        }
+        known = finish(store, end);
+    } else {
+        postgres_catch_up(store);
+    }
+    if (postgres_failed(store))
+        fail(store, commits, known);
+    shed_scratch(store);
+    return !postgres_failed(store);
+}

@@ -1,0 +1,61 @@
+"""Stands between a node and a test's own PostgreSQL, and misbehaves on request."""
+
+import socket
+import struct
+import threading
+from contextlib import suppress
+
+COMMIT = b"Q" + struct.pack(">i", 11) + b"COMMIT\0"
+NOTIFICATION = b"A"
+
+
+class Relay:
+    def __init__(self, port: int) -> None:
+        self.port = port
+        self.listener = socket.create_server(("127.0.0.1", 0))
+        self.conninfo = (f"host=127.0.0.1 port={self.listener.getsockname()[1]} user=hitgrid "
+                         "dbname=postgres sslmode=disable gssencmode=disable connect_timeout=2")
+        self.silent = False  # Nothing passes, and nothing is closed.
+        self.drops_notifications = False
+        self.cuts = ""  # "before" or "after" the commit of the next write.
+        self.sockets: list[socket.socket] = [self.listener]
+        threading.Thread(target=self.accept, daemon=True).start()
+
+    def accept(self) -> None:
+        with suppress(OSError):
+            while True:
+                node, _ = self.listener.accept()
+                database = socket.create_connection(("127.0.0.1", self.port))
+                self.sockets += [node, database]
+                for end in node, database:
+                    end.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+                for carry in self.carry_up, self.carry_down:
+                    threading.Thread(target=carry, args=(node, database), daemon=True).start()
+
+    def carry_up(self, node: socket.socket, database: socket.socket) -> None:
+        is_write = False
+        with suppress(OSError):
+            while data := node.recv(1 << 16):
+                is_write = b"1751609956, 1" in data or (is_write and b"BEGIN" not in data)
+                if data == COMMIT and is_write and self.cuts:
+                    when, self.cuts = self.cuts, ""
+                    node.shutdown(socket.SHUT_RDWR)
+                    database.sendall(data if when == "after" else b"")
+                    break
+                database.sendall(b"" if self.silent else data)
+        with suppress(OSError):
+            database.shutdown(socket.SHUT_WR)
+
+    def carry_down(self, node: socket.socket, database: socket.socket) -> None:
+        with suppress(OSError), database.makefile("rb") as messages:
+            while header := messages.read(5):
+                message = header + messages.read(struct.unpack(">i", header[1:])[0] - 4)
+                if not (self.silent or self.drops_notifications and header[:1] == NOTIFICATION):
+                    node.sendall(message)
+            node.shutdown(socket.SHUT_RDWR)
+
+    def close(self) -> None:
+        for each in self.sockets:
+            with suppress(OSError):
+                each.shutdown(socket.SHUT_RDWR)
+            each.close()

@@ -67,6 +67,7 @@ extern hitgrid *planar_client;
 
 __attribute__((noreturn)) void bench_fail(const char *what, const char *why);
 void *bench_alloc(size_t count, size_t size);
+const char *bench_variable(const char *name);
 double bench_nanoseconds(void);
 void bench_sort(double *times, size_t count);
 
@@ -125,6 +126,7 @@ void remote_drop(hitgrid *client, const char *set);
 void remote_settle(hitgrid *client);
 
 void singles_run(const char *address, const char *data, bool pipelined, bool lone);
+void cluster_run(const char *program);
 void growth_run(hitgrid *client);
 
 /* Plays many matches at once, and prints how long their ticks took. */

@@ -243,6 +243,8 @@ int main(int argc, char **argv)
     bool pipelined = is_chosen("pipeline", argc, argv);
     if ((pipelined || is_chosen("latency", argc, argv)) && *argv[2])
         singles_run(daemon.address, argv[2], pipelined, is_chosen("latency", argc, argv));
+    if (is_chosen("cluster", argc, argv))
+        cluster_run(argv[1]);
     if (is_chosen("growth", argc, argv))
         growth_run(client);
     if (is_chosen("matches", argc, argv))

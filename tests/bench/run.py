@@ -10,7 +10,7 @@ from contextlib import ExitStack
 
 from postgres import Postgres, free_port
 
-NEED_SERVERS = {"pipeline", "latency"}
+NEED_SERVERS = {"pipeline", "latency", "cluster"}
 
 
 def main() -> int:

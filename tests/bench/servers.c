@@ -42,7 +42,7 @@ static void hitgrid_close(void *client)
 const struct server hitgrid_server = {
     "hitgrid", 1, hitgrid_load, hitgrid_open, hitgrid_send, hitgrid_receive, hitgrid_close};
 
-static const char *variable(const char *name)
+const char *bench_variable(const char *name)
 {
     const char *value = getenv(name);
     if (!value)
@@ -54,7 +54,7 @@ static void *redis_open(const char *address)
 {
     (void)address;
     redisContext *context =
-        redisConnect("127.0.0.1", (int)strtol(variable("BENCH_REDIS_PORT"), NULL, 10));
+        redisConnect("127.0.0.1", (int)strtol(bench_variable("BENCH_REDIS_PORT"), NULL, 10));
     if (!context || context->err)
         bench_fail("Redis", "cannot connect");
     return context;
@@ -102,7 +102,7 @@ static PGresult *expect(PGconn *database, PGresult *result, ExecStatusType statu
 static void postgis_load(const char *address, const struct workload *zones)
 {
     (void)address;
-    PGconn *database = PQconnectdb(variable("BENCH_POSTGRES"));
+    PGconn *database = PQconnectdb(bench_variable("BENCH_POSTGRES"));
     PQclear(expect(
         database,
         PQexec(database,
@@ -130,7 +130,7 @@ static void postgis_load(const char *address, const struct workload *zones)
 static void *postgis_open(const char *address)
 {
     (void)address;
-    PGconn *database = PQconnectdb(variable("BENCH_POSTGRES"));
+    PGconn *database = PQconnectdb(bench_variable("BENCH_POSTGRES"));
     PQclear(
         expect(database,
                PQexec(database,

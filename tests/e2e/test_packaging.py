@@ -54,6 +54,7 @@ def test_the_tarball_builds_without_the_optional_libraries_and_uninstalls(tmp_pa
     assert_works(tmp_path / "prefix", tmp_path / "work")
     assert "libmicrohttpd" in shell(
         "! prefix/bin/hitgridd --listen 127.0.0.1:0 --metrics 127.0.0.1:0 2>&1", tmp_path)
+    assert "libpq" in shell("! prefix/bin/hitgridd --postgres dbname=none 2>&1", tmp_path)
     unit = (tmp_path / "prefix/lib/systemd/system/hitgridd.service").read_text()
     assert f"ExecStart={tmp_path}/prefix/bin/hitgridd " in unit
     assert "\\-\\-max\\-memory" in (tmp_path / "prefix/share/man/man8/hitgridd.8").read_text()

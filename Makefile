@@ -17,7 +17,7 @@ JOBS := $(shell nproc 2>/dev/null || echo 2)
 SUBMAKE_FLAGS = --no-print-directory $(if $(findstring -j,$(MAKEFLAGS)),,-j$(JOBS))
 
 # Debian's python3-* packages belong to /usr/bin/python3, which need not be first on PATH.
-PYTHON ?= $(shell python3 -c 'import pytest, msgpack, pynvim, shapely, pyproj, prometheus_client' 2>/dev/null \
+PYTHON ?= $(shell python3 -c 'import xdist, msgpack, pynvim, shapely, pyproj, prometheus_client' 2>/dev/null \
 	&& echo python3 || echo /usr/bin/python3)
 PACKAGES = CC='$(CC)' CXX='$(CXX)' HITGRID_INSTALL='$(HITGRID_INSTALL)' .ci/packages
 

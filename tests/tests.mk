@@ -11,14 +11,18 @@ TEST_PROGRAMS = $(UNIT_TESTS) $(LIBRARY_TESTS) $(EXAMPLES) \
 PYTEST = HITGRID_BUILD=$(BUILD) HITGRID_SHARED=$(SHARED) HITGRID_SANITIZE=$(SANITIZE) \
 	$(PYTHON) -B -m pytest -q -rs -p no:cacheprovider
 
-.PHONY: soak fuzz test-deploy test test-programs lint lint-all lint-format lint-warnings lint-python bench
+.PHONY: packages soak fuzz test-deploy test test-programs lint lint-all lint-format lint-warnings lint-python bench
+
+# All that test, lint and fuzz need, so that they can then run side by side.
+packages:
+	@PYTHON='$(PYTHON)' $(PACKAGES) install build optional test deb sanitize lint bench fuzz
 
 test:
 	@PYTHON='$(PYTHON)' $(PACKAGES) install build optional test deb $(if $(SANITIZE),sanitize)
 	@$(MAKE) $(SUBMAKE_FLAGS) all test-programs
 	@set -e; for program in $(UNIT_TESTS) $(LIBRARY_TESTS); do \
 		echo "== $$program"; HITGRIDD=$(BUILD)/hitgridd $$program; done
-	@$(PYTEST) tests/e2e $(PYTEST_FLAGS)
+	@$(PYTEST) -n 2 tests/e2e $(PYTEST_FLAGS)
 
 test-programs: $(TEST_PROGRAMS)
 

@@ -18,6 +18,10 @@ def await_health(ask):
     eventually(lambda: not ask("batch", [["sync", []]])[0][0])
 
 
+def either(first, second):
+    return f"host=127.0.0.1,127.0.0.1 port={first.port},{second.port} user=hitgrid dbname=postgres"
+
+
 def page(server, path):
     with urllib.request.urlopen(f"http://{server.metrics}/{path}") as response:
         return response.read().decode()
@@ -139,7 +143,7 @@ def test_no_acknowledged_write_is_lost_when_a_synchronous_standby_takes_over(own
     primary.sql("ALTER SYSTEM SET synchronous_standby_names = '*'")
     primary.sql("SELECT pg_reload_conf()")
     eventually(lambda: primary.sql("SELECT sync_state FROM pg_stat_replication") == "sync")
-    both = f"host=127.0.0.1,127.0.0.1 port={standby.port},{primary.port} user=hitgrid dbname=postgres"
+    both = either(standby, primary)
     servers = [start("--postgres", both) for _ in "abc"]
     servers[0].cli("create", "s")
     counters = [Counter(server.connect(), name) for server, name in zip(servers, "PQR")]
@@ -152,7 +156,7 @@ def test_no_acknowledged_write_is_lost_when_a_synchronous_standby_takes_over(own
 def test_nodes_follow_a_standby_that_lacks_the_last_writes(own_database, start):
     primary = own_database()
     standby = own_database(standby_of=primary)
-    both = f"host=127.0.0.1,127.0.0.1 port={primary.port},{standby.port} user=hitgrid dbname=postgres"
+    both = either(primary, standby)
     server = start("--postgres", both)
     ask = server.connect()
     ask("create", "a")

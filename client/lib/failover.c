@@ -59,20 +59,28 @@ void failover_note_answered(hitgrid *client)
     failover->tries = 0;
 }
 
-/* Syncing keeps the handle from seeing an older state than before, while the database is there. */
 static hitgrid_status greet(const hitgrid *client, hitgrid *scout, const char *address, bool again)
 {
     bool patient = client->timeout < 0 || client->timeout > GREETING_MS;
     hitgrid_set_timeout(scout, patient ? GREETING_MS : client->timeout);
     hitgrid_status status = hitgrid_connect(scout, address);
     status = status ? status : hitgrid_ping(scout, NULL);
+    if (!status && again && client->failover.token)
+        status = hitgrid_auth(scout, client->failover.token, NULL);
+    return status;
+}
+
+/* Syncing keeps the handle from seeing an older state, unless the database is away. */
+static bool take_up(const hitgrid *client, hitgrid *scout, const char *address, bool again)
+{
+    hitgrid_status status = greet(client, scout, address, again);
     if (status || !again)
-        return status;
+        return !status;
     hitgrid_set_timeout(scout, client->timeout);
-    if (client->failover.token)
-        hitgrid_auth(scout, client->failover.token, NULL);
     status = hitgrid_sync(scout, NULL);
-    return hitgrid_is_server_error(status) ? HITGRID_OK : status;
+    if (status == HITGRID_TIMED_OUT)
+        return greet(client, scout, address, again) == HITGRID_OK;
+    return status == HITGRID_OK || hitgrid_is_server_error(status);
 }
 
 static struct text server_at(const char *servers, size_t index)
@@ -94,7 +102,7 @@ static bool move_on(hitgrid *client, bool again)
         failover->current = (failover->current + 1) % failover->count;
         struct text spelling = server_at(failover->servers, failover->current);
         snprintf(address, sizeof address, "%.*s", (int)spelling.size, spelling.bytes);
-        found = greet(client, scout, address, again) == HITGRID_OK;
+        found = take_up(client, scout, address, again);
         size_t used = strlen(client->message);
         const char *why = hitgrid_message(scout);
         bool named = strstr(why, address) != NULL;

@@ -51,6 +51,12 @@ void engine_stop(struct engine *engine);
 /* After the loop has run out. Run it once more before closing it. */
 void engine_close(struct engine *engine);
 
+/* Whether this is a node of a cluster. Any thread. */
+static inline bool engine_is_shared(const struct engine *engine)
+{
+    return store_is_shared(engine->committer.store);
+}
+
 /* The clock that a ttl runs by. It is the wall's, as deadlines outlast the process. Any thread. */
 static inline double engine_seconds(void)
 {

@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "base/mem.h"
+#include "engine/apply.h"
 #include "engine/engine.h"
 
 static enum step install_draft(struct task *task)
@@ -48,137 +49,6 @@ enum step write_refresh(struct writer *writer, step_function *refreshed)
     return task_read(&writer->task, writer->change.name, take_draft);
 }
 
-/* Changes that move whole sets cost nothing, so they always run on the loop, which owns entries. */
-static void pass_ownership(struct writer *writer, struct entry *from, struct entry *to,
-                           bool replaced)
-{
-    const struct change *change = &writer->change;
-    struct owner *owner = NULL;
-    if (change->keep == KEEP_UNSTATED && (replaced || change->kind == CHANGE_RENAME))
-        owner = replaced ? to->owner : from->owner;
-    else if (to->set && to->set->keep == KEEP_CONNECTION)
-        owner = &writer->owner;
-    entry_set_owner(from, NULL);
-    entry_set_owner(to, owner);
-}
-
-static enum step deliver_notices(struct task *task)
-{
-    struct writer *writer = writer_of(task);
-    notices_deliver(&writer->notices, task->engine);
-    return writer->applied(task);
-}
-
-static enum step compose_notices(struct task *task)
-{
-    struct writer *writer = writer_of(task);
-    if (change_took_effect(&writer->change) &&
-        !notices_compose(&writer->notices, &writer->change, task))
-        return STEP_WORKER;
-    task_next(task, deliver_notices);
-    return task->on_worker ? STEP_HOLD : deliver_notices(task);
-}
-
-static bool is_shared(const struct writer *writer)
-{
-    return store_is_shared(writer->task.engine->committer.store);
-}
-
-static void free_set(void *set)
-{
-    set_free(set);
-}
-
-/* Where the set is that a change means. Another node's never means a local one. */
-static struct set **set_meant(const struct writer *writer, struct entry *entry)
-{
-    return writer->foreign && set_is_local(entry->set) ? &entry->hidden : &entry->set;
-}
-
-/* After a whole set has come or gone: a set stays hidden only behind a local one. */
-static void settle_hidden(struct engine *engine, struct entry *entry)
-{
-    if (!entry->hidden || set_is_local(entry->set))
-        return;
-    if (entry->set)
-        engine_discard(engine, free_set, entry->hidden, set_weight(entry->hidden));
-    else
-        entry->set = entry->hidden;
-    entry->hidden = NULL;
-}
-
-static void apply_to_sets(struct writer *writer, bool watched)
-{
-    struct change *change = &writer->change;
-    struct entry *from = writer->entries[0];
-    struct entry *to = writer->entries[1];
-    bool was_hiding = to->hidden != NULL;
-    /* Another node made this set after the name was found free. */
-    if (is_shared(writer) && !writer->task.committed && set_is_stored(to->set)) {
-        to->hidden = to->set;
-        to->set = NULL;
-    }
-    bool replaced = to->set != NULL;
-    change_apply(change, set_meant(writer, from), set_meant(writer, to), watched);
-    if (change_took_effect(change) && !writer->foreign)
-        pass_ownership(writer, from, to, replaced);
-    settle_hidden(writer->task.engine, from);
-    settle_hidden(writer->task.engine, to);
-    if (to->hidden && !was_hiding)
-        log_warning("the cluster's set %s is hidden on this node, while a memory or connection set "
-                    "has that name",
-                    text_quote((struct text){to->name.bytes, to->name.size}).text);
-}
-
-static enum step apply(struct task *task)
-{
-    struct writer *writer = writer_of(task);
-    struct change *change = &writer->change;
-    struct set **set = set_meant(writer, writer->entries[0]);
-    /* Only if another program has changed the database. */
-    if (is_shared(writer) && task->committed && change->kind != CHANGE_CREATE &&
-        !change_check(change, *set, 0, &writer->error))
-        return writer->applied(task);
-    if (!task->on_worker)
-        notices_address(&writer->notices, writer->entries[0], writer->entries[1]);
-    bool watched = writer->notices.count > 0;
-    if (!budget_spend(&task->budget, change_cost(change, *set, watched)))
-        return STEP_WORKER;
-    if (!task->committed && !change_admit(change, *set, &writer->error))
-        return writer->applied(task);
-    if (change_is_of_bodies(change))
-        change_apply(change, set, set, watched);
-    else
-        apply_to_sets(writer, watched);
-    if (!watched)
-        return writer->applied(task);
-    task->committed = true;
-    task_next(task, compose_notices);
-    return compose_notices(task);
-}
-
-static enum step apply_foreign(struct task *task)
-{
-    struct writer *writer = writer_of(task);
-    writer->entries[0] = task_entry(task, 0);
-    writer->entries[1] = task_entry(task, writer->change.kind == CHANGE_RENAME);
-    if (!writer->entries[0] || !writer->entries[1])
-        mem_exhausted();
-    return apply(task);
-}
-
-static enum step claim_and_apply(struct task *task)
-{
-    struct writer *writer = writer_of(task);
-    if (writer->error.status != STATUS_OK)
-        return writer->applied(task);
-    task_next(task, writer->foreign ? apply_foreign : apply);
-    task_also_claim(task, writer->change.name, ACCESS_CHANGE);
-    return writer->change.kind == CHANGE_RENAME
-               ? task_also_claim(task, writer->change.new_name, ACCESS_CHANGE)
-               : STEP_NEXT;
-}
-
 static enum step submit(struct task *task)
 {
     task->committed = true;
@@ -200,7 +70,8 @@ static enum step plan(struct task *task)
 {
     struct writer *writer = writer_of(task);
     if (!commit_plan(&writer->commit, &writer->change, writer->entries[0]->set,
-                     writer->entries[1]->set, is_shared(writer), &writer->error))
+                     writer->entries[1]->set, engine_is_shared(writer->task.engine),
+                     &writer->error))
         return claim_and_apply(task);
     return task_next(task, list_bodies);
 }
@@ -224,7 +95,7 @@ static bool passes_check(struct writer *writer, const struct entry *entry)
     if (change_check(change, entry->set, entry->counted_bodies + entry->bodies_coming,
                      &writer->error))
         return true;
-    if (!is_shared(writer) || set_is_local(entry->set) ||
+    if (!engine_is_shared(writer->task.engine) || set_is_local(entry->set) ||
         writer->error.status == STATUS_TOO_LARGE ||
         (change->kind == CHANGE_CREATE && change->keep != KEEP_DISK))
         return false;
@@ -328,15 +199,29 @@ enum step write_foreign(struct writer *writer, step_function *applied)
     return claim_and_apply(&writer->task);
 }
 
+static void end_turn(struct writer *writer)
+{
+    writer->task.committed = false;
+    if (writer->has_turn)
+        follower_end_turn(&writer->task.engine->committer.follower, writer);
+}
+
+static enum step end_sync(struct task *task)
+{
+    struct writer *writer = writer_of(task);
+    end_turn(writer);
+    return writer->error.status == STATUS_OK ? task_next(task, writer->applied) : STEP_DONE;
+}
+
 static enum step submit_sync(struct task *task)
 {
     struct writer *writer = writer_of(task);
-    if (!is_shared(writer))
-        return writer->applied(task);
     writer->commit = (struct commit){.kind = COMMIT_SYNC, .error = &writer->error};
+    if (!engine_is_shared(task->engine))
+        return end_sync(task);
     task->committed = true;
     committer_submit(&task->engine->committer, writer);
-    task_next(task, writer->applied);
+    task_next(task, end_sync);
     return STEP_WAIT;
 }
 
@@ -385,13 +270,11 @@ void write_clean_up(struct writer *writer)
 {
     struct engine *engine = writer->task.engine;
     notices_deliver(&writer->notices, engine);
-    writer->task.committed = false;
     if (writer->place.count > 0) {
         leave_place(writer);
         commit_free(&writer->commit);
     }
-    if (writer->has_turn)
-        follower_end_turn(&engine->committer.follower, writer);
+    end_turn(writer);
     if (writer->draft)
         engine_discard(engine, free_draft, writer->draft, draft_weight(writer->draft));
     writer->draft = NULL;

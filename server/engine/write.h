@@ -42,7 +42,7 @@ enum step write_change(struct writer *writer, step_function *applied);
 /* Likewise, but only applies: for a change that another node has committed. */
 enum step write_foreign(struct writer *writer, step_function *applied);
 
-/* Likewise, with no change: goes on once all that any node had committed has been applied here. */
+/* Goes on once all that any node had committed is applied here; or ends, with the error set. */
 enum step write_sync(struct writer *writer, step_function *synced);
 
 /* For a step to return. Renews the raster of the change's set if it is due, then goes on. */

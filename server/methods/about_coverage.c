@@ -65,6 +65,22 @@ static enum step gather(struct task *task)
                                        : STEP_DONE;
 }
 
+static enum step claim_sites(struct task *task)
+{
+    return task_read(task, call_of(task)->set_name, gather);
+}
+
+/* A disk set made from a stale one would undo other nodes' writes. */
+static enum step begin_job(struct task *task)
+{
+    struct call *call = call_of(task);
+    const struct set *from = call_peek(call, 0);
+    return set_is_stored(from) &&
+                   change_keep(&call->writer.change, from, call_peek(call, 1)) == KEEP_DISK
+               ? write_sync(&call->writer, claim_sites)
+               : claim_sites(task);
+}
+
 static void free_job(void *job)
 {
     coverage_free(job);
@@ -117,7 +133,7 @@ enum step method_voronoi(struct call *call)
     struct own_options own = {.keys = {"clip", "keep", "range"}};
     bool read =
         prepare(call, &own) && read_range(own.values[RANGE], call->coverage.job, call_error(call));
-    return read ? task_read(call_task(call), call->set_name, gather) : STEP_DONE;
+    return read ? task_next(call_task(call), begin_job) : STEP_DONE;
 }
 
 static bool read_schedule(struct call *call, const struct own_options *own)
@@ -142,7 +158,6 @@ static bool read_schedule(struct call *call, const struct own_options *own)
 enum step method_relax(struct call *call)
 {
     struct own_options own = {.keys = {"clip", "keep", "iterations", "step", "tolerance"}};
-    return prepare(call, &own) && read_schedule(call, &own)
-               ? task_read(call_task(call), call->set_name, gather)
-               : STEP_DONE;
+    return prepare(call, &own) && read_schedule(call, &own) ? task_next(call_task(call), begin_job)
+                                                            : STEP_DONE;
 }

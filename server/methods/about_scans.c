@@ -109,9 +109,10 @@ static enum step answer_scan(struct task *task)
     if (!set)
         return STEP_DONE;
     if (call->scan.serial && call->scan.serial != set->serial) {
-        error_set(call_error(call), STATUS_BAD_REQUEST,
-                  "cursor is from another set, or %s was replaced during the scan; start again",
-                  text_quote(call->set_name).text);
+        error_set(
+            call_error(call), STATUS_BAD_REQUEST,
+            "cursor is from another set or node, or %s was replaced during the scan; start again",
+            text_quote(call->set_name).text);
         return STEP_DONE;
     }
     if (call->scan.world && !task->on_worker)

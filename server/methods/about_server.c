@@ -48,7 +48,7 @@ enum step method_stats(struct call *call)
 
 static enum step report_place(struct task *task)
 {
-    pack_uint(&call_of(task)->out, task->engine->committer.follower.coming);
+    pack_uint(&call_of(task)->out, call_of(task)->writer.commit.place);
     return STEP_DONE;
 }
 

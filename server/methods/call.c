@@ -27,22 +27,27 @@ static size_t params_weight(const struct call *call)
     return weight;
 }
 
-/* Whole sets change only on the loop, so this needs no gate. */
-static const struct space *peek_at_space(struct call *call)
+const struct set *call_peek(struct call *call, size_t param)
 {
     struct text name;
-    const struct entry *entry = value_text(call_param(call, 0), &name)
+    const struct entry *entry = value_text(call_param(call, param), &name)
                                     ? catalogue_find(&call_task(call)->engine->catalogue, name)
                                     : NULL;
-    return entry && entry->set ? entry->set->space : &space_plane;
+    return entry ? entry->set : NULL;
 }
 
 static enum step begin_method(struct task *task)
 {
     struct call *call = call_of(task);
     if (!task->on_worker) {
-        if (call->method->reads_shapes)
-            call->space = peek_at_space(call);
+        const struct set *set = call->method->reads_shapes ? call_peek(call, 0) : NULL;
+        call->space = set ? set->space : &space_plane;
+        /* Another node may just have made the set, and its space is needed to read shapes. */
+        if (call->method->reads_shapes && call->method->writes && !set && !call->synced &&
+            engine_is_shared(task->engine)) {
+            call->synced = true;
+            return write_sync(&call->writer, begin_method);
+        }
         size_t weight = params_weight(call);
         task->budget.spent += weight > INLINE_VALUES ? INLINE_VALUES : VALUE_COST * weight;
         if (weight > INLINE_VALUES)
@@ -95,6 +100,7 @@ void call_open_result(struct call *call)
 {
     call_error(call)->status = STATUS_OK;
     call->method = NULL;
+    call->synced = false;
     call->began = call_task(call)->engine->tally ? uv_hrtime() : 0;
     call->result_start = call->out.size;
     pack_nil(&call->out);

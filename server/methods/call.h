@@ -97,6 +97,7 @@ struct call {
 
     struct text set_name;
     const struct space *space; /* For a method that reads shapes: its set's, when it began. */
+    bool synced;
     struct inquiry inquiry;
     void (*clean_up)(struct call *call); /* If set, on the loop, however the method ends. */
     union {
@@ -169,6 +170,10 @@ void call_pack_error(struct buffer *out, const struct error *error);
 
 /* False, with the error set, if the reply has passed its limit or memory ran out. */
 bool call_reply_fits(struct call *call);
+
+/* Loop only, where whole sets change, so it needs no gate: the set that a parameter names, or NULL.
+ */
+const struct set *call_peek(struct call *call, size_t param);
 
 /* Reads the first parameter into call->set_name. */
 bool call_read_set_name(struct call *call);

@@ -6,7 +6,7 @@ struct figures figures_of(const struct engine *engine)
     const struct committer *committer = &engine->committer;
     uint64_t uptime = (uv_now(engine->idle.loop) - engine->started_at) / 1000;
     const struct follower *follower = &committer->follower;
-    bool shared = store_is_shared(committer->store);
+    bool shared = engine_is_shared(engine);
     struct figures figures = {
         .each = {
             {"uptime_seconds", FIGURE_GAUGE, uptime, "Time since the start"},

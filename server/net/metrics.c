@@ -38,7 +38,7 @@ static unsigned compose(const struct engine *engine, const char *path, const cha
     }
     /* A restart would mend no disk, and would stop the queries too. */
     const struct committer *committer = &engine->committer;
-    bool shared = store_is_shared(committer->store);
+    bool shared = engine_is_shared(engine);
     uint64_t lag = shared ? follower_lag_ms(&committer->follower) : 0;
     buffer_printf(text, "%s\n",
                   committer->stopping  ? "stopping"

@@ -2,6 +2,8 @@
 #ifndef STORE_COMMIT_H
 #define STORE_COMMIT_H
 
+#include <time.h>
+
 #include "base/list.h"
 #include "sets/change.h"
 
@@ -26,11 +28,14 @@ struct commit {
     const struct body **bodies;
     size_t count, written, chunks;
     uint64_t bytes;
+    uint64_t connection; /* Which wrote them. */
+    time_t renewed_at;
     bool held;      /* It stops short of naming the set. */
+    bool vital;     /* If it is refused, its transaction fails. */
     int64_t number; /* The set's in the store; 0 before the first of them. */
 
     bool ended;
-    uint64_t place; /* In a shared store's order, if it changed anything. */
+    uint64_t place; /* In a shared store's order, if it changed anything or is a sync. */
 };
 
 /*

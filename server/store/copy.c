@@ -25,7 +25,9 @@ static bool take_source(void *context, struct text name, struct set *set)
 {
     struct copy *copy = mem_must_zeroed(1, sizeof *copy);
     copy->news = news_of_set(name, set);
+    copy->news->change.kind = CHANGE_CREATE; /* A node may take the name meanwhile. */
     commit_plan(&copy->commit, &copy->news->change, NULL, NULL, false, &copy->error);
+    copy->commit.vital = true;
     if (!commit_prepare(&copy->commit))
         mem_exhausted();
     list_append(&((struct copies *)context)->all, &copy->commit.link);

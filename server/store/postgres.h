@@ -2,8 +2,6 @@
 #ifndef STORE_POSTGRES_H
 #define STORE_POSTGRES_H
 
-#include <time.h>
-
 #include "store/news.h"
 #include "store/postgres_wire.h"
 #include "store/store.h"

@@ -13,13 +13,14 @@ static const char bodies_sql[] = "DELETE FROM bodies WHERE key = ANY (ARRAY("
 
 /* An entry stays until so many bytes have followed it. At most 256 MiB go at a time. */
 static const char log_sql[] =
-    "DELETE FROM log WHERE bytes <= least((SELECT bytes FROM head) - $1::int8,"
-    " (SELECT min(bytes) FROM log) + 268435456)";
+    "WITH gone AS (DELETE FROM log WHERE bytes <= least((SELECT bytes FROM head) - $1::int8,"
+    " (SELECT min(bytes) FROM log) + 268435456) RETURNING set_number) DELETE FROM chunks"
+    " WHERE set_number = ANY (ARRAY(SELECT set_number FROM gone WHERE set_number IS NOT NULL))";
 
-static const char chunks_sql[] = "DELETE FROM chunks WHERE set_number NOT IN (SELECT set_number "
-                                 "FROM log WHERE set_number IS NOT NULL)"
-                                 " AND set_number NOT IN (SELECT number FROM sets WHERE name IS "
-                                 "NULL AND spared_until > '-infinity')";
+/* A set that never got a name has no entry for its chunks to go with. */
+static const char set_sql[] =
+    "WITH gone AS (DELETE FROM sets WHERE number = $1) DELETE FROM chunks WHERE set_number = $1"
+    " AND NOT EXISTS (SELECT FROM log WHERE set_number = $1)";
 
 /* Returns how many rows went, up to `most`. */
 static size_t sweep_set(struct wire *wire, uint64_t number, size_t most)
@@ -31,7 +32,7 @@ static size_t sweep_set(struct wire *wire, uint64_t number, size_t most)
     if (rows == most)
         return rows;
     values.count = 1;
-    wire_change(wire, "DELETE FROM sets WHERE number = $1", &values);
+    wire_change(wire, set_sql, &values);
     return rows + CHUNK_ROWS / 16; /* For the round trips. */
 }
 
@@ -53,7 +54,6 @@ bool postgres_sweep(struct store *base, const struct list *commits)
         rows += sweep_set(wire, number, most - rows);
     values_number(&values, store->log_bytes);
     wire_change(wire, log_sql, &values);
-    wire_change(wire, chunks_sql, &(struct values){0});
     wire_script(wire, "COMMIT");
     return number != 0 && !postgres_failed(store);
 }

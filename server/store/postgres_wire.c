@@ -88,10 +88,13 @@ double cell_double(const PGresult *result, int row, int column)
     return number;
 }
 
-/* A password with a bare @, / or ? in a URI ends up in parts that libpq's messages quote. */
+/* After an empty value, or with a bare @ or / in a URI, a password lands where messages quote it.
+ */
 static bool is_misplaced(const PQconninfoOption *option)
 {
     const char *value = option->val ? option->val : "";
+    if (!strstr(option->keyword, "password") && strstr(value, "password="))
+        return true;
     if (strcmp(option->keyword, "port") == 0)
         return value[strspn(value, "0123456789, ")] != '\0';
     return (strcmp(option->keyword, "host") == 0 || strcmp(option->keyword, "dbname") == 0) &&
@@ -184,7 +187,7 @@ static void explain(struct wire *wire, const PGresult *result)
 static PGresult *take_result(struct wire *wire, int sent)
 {
     PGresult *last = NULL;
-    wire->refused = false;
+    wire->refused = wire->warned = false;
     for (bool more = sent || lost(wire); more && await(wire);) {
         PGresult *next = PQgetResult(wire->connection);
         if (!next)
@@ -269,10 +272,11 @@ void wire_listen(struct wire *wire, int other, int milliseconds)
     }
 }
 
-static void note(void *context, const char *message)
+static void note(void *wire, const PGresult *notice)
 {
-    (void)context;
-    log_debug("the database says %s", one_line(message).text);
+    const char *severity = PQresultErrorField(notice, PG_DIAG_SEVERITY_NONLOCALIZED);
+    ((struct wire *)wire)->warned |= severity && strcmp(severity, "WARNING") == 0;
+    log_debug("the database says %s", one_line(PQresultErrorMessage(notice)).text);
 }
 
 /*
@@ -282,6 +286,7 @@ static void note(void *context, const char *message)
  */
 static const char settings[] =
     "SET statement_timeout = %d; SET idle_in_transaction_session_timeout = %d;"
+    "SET tcp_user_timeout = %d; SET tcp_keepalives_idle = 60;"
     "SET default_transaction_isolation = 'read committed'; SET search_path = hitgrid;"
     "SET plan_cache_mode = force_generic_plan; SET enable_seqscan = off; SET enable_nestloop = off;"
     "SET enable_bitmapscan = off; SET jit = off; SET max_parallel_workers_per_gather = 0;"
@@ -306,7 +311,9 @@ void wire_open(struct wire *wire)
         fail(wire, "cannot reach the database", PQerrorMessage(wire->connection));
         return;
     }
-    PQsetNoticeProcessor(wire->connection, note, NULL);
-    snprintf(script, sizeof script, settings, wire->timeout_ms / 10 * 9, wire->timeout_ms / 2);
+    wire->connections++;
+    PQsetNoticeReceiver(wire->connection, note, wire);
+    snprintf(script, sizeof script, settings, wire->timeout_ms / 10 * 9, wire->timeout_ms / 2,
+             wire->timeout_ms / 2);
     wire_script(wire, script);
 }

@@ -21,6 +21,8 @@ struct wire {
     PGconn *connection;
     const char *prepared[MOST_STATEMENTS];
     bool refused; /* The server itself turned the last statement down, so it had no effect. */
+    bool warned;  /* It carried it out, but with a warning. */
+    uint64_t connections; /* So far. */
 };
 
 /* A statement's parameters. All zero is none. */

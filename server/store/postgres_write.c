@@ -1,12 +1,13 @@
 /*
- * A transaction takes the one lock, reads what is new, checks each commit against the tables, and
- * changes the rows and the log together. So this node's commits always follow all that it has read.
+ * A transaction takes the one lock, checks each commit against the tables, and changes the rows
+ * and the log together. What came before it is read afterwards, so that nobody waits for that.
  */
 #include <sys/random.h>
 
 #include "store/postgres.h"
 
-#define NEAR_BYTES ((uint64_t)1 << 20) /* Of news, which may be read while others wait. */
+#define NEAR_BYTES ((uint64_t)1 << 20) /* A node further behind catches up before it writes. */
+#define RENEW_SECONDS 60
 #define ENTRY_OVERHEAD 256
 #define KEPT_SCRATCH ((size_t)1 << 20)
 
@@ -34,6 +35,12 @@ static void need_spared(struct postgres *store, const char *sql, const struct va
 static void open_set(struct postgres *store, struct commit *commit)
 {
     struct values values = {0};
+    /* Its chunks were not flushed, and the database may have crashed between two connections. */
+    if (commit->number != 0 && commit->connection != store->wire.connections &&
+        !postgres_failed(store))
+        error_set(&store->base.failure, STATUS_STORAGE, "the connection to the database was lost");
+    commit->connection = store->wire.connections;
+    commit->renewed_at = time(NULL);
     if (commit->number != 0) {
         values_number(&values, (uint64_t)commit->number);
         need_spared(store, "UPDATE sets SET " SPARED IF_SPARED, &values);
@@ -51,7 +58,9 @@ static void open_set(struct postgres *store, struct commit *commit)
 /* Outside the lock. The chunks let others read the set as it was when it got its name. */
 static void stage(struct postgres *store, struct commit *commit)
 {
-    wire_script(&store->wire, "BEGIN");
+    if (commit->written == commit->count && labs(time(NULL) - commit->renewed_at) < RENEW_SECONDS)
+        return;
+    wire_script(&store->wire, "BEGIN; SET LOCAL synchronous_commit = off");
     open_set(store, commit);
     if (commit->written < commit->count) {
         struct values values = {0};
@@ -135,8 +144,11 @@ static void write_commit(struct postgres *store, struct commit *commit, struct p
     PQclear(row);
     buffer_rewind(&store->entry, 0);
     if (commit->from.size > 0 &&
-        !change_check(commit->change, number ? &set : NULL, 0, commit->error))
+        !change_check(commit->change, number ? &set : NULL, 0, commit->error)) {
+        if (commit->vital && !postgres_failed(store))
+            store->base.failure = *commit->error;
         return;
+    }
     if (commit->kind == COMMIT_BODIES) {
         if (postgres_change_bodies(store, number, set.space, commit))
             append(store, commit, end);
@@ -149,14 +161,10 @@ static void write_commit(struct postgres *store, struct commit *commit, struct p
     }
 }
 
-/* Returns whether the outcome is known. */
-static bool finish(struct postgres *store, struct place end)
+/* Returns whether a failure has surely changed nothing. */
+static bool commit_up_to(struct postgres *store, struct place end)
 {
     struct values values = {0};
-    if (end.number == store->place.number) {
-        wire_script(&store->wire, "ROLLBACK");
-        return true;
-    }
     values_number(&values, end.number);
     values_number(&values, end.bytes);
     values_number(&values, end.mark);
@@ -167,23 +175,48 @@ static bool finish(struct postgres *store, struct place end)
     if (postgres_failed(store))
         return true;
     wire_script(&store->wire, "COMMIT");
-    if (postgres_failed(store))
-        return store->wire.refused;
-    uint64_t step = store->log_bytes / 16;
-    store->base.untidy |= end.bytes / step != store->place.bytes / step;
-    postgres_advance(store, end);
-    return true;
+    if (store->wire.warned && !postgres_failed(store))
+        error_set(&store->base.failure, STATUS_STORAGE,
+                  "the database stopped waiting for its standby");
+    return store->wire.refused;
 }
 
-/* A node that is far behind first catches up with no lock, so as not to hold up the others. */
-static bool lock_and_read(struct postgres *store, double *now)
+/* Likewise. This node's commits lie after `head`, and can be applied only after all before them. */
+static bool finish(struct postgres *store, struct place head, struct place end)
 {
+    bool undone = true;
+    uint64_t step = store->log_bytes / 16;
+    if (end.number == head.number)
+        wire_script(&store->wire, "ROLLBACK");
+    else
+        undone = commit_up_to(store, end);
+    if (postgres_failed(store))
+        return undone;
+    if (postgres_read_log(store, head, UINT64_MAX) && store->place.mark == head.mark)
+        postgres_advance(store, end);
+    else if (!postgres_failed(store))
+        error_set(&store->base.failure, STATUS_STORAGE,
+                  "this node fell behind the log; raise --postgres-log");
+    store->base.untidy |= end.bytes / step != head.bytes / step;
+    return false;
+}
+
+/* False, with no lock, if this node must catch up first. */
+static bool take_turn(struct postgres *store, struct place *head, double *now)
+{
+    struct values values = {0};
     wire_script(&store->wire, "BEGIN;" LOCK_ORDER);
-    struct place head = postgres_head(store, now);
-    bool near = store->caught_up || head.bytes - store->place.bytes <= NEAR_BYTES;
+    *head = postgres_head(store, now);
+    bool near = store->caught_up || head->bytes - store->place.bytes <= NEAR_BYTES;
     store->caught_up = false;
-    if (!postgres_failed(store) && near && postgres_read_log(store, head, UINT64_MAX) &&
-        store->place.mark == head.mark)
+    values_number(&values, store->place.bytes);
+    values_number(&values, store->place.mark);
+    if (!postgres_failed(store) && near &&
+        (head->mark == store->place.mark ||
+         wire_number(
+             &store->wire,
+             "SELECT (follows = $2)::int::int8 FROM log WHERE bytes > $1 ORDER BY bytes LIMIT 1",
+             &values)))
         return true;
     wire_script(&store->wire, "ROLLBACK");
     return false;
@@ -193,7 +226,7 @@ static void fail(struct postgres *store, const struct list *commits, bool known)
 {
     commits_fail(commits, &store->base.failure);
     for (struct link *link = commits->first; link && !known; link = link->next) {
-        if (commit_at(link)->place)
+        if (commit_at(link)->place && commit_at(link)->kind != COMMIT_SYNC)
             error_set(commit_at(link)->error, STATUS_STORAGE,
                       "outcome unknown: the write may have been committed; sync, then look. The "
                       "cause: %s",
@@ -216,6 +249,7 @@ bool postgres_write(struct store *base, const struct list *commits)
     struct postgres *store = postgres_of(base);
     bool any_ready = !commits->first;
     bool known = true;
+    struct place head;
     double now = 0;
     wire_open(&store->wire);
     for (struct link *link = commits->first; link; link = link->next) {
@@ -223,17 +257,19 @@ bool postgres_write(struct store *base, const struct list *commits)
             stage(store, commit_at(link));
         any_ready |= is_ready(commit_at(link));
     }
-    if (any_ready && lock_and_read(store, &now)) {
-        struct place end = store->place;
+    if (any_ready && take_turn(store, &head, &now)) {
+        struct place end = head;
         for (struct link *link = commits->first; link; link = link->next) {
             struct commit *commit = commit_at(link);
             commit->ended = is_ready(commit);
             if (commit->kind == COMMIT_BODIES)
                 commit->change->now = now;
-            if (commit->ended && commit->kind != COMMIT_SYNC)
+            if (commit->kind == COMMIT_SYNC)
+                commit->place = end.number;
+            else if (commit->ended)
                 write_commit(store, commit, &end);
         }
-        known = finish(store, end);
+        known = finish(store, head, end);
     } else {
         postgres_catch_up(store);
     }

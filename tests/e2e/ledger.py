@@ -70,7 +70,7 @@ class Writer:
         try:
             while True:
                 call, changed = self.choose(ask)
-                self.hoped = {name: bodies for name, bodies in {**self.sets, **changed}.items()
+                self.hoped = {name: bodies for name, bodies in (self.sets | changed).items()
                               if bodies is not None}
                 ask(*call)
                 self.sets = self.hoped

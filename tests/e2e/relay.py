@@ -4,8 +4,10 @@ import socket
 import struct
 import threading
 from contextlib import suppress
+from typing import Callable
 
 COMMIT = b"Q" + struct.pack(">i", 11) + b"COMMIT\0"
+LOCK = b"1751609956, 1"
 NOTIFICATION = b"A"
 
 
@@ -18,6 +20,9 @@ class Relay:
         self.silent = False  # Nothing passes, and nothing is closed.
         self.drops_notifications = False
         self.cuts = ""  # "before" or "after" the commit of the next write.
+        self.before_lock: Callable[[], object] | None = None  # Called once.
+        self.stalls_at = 1 << 30  # The size of a message that the node stops reading at.
+        self.stalled = False
         self.sockets: list[socket.socket] = [self.listener]
         threading.Thread(target=self.accept, daemon=True).start()
 
@@ -36,7 +41,10 @@ class Relay:
         is_write = False
         with suppress(OSError):
             while data := node.recv(1 << 16):
-                is_write = b"1751609956, 1" in data or (is_write and b"BEGIN" not in data)
+                is_write = LOCK in data or (is_write and b"BEGIN" not in data)
+                if LOCK in data and self.before_lock:
+                    action, self.before_lock = self.before_lock, None
+                    action()
                 if data == COMMIT and is_write and self.cuts:
                     when, self.cuts = self.cuts, ""
                     node.shutdown(socket.SHUT_RDWR)
@@ -49,7 +57,11 @@ class Relay:
     def carry_down(self, node: socket.socket, database: socket.socket) -> None:
         with suppress(OSError), database.makefile("rb") as messages:
             while header := messages.read(5):
-                message = header + messages.read(struct.unpack(">i", header[1:])[0] - 4)
+                [size] = struct.unpack(">i", header[1:])
+                if size >= self.stalls_at:
+                    self.stalls_at, self.stalled = 1 << 30, True
+                    return
+                message = header + messages.read(size - 4)
                 if not (self.silent or self.drops_notifications and header[:1] == NOTIFICATION):
                     node.sendall(message)
             node.shutdown(socket.SHUT_RDWR)

@@ -68,6 +68,11 @@ def test_a_write_is_checked_against_the_database_and_not_the_node(node, relay):
         first("rename", "t", "u")
         assert deaf.refusal("rename", "t", "v")[0] == "no_such_set"
         assert deaf("drop", "u") and deaf("sets") == []
+        first("create", "e", {"space": "earth"})
+        assert deaf("put", "e", points(2)) == 2
+        first("put", "e", [{"id": "late", "position": [5, 5]}])
+        deaf("relax", "e", "e")
+        assert deaf("info", "e")["count"] == 3 and deaf("drop", "e")
     first("create", "unannounced")
     eventually(lambda: deaf("sets") == ["unannounced"])
 
@@ -292,6 +297,18 @@ def test_sets_are_copied_to_postgres_and_back(start, node, database, data, tmp_p
         assert zoo.picture(start("--data", folder).connect()) == before
 
 
+def test_a_copy_gives_way_to_a_set_that_is_made_meanwhile(start, node, relay, data):
+    server, ask = start("--data", data), node().connect()
+    for name in "ab":
+        server.cli("create", name)
+    server.stop()
+    relay.before_lock = lambda: ask("create", "b", {"space": "earth"})
+    done = run("hitgridd", "--copy-to", "postgres", "--data", data, "--postgres", relay.conninfo,
+               status=1)
+    assert 'set "b" already exists' in done.stderr
+    assert list(synced(ask)) == ["b"] and ask("info", "b")["space"] == "earth"
+
+
 def test_the_connection_string_may_be_in_a_file_or_a_variable(start, database, tmp_path, data):
     path = tmp_path / "conninfo"
     path.write_bytes(f"\ufeff{database.conninfo()}\r\n".encode())
@@ -307,7 +324,8 @@ def test_the_connection_string_may_be_in_a_file_or_a_variable(start, database, t
     ["host=127.0.0.1 port=PORT password=my hunter2"], ["host=127.0.0.1 password='hunter2"],
     ["host=127.0.0.1", "password=hunter2"], ["postgresql://u:hunter2%zz@127.0.0.1:PORT/d"],
     ["postgresql://127.0.0.1:hunter2/x@127.0.0.1:PORT/d"], ["postgresql://u:hunter2@[::1/d"],
-    ["postgresql://127.0.0.1:PORT/hunter2@127.0.0.1:PORT/d"], ["hunter2"]])
+    ["postgresql://127.0.0.1:PORT/hunter2@127.0.0.1:PORT/d"], ["hunter2"],
+    ["host=127.0.0.1 port=PORT user= password=hunter2"]])
 def test_a_password_is_never_logged(database, words):
     words = [word.replace("PORT", str(database.port)) for word in words]
     done = run("hitgridd", "--log-level", "debug", "--postgres", *words, status=len(words))

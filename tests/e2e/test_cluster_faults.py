@@ -219,6 +219,36 @@ def test_a_node_that_stalls_with_the_lock_does_not_stop_the_others(node, databas
     check_counters([counter], [ask, server.connect()])
 
 
+def test_a_node_that_stalls_in_a_large_entry_holds_no_lock(node, relay):
+    ask, slow = node().connect(), node(conninfo=relay.conninfo).connect()
+    ask("create", "s")
+    slow("sync")
+    relay.stalls_at = 500000
+    relay.before_lock = lambda: ask("put", "s", [{"id": 1, "props": {"text": "x" * 900000}}])
+    slow.send([0, 1, "put", ["s", [{"id": 2}]]])
+    eventually(lambda: relay.stalled)
+    assert ask("delete", "s", [1, 2]) == 2
+    relay.close()
+    with pytest.raises(Refusal, match="outcome unknown"):
+        slow.result()
+
+
+def test_a_missing_standby_is_never_taken_for_a_commit(own_database, start):
+    database = own_database()
+    ask = start("--postgres", database.conninfo()).connect()
+    ask("create", "s", {"keep": "memory"})
+    ask("put", "s", [{"id": 1}])
+    database.sql("ALTER SYSTEM SET synchronous_standby_names = '*'")
+    database.stop()
+    database.start()
+    await_health(ask)
+    ask.send([0, 1, "rename", ["s", "t", {"keep": "disk"}]])
+    eventually(lambda: database.sql("SELECT pg_cancel_backend(pid) FROM pg_stat_activity "
+                                    "WHERE wait_event = 'SyncRep'"))
+    with pytest.raises(Refusal, match="outcome unknown.*standby"):
+        ask.result()
+
+
 def test_a_write_that_the_database_refuses_changes_nothing(node, database):
     ask = node().connect()
     ask("create", "s")

@@ -61,6 +61,16 @@ def test_python_never_repeats_a_write(nodes):
         grid.sets()
 
 
+def test_reads_fail_over_while_the_database_says_nothing(node, relay):
+    servers = [node("--postgres-timeout", "60", conninfo=relay.conninfo) for _ in range(2)]
+    servers[1].cli("create", "s")
+    with hitgrid.connect(listed(servers), timeout=2) as grid:
+        relay.silent = True
+        servers[0].kill()
+        assert grid.sets() == ["s"]
+    relay.close()
+
+
 def test_the_cli_takes_the_first_that_answers(nodes):
     with socket.create_server(("127.0.0.1", 0)) as mute:
         servers = f"127.0.0.1:{mute.getsockname()[1]},{listed(nodes)}"

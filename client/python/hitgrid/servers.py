@@ -29,17 +29,23 @@ class Servers:
         self.fails_over = False
         self.connection.close()
 
-    def _greet(self, address: str, timeout: float | None, again: bool) -> Connection:
-        """Syncing keeps the client from seeing an older state, while the database is there."""
+    def _greet(self, address: str, timeout: float | None) -> Connection:
         brief = GREETING_SECONDS if timeout is None else min(timeout, GREETING_SECONDS)
         connection = Connection(address, brief)
-        [pong] = connection.exchange([encode(["ping", []])], brief)
-        if isinstance(pong, ServerError):
-            connection.close()
-            raise TransportError(f"{address}: {pong}")
-        if again:
-            auth = [] if self.token is None else [encode(["auth", [self.token]])]
-            connection.exchange([*auth, encode(["sync", []])], timeout)
+        auth = [] if self.token is None else [encode(["auth", [self.token]])]
+        for result in connection.exchange([encode(["ping", []]), *auth], brief):
+            if isinstance(result, ServerError):
+                connection.close()
+                raise TransportError(f"{address}: {result}")
+        return connection
+
+    def _take_up(self, address: str, timeout: float | None) -> Connection:
+        """Syncing keeps the client from seeing an older state, unless the database is away."""
+        connection = self._greet(address, timeout)
+        try:
+            connection.exchange([encode(["sync", []])], timeout)
+        except TransportError:
+            return self._greet(address, timeout)
         return connection
 
     def _find(self, timeout: float | None, again: bool) -> Connection:
@@ -48,7 +54,7 @@ class Servers:
         for _ in range(len(self.addresses)):
             self.addresses.append(self.addresses.pop(0))
             try:
-                return self._greet(self.addresses[-1], timeout, again)
+                return (self._take_up if again else self._greet)(self.addresses[-1], timeout)
             except TransportError as failure:
                 causes.append(str(failure))
         raise TransportError("; ".join(["no server answers", *causes]))

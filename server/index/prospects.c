@@ -218,8 +218,10 @@ void prospects_around(const struct slots *slots, const struct circle *circles, s
     if (!slots->root)
         return;
     descend(slots, points, count, tiles, cells);
-    for (size_t i = 0; i < count; i++)
-        prefetch_bucket(cells[i]->bucket);
+    for (size_t i = 0; i < count; i++) {
+        if (cells[i]->bucket)
+            prefetch_bucket(cells[i]->bucket);
+    }
     for (size_t i = 0; i < count && aim != AIM_ALL; i++) {
         double bound = aim == AIM_NEAREST ? bound_from(cells[i]->bucket, points[i]) : INFINITY;
         reaches[i].radius = lesser(reaches[i].radius, bound < INFINITY ? bound : tiles[i]->size);

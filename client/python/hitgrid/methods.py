@@ -115,6 +115,7 @@ class Methods:
         """Returns once the node has applied all that its cluster had committed."""
         return Call("sync", [])
 
+    @method
     @staticmethod
     def backup(name: str) -> Call[str]:
         """Returns the path written, on the server."""

@@ -7,6 +7,7 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "bench.h"
 #include "tests/support/random.h"
@@ -154,6 +155,20 @@ static void play(struct season *season)
     }
 }
 
+/* Since the boot: how long the cores of a virtual machine were kept waiting by its host. */
+static double stolen_seconds(void)
+{
+    char line[256] = "";
+    FILE *file = fopen("/proc/stat", "r");
+    char *at = file && fgets(line, sizeof line, file) ? line + sizeof "cpu" : line;
+    double ticks = 0;
+    for (int column = 0; column < 8; column++)
+        ticks = strtod(at, &at);
+    if (file)
+        fclose(file);
+    return ticks / (double)sysconf(_SC_CLK_TCK);
+}
+
 void matches_run(const char *address, const char *data)
 {
     struct season *season = bench_alloc(1, sizeof *season);
@@ -165,7 +180,9 @@ void matches_run(const char *address, const char *data)
     hitgrid *relaxer = start_relaxing(address);
     if (pthread_create(&loader, NULL, keep_loading, &background) != 0)
         bench_fail("matches", "cannot start a thread");
+    double stolen = stolen_seconds();
     play(season);
+    stolen = stolen_seconds() - stolen;
     hitgrid_reply *early;
     if (hitgrid_collect(relaxer, 0, &early) != HITGRID_AGAIN)
         bench_fail("matches", "relax did not last");
@@ -181,6 +198,7 @@ void matches_run(const char *address, const char *data)
     printf("  p50 %.2f ms, p99 %.2f ms, longest %.2f ms; p99 is %.2f of a tick (target 0.33)\n",
            season->delays[count / 2] / 1e6, season->delays[count * 99 / 100] / 1e6,
            season->delays[count - 1] / 1e6, season->delays[count * 99 / 100] / TICK_NANOSECONDS);
+    printf("  meanwhile the host took %.2f s from this machine's cores\n", stolen);
     for (size_t i = 0; i < MATCHES; i++)
         hitgrid_free(season->matches[i].client);
     workload_free(&background.load);

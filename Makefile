@@ -10,7 +10,7 @@
 BUILD ?= build$(if $(SANITIZE),/$(SANITIZE))
 SHARED ?= ../shared
 DATA ?= $(wildcard $(SHARED)/data)
-CFLAGS ?= -O2 -g
+CFLAGS ?= $(if $(SANITIZE),-O1 -g1,-O2 -g)
 OBJCOPY ?= objcopy
 SOVERSION = 0
 JOBS := $(shell nproc 2>/dev/null || echo 2)

@@ -17,12 +17,13 @@ PYTEST = HITGRID_BUILD=$(BUILD) HITGRID_SHARED=$(SHARED) HITGRID_SANITIZE=$(SANI
 packages:
 	@PYTHON='$(PYTHON)' $(PACKAGES) install build optional test deb sanitize lint bench fuzz
 
+# SKIP='index load' leaves out test_index.c and test_load.py.
 test:
 	@PYTHON='$(PYTHON)' $(PACKAGES) install build optional test deb $(if $(SANITIZE),sanitize)
 	@$(MAKE) $(SUBMAKE_FLAGS) all test-programs
-	@set -e; for program in $(UNIT_TESTS) $(LIBRARY_TESTS); do \
+	@set -e; for program in $(filter-out $(addprefix %/test_,$(SKIP)),$(UNIT_TESTS) $(LIBRARY_TESTS)); do \
 		echo "== $$program"; HITGRIDD=$(BUILD)/hitgridd $$program; done
-	@$(PYTEST) -n 2 tests/e2e $(PYTEST_FLAGS)
+	@$(PYTEST) -n 2 tests/e2e $(SKIP:%=--ignore=tests/e2e/test_%.py) $(PYTEST_FLAGS)
 
 test-programs: $(TEST_PROGRAMS)
 
@@ -97,7 +98,9 @@ fuzz-%: $(BUILD)/fuzz/%
 	@echo "  fuzz $*: $$(tail -n 1 $<.log)"
 
 sources = $(shell find proto server client tests -name '$(1)' | sort)
-TIDY_STAMPS = $(patsubst %.c,build/lint/%.tidy,$(call sources,*.c))
+# How far the analyzer follows the paths through one function. This is its own default.
+TIDY_STEPS ?= 225000
+TIDY_STAMPS = $(patsubst %.c,build/lint/%.tidy$(TIDY_STEPS),$(call sources,*.c))
 
 lint:
 	@PYTHON='$(PYTHON)' $(PACKAGES) install build optional test lint bench
@@ -114,12 +117,15 @@ lint-python:
 	$(PYTHON) -m mypy --strict --ignore-missing-imports --cache-dir build/lint/mypy \
 		$(foreach file,$(call sources,*.py),$(if $(filter test_% conftest.py,$(notdir $(file))),,$(file)))
 
-lint-warnings:
-	@$(MAKE) --no-print-directory BUILD=build/lint WERROR=1 \
-		$(patsubst %.c,build/lint/obj/%.o,$(call sources,*.c)) build/lint/tests/e2e/from_cxx \
-		build/lint/tests/bench/bench
+# It may be a folder that is there already, if all in it was built with WERROR=1.
+LINT_BUILD ?= build/lint
 
-build/lint/%.tidy: %.c .clang-tidy $(call sources,*.h)
+lint-warnings:
+	@$(MAKE) -s BUILD=$(LINT_BUILD) WERROR=1 $(patsubst %.c,$(LINT_BUILD)/obj/%.o,$(call sources,*.c)) \
+		$(LINT_BUILD)/tests/e2e/from_cxx $(LINT_BUILD)/tests/bench/bench
+
+build/lint/%.tidy$(TIDY_STEPS): %.c .clang-tidy $(call sources,*.h)
 	@mkdir -p $(@D)
 	@echo "  tidy $<"
-	@clang-tidy --quiet $< -- $(LANGUAGE) >$@ 2>&1 || { cat $@; exit 1; }
+	@clang-tidy --quiet $< -- $(LANGUAGE) -Xclang -analyzer-config -Xclang max-nodes=$(TIDY_STEPS) \
+		>$@ 2>&1 || { cat $@; exit 1; }

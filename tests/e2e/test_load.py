@@ -37,7 +37,7 @@ def ids(ask):
     "// exported by hand\n" + CLEAN.replace("[1, 0]", "[1.0e0, 0.0, 12.5]"),
     CLEAN.encode("utf-16"),
     CLEAN.encode("cp1252"),
-    gzip.compress(CLEAN.encode()),
+    gzip.compress(CLEAN.encode(), mtime=0),
     json.dumps({"layers": [], "features": FEATURES}),
 ], ids=["clean", "windows", "reordered", "lines", "sequence", "array", "comment-3d", "utf-16",
         "1252", "gzip", "foreign"])
@@ -108,7 +108,7 @@ def test_bad_features_are_skipped_and_named(load, ask):
     ('{"type": "Topology", "objects": {}}', "TopoJSON"),
     ('{"name": "package"}', "not GeoJSON"),
     (CLEAN.encode().replace("ë 1".encode(), b"\xeb 1"), "as UTF-8"),
-    (gzip.compress(CLEAN.encode())[:-4], "cut short"),
+    (gzip.compress(CLEAN.encode(), mtime=0)[:-4], "cut short"),
 ], ids=lambda value: value if isinstance(value, str) and len(value) < 14 else "")
 def test_a_failed_load_leaves_the_old_set_and_no_litter(load, ask, content, cause):
     ask("put", "s", [{"id": "old"}])

@@ -45,7 +45,7 @@ VARIANTS = {
     "minus": CLEAN.replace("-", "−"), "utf-16": table(delimiter="\t").encode("utf-16"),
     "utf-16-be": CLEAN.encode("utf-16-be"), "windows-1252": CLEAN.encode("cp1252"),
     "late 1252": (CLEAN.replace("\n", "\n" * 200000, 1)).encode("cp1252"),
-    "gzip": gzip.compress(CLEAN.encode("utf-16"))}
+    "gzip": gzip.compress(CLEAN.encode("utf-16"), mtime=0)}
 
 
 def contents(ask):
@@ -206,7 +206,8 @@ def test_a_bad_row_is_skipped_with_its_line_or_stops_a_strict_load(load, ask, he
 
 @pytest.mark.parametrize("content, cause", [
     ('x,y,name\n1,2,a\n3,4,"b', "a quote is never closed, or the file is cut short"),
-    ("x,y,name\n1,2,a\n3,4", "cut short"), (gzip.compress(CLEAN.encode())[:-9], "cut short"),
+    ("x,y,name\n1,2,a\n3,4", "cut short"),
+    (gzip.compress(CLEAN.encode(), mtime=0)[:-9], "cut short"),
     (CLEAN.encode("utf-16")[:-1], "cut short"), ("x,y\n", "no feature"), ("1,2\n3,4\n",
                                                                           "no header"),
     ("x,y,name\n1,2,a\n3\n3,4", "cut short"), ("Lon (°W),lat\n1,2\n", "positive to the west"),

@@ -4,13 +4,6 @@
 #include "proto/cursor.h"
 #include "proto/value.h"
 
-bool request_require(hitgrid *client, bool condition, const char *why)
-{
-    if (!condition && !client->misuse)
-        client->misuse = why;
-    return condition;
-}
-
 size_t request_array(hitgrid *client, const void *elements, size_t count)
 {
     if (!request_require(client, elements || count == 0, "an array is NULL") ||

@@ -15,7 +15,12 @@ bool request_begin_on(hitgrid *client, const char *method, const char *set, size
 hitgrid_status request_end(hitgrid *client, enum form form, hitgrid_reply **reply);
 
 /* Notes `why` unless the condition holds, and returns the condition. */
-bool request_require(hitgrid *client, bool condition, const char *why);
+static inline bool request_require(hitgrid *client, bool condition, const char *why)
+{
+    if (!condition && !client->misuse)
+        client->misuse = why;
+    return condition;
+}
 
 /* The header of an array that the caller has. Returns how many elements to write. */
 size_t request_array(hitgrid *client, const void *elements, size_t count);

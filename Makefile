@@ -45,7 +45,7 @@ LINK = $(CC) $(CFLAGS) $(SANITIZE_$(SANITIZE)) $(LDFLAGS) -pthread
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(1)))
 PROTO = $(call objects,proto/*.c)
 SERVER = $(filter-out $(if $(filter libpq,$(OPTIONAL)),,$(call objects,server/store/postgres_*.c)),\
-	$(call objects,server/*/*.c))
+	$(call objects,server/*/*.c server/*/*/*.c))
 LIBRARY = $(call objects,client/lib/*.c)
 SERVER_LIBRARIES = $(call libraries,$(SERVER_PACKAGES)) -lm
 CLIENT_LIBRARIES = $(call libraries,$(MSGPACK))

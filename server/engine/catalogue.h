@@ -4,8 +4,8 @@
 #define ENGINE_CATALOGUE_H
 
 #include "base/names.h"
-#include "engine/gate.h"
 #include "proto/buffer.h"
+#include "sched/gate.h"
 #include "sets/set.h"
 
 /* A connection, as far as the sets and watches that last for its life are concerned. */

@@ -7,7 +7,7 @@
 #ifndef ENGINE_WATCHER_H
 #define ENGINE_WATCHER_H
 
-#include "engine/task.h"
+#include "sched/task.h"
 #include "sets/change.h"
 #include "sets/watch.h"
 

@@ -1,6 +1,6 @@
-#include "geometry/centroid.h"
-#include "geometry/contact.h"
-#include "geometry/region.h"
+#include "geometry/collide/contact.h"
+#include "geometry/core/centroid.h"
+#include "geometry/overlay/region.h"
 
 static bool adopt(struct shape *shape)
 {

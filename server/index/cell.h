@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-#include "geometry/point.h"
+#include "geometry/core/point.h"
 
 /* Changes only coordinates so near zero that scaling them could underflow and lose their sign. */
 static inline struct point cell_snap(struct point p)

@@ -7,7 +7,7 @@
 #ifndef INDEX_RASTER_H
 #define INDEX_RASTER_H
 
-#include "geometry/shape.h"
+#include "geometry/core/shape.h"
 
 #define RASTER_BLOCK 64
 

@@ -13,7 +13,7 @@
 #include <stdint.h>
 
 #include "base/budget.h"
-#include "geometry/point.h"
+#include "geometry/core/point.h"
 
 struct slots {
     struct tile *root;

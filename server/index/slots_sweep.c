@@ -1,5 +1,5 @@
 #include "base/prefetch.h"
-#include "geometry/ray.h"
+#include "geometry/collide/ray.h"
 #include "index/shortlist.h"
 
 struct sweep {

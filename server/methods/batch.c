@@ -1,6 +1,6 @@
 /* batch: its calls run one after another in the request's own task, each like a request. */
+#include "codec/fields.h"
 #include "methods/table.h"
-#include "sets/fields.h"
 
 static enum step end_batch(struct call *call)
 {

@@ -1,8 +1,8 @@
 #include "methods/call.h"
 
+#include "codec/fields.h"
 #include "methods/table.h"
 #include "methods/tally.h"
-#include "sets/fields.h"
 
 #define BACKGROUND_VALUES 200000
 #define VALUE_COST 8

@@ -3,7 +3,7 @@
 #define METHODS_CALL_H
 
 #include "engine/engine.h"
-#include "geometry/fracture.h"
+#include "geometry/voronoi/fracture.h"
 #include "proto/pack.h"
 #include "sets/collisions.h"
 #include "sets/coverage.h"

@@ -1,6 +1,6 @@
 #include "methods/inquiry.h"
 
-#include "sets/fields.h"
+#include "codec/fields.h"
 
 enum {
     MASK,

@@ -2,8 +2,8 @@
 #ifndef METHODS_INQUIRY_H
 #define METHODS_INQUIRY_H
 
+#include "codec/body_wire.h"
 #include "methods/call.h"
-#include "sets/body_wire.h"
 
 /* How many of the shared options a method takes. Each includes those before it. */
 enum inquiry_options {

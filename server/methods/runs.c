@@ -1,6 +1,6 @@
 #include "methods/runs.h"
 
-#include "sets/fields.h"
+#include "codec/fields.h"
 
 /* Between runs the gate is let go. */
 #define RUN_LENGTH 10000

@@ -1,8 +1,8 @@
 #include "methods/session.h"
 
 #include "base/log.h"
+#include "codec/fields.h"
 #include "proto/cursor.h"
-#include "sets/fields.h"
 
 #define SMALL_ZONE 2048
 #define SMALL_VALUES 64

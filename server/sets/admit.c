@@ -1,6 +1,6 @@
 #include "sets/admit.h"
 
-#include "geometry/atlas.h"
+#include "geometry/earth/atlas.h"
 
 bool admit_refuse(struct point p, struct error *error)
 {

@@ -2,7 +2,7 @@
 #ifndef SETS_ADMIT_H
 #define SETS_ADMIT_H
 
-#include "geometry/space.h"
+#include "geometry/core/space.h"
 #include "proto/error.h"
 
 /* Sets the error for a point that failed admit_point. */

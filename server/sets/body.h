@@ -5,7 +5,7 @@
 #include <stdatomic.h>
 
 #include "base/prefetch.h"
-#include "geometry/shape.h"
+#include "geometry/core/shape.h"
 #include "sets/id.h"
 
 /* A body's tail can be read this far, so a short id is copied as one word. */

@@ -1,8 +1,8 @@
 #include "sets/change.h"
 
 #include "base/mem.h"
-#include "sets/body_wire.h"
-#include "sets/fields.h"
+#include "codec/body_wire.h"
+#include "codec/fields.h"
 
 #define BODY_COST 64
 #define MOVE_COST 24

@@ -1,8 +1,8 @@
 #include "sets/coverage.h"
 
 #include "base/prefetch.h"
-#include "geometry/extent.h"
-#include "sets/fields.h"
+#include "codec/fields.h"
+#include "geometry/core/extent.h"
 
 #define CLIP_CORNERS 256
 #define AHEAD ((size_t)4)

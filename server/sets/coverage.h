@@ -5,7 +5,7 @@
 #ifndef SETS_COVERAGE_H
 #define SETS_COVERAGE_H
 
-#include "geometry/cells.h"
+#include "geometry/voronoi/cells.h"
 #include "proto/limits.h"
 #include "sets/query.h"
 

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "sets/fields.h"
+#include "codec/fields.h"
 #include "sets/props.h"
 
 struct condition {

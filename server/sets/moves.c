@@ -1,7 +1,7 @@
 #include "sets/moves.h"
 
 #include "base/prefetch.h"
-#include "sets/fields.h"
+#include "codec/fields.h"
 
 #define LAG ((size_t)6)
 #define RING 32

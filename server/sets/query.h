@@ -3,7 +3,7 @@
 #define SETS_QUERY_H
 
 #include "base/mem.h"
-#include "geometry/exposure.h"
+#include "geometry/collide/exposure.h"
 #include "index/prospects.h"
 #include "sets/filter.h"
 #include "sets/set.h"

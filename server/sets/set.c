@@ -2,7 +2,7 @@
 
 #include "base/hash.h"
 #include "base/mem.h"
-#include "geometry/extent.h"
+#include "geometry/core/extent.h"
 
 struct set *set_new(const struct space *space, enum keep keep, double cell_hint)
 {

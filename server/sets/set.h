@@ -5,7 +5,7 @@
 #ifndef SETS_SET_H
 #define SETS_SET_H
 
-#include "geometry/space.h"
+#include "geometry/core/space.h"
 #include "index/raster.h"
 #include "index/slots.h"
 #include "sets/expiry.h"

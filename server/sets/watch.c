@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/mem.h"
-#include "sets/body_wire.h"
+#include "codec/body_wire.h"
 
 #define KEPT_EVENTS 1024
 

@@ -1,7 +1,7 @@
 #include "store/record.h"
 
+#include "codec/shape_wire.h"
 #include "proto/cursor.h"
-#include "sets/shape_wire.h"
 
 #define ZONE_BYTES ((size_t)64 << 10)
 

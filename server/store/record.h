@@ -3,7 +3,7 @@
 #ifndef STORE_RECORD_H
 #define STORE_RECORD_H
 
-#include "sets/body_wire.h"
+#include "codec/body_wire.h"
 #include "sets/set.h"
 
 void record_pack(struct buffer *out, const struct body *body);

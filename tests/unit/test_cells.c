@@ -1,8 +1,8 @@
 /* The mesh is exactly Delaunay, and making cells and shards survives any failed allocation. */
 #include "base/mem.h"
-#include "geometry/cells.h"
-#include "geometry/centroid.h"
-#include "geometry/fracture.h"
+#include "geometry/core/centroid.h"
+#include "geometry/voronoi/cells.h"
+#include "geometry/voronoi/fracture.h"
 #include "tests/support/check.h"
 #include "world.h"
 

@@ -1,7 +1,7 @@
 #include "base/mem.h"
 #include "base/ring.h"
-#include "engine/gate.h"
-#include "engine/pool.h"
+#include "sched/gate.h"
+#include "sched/pool.h"
 #include "tests/support/check.h"
 
 static struct ticket tickets[5];

@@ -1,6 +1,6 @@
 #include "tests/support/check.h"
 
-#include "geometry/centroid.h"
+#include "geometry/core/centroid.h"
 #include "world.h"
 
 #define RING(sketch, first, ...)                                                                   \

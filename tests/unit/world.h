@@ -2,7 +2,7 @@
 #ifndef UNIT_WORLD_H
 #define UNIT_WORLD_H
 
-#include "geometry/sketch.h"
+#include "geometry/core/sketch.h"
 #include "sets/query.h"
 #include "tests/support/random.h"
 

@@ -1,5 +1,5 @@
 /* The twins of within, overlaps, raycast and collisions. */
-#include "geometry/contact.h"
+#include "geometry/collide/contact.h"
 #include "sets/collisions.h"
 #include "tests/support/check.h"
 #include "world.h"

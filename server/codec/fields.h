@@ -1,0 +1,66 @@
+/* Reads the small values that requests and bodies are made of. Every message names its culprit. */
+#ifndef CODEC_FIELDS_H
+#define CODEC_FIELDS_H
+
+#include "geometry/core/point.h"
+#include "proto/error.h"
+#include "proto/value.h"
+
+#define MAX_MAGNITUDE 1e15
+#define PACKED_POINT (2 * sizeof(double))
+
+/*
+ * Finds the values of a map by their keys; one that is missing or nil becomes NULL. An absent map
+ * counts as empty. Any other key is an error; `noun` is "option" or "key".
+ */
+bool fields_read(const msgpack_object *map, const char *noun, const char *const *keys, size_t count,
+                 const msgpack_object **values, struct error *error);
+
+/* Sets the error for a number that failed magnitude_check. */
+bool magnitude_refuse(double number, const char *what, struct error *error);
+
+static inline bool magnitude_check(double number, const char *what, struct error *error)
+{
+    return fabs(number) <= MAX_MAGNITUDE || magnitude_refuse(number, what, error);
+}
+
+static inline bool point_check(struct point point, struct error *error)
+{
+    return magnitude_check(point.x, "x", error) && magnitude_check(point.y, "y", error);
+}
+
+/* A coordinate or an angle. */
+bool number_read(const msgpack_object *value, const char *what, double *number,
+                 struct error *error);
+bool radius_read(const msgpack_object *value, const char *what, double *radius,
+                 struct error *error);
+bool positive_read(const msgpack_object *value, const char *what, double *number,
+                   struct error *error);
+bool point_read(const msgpack_object *value, struct point *point, struct error *error);
+
+/* An array of points or a bin of packed ones. Count them before reading any. */
+bool points_count(const msgpack_object *points, size_t *count, struct error *error);
+
+static inline bool points_read_one(const msgpack_object *points, size_t index, struct point *point,
+                                   struct error *error)
+{
+    if (value_is_array(points))
+        return point_read(&points->via.array.ptr[index], point, error);
+    const char *bytes = points->via.bin.ptr + index * PACKED_POINT;
+    *point = (struct point){packed_double(bytes), packed_double(bytes + sizeof(double))};
+    return point_check(*point, error);
+}
+
+/* These leave the result as it is if the value is absent. */
+bool flag_read(const msgpack_object *value, const char *what, bool *flag, struct error *error);
+bool mask_read(const msgpack_object *value, uint64_t *mask, struct error *error);
+bool count_read(const msgpack_object *value, const char *what, size_t *count, struct error *error);
+bool choice_read(const msgpack_object *value, const char *what, const char *const *choices,
+                 size_t count, size_t *choice, struct error *error);
+
+/* An array of at most `most` elements. */
+bool list_read(const msgpack_object *value, const char *what, size_t most,
+               msgpack_object_array *list, struct error *error);
+bool list_size_check(size_t size, const char *what, size_t most, struct error *error);
+
+#endif

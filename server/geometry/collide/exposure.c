@@ -1,0 +1,318 @@
+#include "geometry/collide/exposure.h"
+#include "geometry/core/centroid.h"
+
+#include <stdlib.h>
+
+#include "base/mem.h"
+#include "geometry/collide/contact.h"
+#include "geometry/core/outline.h"
+
+/* These three are shares of the largest coordinate. */
+#define SURFACE_DEPTH 1e-9
+#define SURFACE_LEAD 2e-13
+#define SAME_DISTANCE 2e-14
+
+#define COMPASS_POINTS 16
+
+/* Where cover touches the target, their order can change inside a sector. */
+#define FINE_RAYS 512
+
+/* The blast's view of one target. Angles are from the direction of its nearest point. */
+struct view {
+    struct run_search search;
+    struct blast *blast;
+    struct solid target;
+    struct pose frame; /* Turns an angle's direction into the world's. */
+    double reach;
+    double least, most;      /* Only angles in between are kept. */
+    const struct pose *pose; /* Of the shape whose angles are being taken. */
+    bool of_target;
+};
+
+static double largest_coordinate(struct circle circle, struct point p)
+{
+    double of_circle = greater(fabs(circle.centre.x), fabs(circle.centre.y)) + circle.radius;
+    return greater(of_circle, greater(fabs(p.x), fabs(p.y)));
+}
+
+/* A seam between two parts of a body is no surface. */
+static bool holds_all_round(const struct shape *shape, struct point p, double distance,
+                            struct budget *budget)
+{
+    for (int i = 0; i < COMPASS_POINTS; i++) {
+        const struct pose step = pose_of(p, 2 * M_PI * i / COMPASS_POINTS);
+        if (!shape_holds(shape, pose_to_world(&step, (struct point){distance, 0}), budget))
+            return false;
+    }
+    return true;
+}
+
+static bool is_twin(struct solid a, struct solid b)
+{
+    const struct shape *shape = a.shape;
+    bool same = point_equal(a.pose->position, b.pose->position) && a.pose->sine == b.pose->sine &&
+                a.pose->cosine == b.pose->cosine && !shape->outline &&
+                shape->path_count == b.shape->path_count &&
+                shape->vertex_count == b.shape->vertex_count;
+    for (uint32_t i = 0; same && i < shape->path_count; i++)
+        same = shape->paths[i].count == b.shape->paths[i].count &&
+               shape->paths[i].radius == b.shape->paths[i].radius;
+    for (uint32_t i = 0; same && i < shape->vertex_count; i++)
+        same = point_equal(shape_vertices(shape)[i], shape_vertices(b.shape)[i]);
+    return same;
+}
+
+/* It has no inward side, so it stops every ray that starts on it. */
+static bool is_line(const struct shape *shape)
+{
+    return shape_weight(shape).area == 0 &&
+           !point_equal(shape_vertices(shape)[0], shape_vertices(shape)[1]);
+}
+
+void blast_add_cover(struct blast *blast, struct solid cover, struct solid target)
+{
+    /* Bodies stacked on a spawn point would each cost every ray of the others, and stop none. */
+    if (is_twin(cover, target))
+        return;
+    struct shield shield = {cover, solid_circle(cover), blast->centre, 0};
+    struct point local = pose_to_local(cover.pose, blast->centre);
+    if (shape_may_hold(cover.shape, local) && !is_line(cover.shape) &&
+        shape_holds(cover.shape, local, blast->budget)) {
+        double scale = largest_coordinate(shield.circle, blast->centre);
+        struct nearest surface;
+        if (!shape_surface(cover.shape, local, SURFACE_DEPTH * scale, &surface, blast->budget) ||
+            shape_weight(cover.shape).area == 0 ||
+            holds_all_round(cover.shape, local, 1.1 * SURFACE_DEPTH * scale, blast->budget))
+            return;
+        shield.origin = pose_to_world(cover.pose, surface.point);
+        shield.lead = SURFACE_LEAD * scale;
+    }
+    if (mem_reserve(&blast->shields, &blast->shield_capacity, blast->shield_count + 1,
+                    sizeof shield))
+        blast->shields[blast->shield_count++] = shield;
+    else
+        blast->out_of_memory = true;
+}
+
+static void add_angle(struct view *view, double angle)
+{
+    struct blast *blast = view->blast;
+    angle += angle > M_PI ? -2 * M_PI : angle < -M_PI ? 2 * M_PI : 0;
+    if (angle < view->least || angle > view->most)
+        return;
+    if (mem_reserve(&blast->angles, &blast->angle_capacity, blast->angle_count + 1, sizeof angle))
+        blast->angles[blast->angle_count++] = angle;
+    else
+        blast->out_of_memory = true;
+}
+
+static void add_spread(struct view *view, struct point p, double half_angle)
+{
+    double angle = atan2(p.y, p.x);
+    add_angle(view, angle - half_angle);
+    if (half_angle > 0)
+        add_angle(view, angle + half_angle);
+}
+
+/* Where the line through an edge leaves the blast's reach. */
+static void add_rim_of_line(struct view *view, struct point through, struct point along)
+{
+    double aside = point_cross(along, through);
+    if (fabs(aside) < view->reach) {
+        double half = sqrt((view->reach - aside) * (view->reach + aside));
+        struct point foot = {-along.y * aside, along.x * aside};
+        add_spread(view, point_add(foot, point_scale(along, half)), 0);
+        add_spread(view, point_sub(foot, point_scale(along, half)), 0);
+    }
+}
+
+static void add_end(struct view *view, struct point centre, double radius)
+{
+    double distance = point_length(centre);
+    add_spread(view, centre, radius > 0 ? asin(lesser(radius / distance, 1)) : 0);
+    /* Where its circle leaves the reach: the law of cosines, in a form for small angles. */
+    double beyond = view->reach - distance;
+    if (view->of_target && fabs(beyond) < radius) {
+        double squared = (radius - beyond) * (radius + beyond) / (4 * distance * view->reach);
+        add_spread(view, centre, 2 * asin(lesser(sqrt(squared), 1)));
+    }
+}
+
+static void take_angles(struct run_search *search, const struct path *path, const struct point *run,
+                        size_t count)
+{
+    struct view *view = CONTAINER_OF(search, struct view, search);
+    struct point last = {0, 0};
+    budget_spend(search->budget, 16 * count);
+    for (size_t i = 0; i < count; i++) {
+        struct point p = pose_to_local(&view->frame, pose_to_world(view->pose, run[i]));
+        add_end(view, p, path->radius);
+        if (view->of_target && i > 0 && !point_equal(p, last) &&
+            greater(point_length(p), point_length(last)) + path->radius > view->reach) {
+            struct point along = point_unit(point_sub(p, last));
+            struct point side = point_scale((struct point){-along.y, along.x}, path->radius);
+            add_rim_of_line(view, point_add(p, side), along);
+            if (path->radius > 0)
+                add_rim_of_line(view, point_sub(p, side), along);
+        }
+        last = p;
+    }
+}
+
+static double gap_to_blast(const struct run_search *search, struct box box)
+{
+    const struct view *view = CONTAINER_OF(search, struct view, search);
+    return box_distance(box, pose_to_local(view->pose, view->blast->centre));
+}
+
+static void look_at(struct view *view, struct solid solid, bool of_target)
+{
+    view->search = (struct run_search){gap_to_blast, take_angles, view->reach, view->blast->budget};
+    view->pose = solid.pose;
+    view->of_target = of_target;
+    shape_search(solid.shape, &view->search);
+}
+
+static int compare_angles(const void *a, const void *b)
+{
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+static bool sort_angles(struct blast *blast)
+{
+    if (blast->out_of_memory || !budget_spend(blast->budget, 16 * blast->angle_count))
+        return false;
+    qsort(blast->angles, blast->angle_count, sizeof *blast->angles, compare_angles);
+    return true;
+}
+
+static struct ray ray_along(struct point origin, struct point direction, double start, double end)
+{
+    return ray_between(point_add(origin, point_scale(direction, start)),
+                       point_add(origin, point_scale(direction, end)));
+}
+
+static struct point direction_at(const struct view *view, double angle)
+{
+    return pose_turn(&view->frame, (struct point){cos(angle), sin(angle)});
+}
+
+static bool meets_target(const struct view *view, struct point direction, double *distance)
+{
+    struct ray ray = ray_along(view->blast->centre, direction, 0, view->reach);
+    struct impact impact;
+    bool met = budget_spend(view->blast->budget, 16) &&
+               ray_hits(&ray, view->target, INFINITY, &impact, view->blast->budget);
+    *distance = met ? impact.distance : 0;
+    return met;
+}
+
+static bool is_shielded(struct blast *blast, struct point direction, double distance)
+{
+    budget_spend(blast->budget, blast->shield_count);
+    for (size_t i = 0; i < blast->shield_count; i++) {
+        struct shield shield = blast->shields[i];
+        double slack = SAME_DISTANCE * largest_coordinate(shield.circle, blast->centre);
+        struct point offset = point_sub(shield.circle.centre, shield.origin);
+        double aside = fabs(point_cross(direction, offset));
+        double radius = shield.circle.radius + slack;
+        if (aside > radius || distance - slack <= shield.lead ||
+            point_dot(direction, offset) - sqrt((radius - aside) * (radius + aside)) > distance)
+            continue;
+        struct ray ray = ray_along(shield.origin, direction, shield.lead, distance - slack);
+        struct impact impact;
+        if (ray_hits(&ray, shield.solid, INFINITY, &impact, blast->budget)) {
+            /* It is likely to stop the next ray too. */
+            blast->shields[i] = blast->shields[0];
+            blast->shields[0] = shield;
+            return true;
+        }
+    }
+    return false;
+}
+
+/* The angle in which the target is met. Narrows the view to it. */
+static double find_extent(struct view *view)
+{
+    struct blast *blast = view->blast;
+    double total = 0;
+    add_spread(view, (struct point){1, 0}, M_PI);
+    look_at(view, view->target, true);
+    if (!sort_angles(blast))
+        return 0;
+    for (size_t i = 1; i < blast->angle_count; i++) {
+        double low = blast->angles[i - 1];
+        double high = blast->angles[i];
+        double distance;
+        if (high > low && meets_target(view, direction_at(view, (low + high) / 2), &distance)) {
+            view->least = total == 0 ? low : view->least;
+            view->most = high;
+            total += high - low;
+        }
+    }
+    return total;
+}
+
+static double open_share(const struct view *view, double widest)
+{
+    struct blast *blast = view->blast;
+    double met = 0;
+    double open = 0;
+    for (size_t i = 1; i < blast->angle_count && !budget_exhausted(blast->budget); i++) {
+        double low = blast->angles[i - 1];
+        double width = blast->angles[i] - low;
+        double distance;
+        if (width == 0 || low < view->least || low >= view->most ||
+            !meets_target(view, direction_at(view, low + width / 2), &distance))
+            continue;
+        size_t rays = 1 + (size_t)lesser(width / widest, FINE_RAYS);
+        width /= (double)rays;
+        for (size_t k = 0; k < rays; k++) {
+            struct point direction = direction_at(view, low + width * ((double)k + 0.5));
+            if (rays > 1 && !meets_target(view, direction, &distance))
+                continue;
+            met += width;
+            open += is_shielded(blast, direction, distance) ? 0 : width;
+        }
+    }
+    return met > 0 ? open / met : -1;
+}
+
+static double expose(struct blast *blast, struct solid target, struct nearest nearest)
+{
+    struct point ahead = point_unit(point_sub(nearest.point, blast->centre));
+    struct circle circle = solid_circle(target);
+    double far_side = 1.01 * (point_distance(circle.centre, blast->centre) + circle.radius);
+    struct view view = {.blast = blast,
+                        .target = target,
+                        .frame = {blast->centre, ahead.x, ahead.y},
+                        .reach = lesser(blast->radius, far_side),
+                        .least = -M_PI,
+                        .most = M_PI};
+    double extent = find_extent(&view);
+    double share = -1;
+    if (extent > 0) {
+        bool touched = false;
+        for (size_t i = 0; i < blast->shield_count; i++) {
+            look_at(&view, blast->shields[i].solid, false);
+            touched = touched || solids_within(target, blast->shields[i].solid, 0, blast->budget);
+        }
+        share = sort_angles(blast) ? open_share(&view, touched ? extent / FINE_RAYS : INFINITY) : 0;
+    }
+    return share >= 0 ? share : !is_shielded(blast, ahead, nearest.distance);
+}
+
+double blast_exposure(struct blast *blast, struct solid target, struct nearest nearest)
+{
+    bool open = blast->shield_count == 0 || point_equal(nearest.point, blast->centre);
+    double exposure = open ? 1 : expose(blast, target, nearest);
+    blast->shield_count = blast->angle_count = 0;
+    return exposure;
+}
+
+void blast_free(struct blast *blast)
+{
+    mem_free(blast->shields);
+    mem_free(blast->angles);
+    *blast = (struct blast){0};
+}

@@ -1,0 +1,154 @@
+#include "geometry/collide/ray.h"
+
+#include "geometry/core/outline.h"
+
+struct cast {
+    struct run_search search;
+    struct ray ray; /* In the shape's coordinates. */
+    bool ends_near; /* Its end may be in the shape. */
+    bool hit, on_line;
+    bool at_line; /* The path being tried is one. */
+    struct impact best;
+};
+
+/* At a corner, the side that faces the ray more squarely gives the normal. */
+static void offer(struct cast *cast, double distance, struct point point, struct point normal)
+{
+    struct point direction = cast->ray.direction;
+    if (distance > cast->search.limit ||
+        (cast->hit && distance == cast->best.distance &&
+         point_dot(normal, direction) >= point_dot(cast->best.normal, direction)))
+        return;
+    cast->hit = true;
+    cast->on_line = cast->at_line;
+    cast->best = (struct impact){distance, point, normal};
+    cast->search.limit = distance;
+}
+
+static void offer_vertex(struct cast *cast, struct point vertex, struct point normal)
+{
+    offer(cast, lesser(point_distance(cast->ray.from, vertex), cast->ray.length), vertex, normal);
+}
+
+/* Whether it is met is decided exactly, so no ray slips between two edges. */
+static void cast_at_edge(struct cast *cast, struct point a, struct point b)
+{
+    const struct ray *ray = &cast->ray;
+    double side_a = orient(ray->from, ray->to, a);
+    double side_b = orient(ray->from, ray->to, b);
+    if (same_side(side_a, side_b) || !edge_touches_edge(ray->from, ray->to, a, b))
+        return;
+    if (side_a == 0 && side_b == 0) {
+        bool a_first = point_before(ray->from, ray->to) == point_before(a, b);
+        offer_vertex(cast, a_first ? a : b, point_scale(ray->direction, -1));
+        return;
+    }
+    struct point along = point_unit(point_sub(b, a));
+    struct point normal =
+        side_a > side_b ? (struct point){along.y, -along.x} : (struct point){-along.y, along.x};
+    if (side_a == 0 || side_b == 0) {
+        offer_vertex(cast, side_a == 0 ? a : b, normal);
+        return;
+    }
+    /* In one direction always, so that two bodies with this edge tie. */
+    struct point first = point_before(a, b) ? a : b;
+    struct point second = point_before(a, b) ? b : a;
+    double start = orient_precisely(first, second, ray->from);
+    double share = start / (start - orient_precisely(first, second, ray->to));
+    struct point point = point_add(ray->from, point_scale(point_sub(ray->to, ray->from), share));
+    offer(cast, share * ray->length, box_clamp(box_of(a, b), point), normal);
+}
+
+static void cast_at_circle(struct cast *cast, struct point centre, double radius)
+{
+    const struct ray *ray = &cast->ray;
+    struct point offset = point_sub(centre, ray->from);
+    double along = point_dot(offset, ray->direction);
+    double aside = point_cross(ray->direction, offset);
+    if (along <= 0 || fabs(aside) > radius)
+        return;
+    double back = sqrt((radius - aside) * (radius + aside));
+    double distance = greater(along - back, 0);
+    struct point d = ray->direction;
+    struct point normal = {aside * d.y - back * d.x, -aside * d.x - back * d.y};
+    offer(cast, distance, point_add(ray->from, point_scale(d, distance)), point_unit(normal));
+}
+
+/* Rounding may put the impact just past a ray that ends on a round surface. */
+static void cast_to_end(struct cast *cast, const struct point *run, double radius)
+{
+    struct nearest core = {.distance = INFINITY};
+    edges_nearest(run, 2, 0, cast->ray.to, &core);
+    if (core.distance <= radius)
+        offer(cast, cast->ray.length, cast->ray.to,
+              point_unit(point_sub(cast->ray.to, core.point)));
+}
+
+static void cast_at_run(struct run_search *search, const struct path *path, const struct point *run,
+                        size_t count)
+{
+    struct cast *cast = CONTAINER_OF(search, struct cast, search);
+    cast->at_line = path->radius == 0 && path->polygon == NO_POLYGON &&
+                    (count > 2 || !point_equal(run[0], run[1]));
+    if (path->radius == 0) {
+        /* Most edges lie wholly to one side. */
+        double last = orient(cast->ray.from, cast->ray.to, run[0]);
+        uint64_t straddling = 0;
+        for (size_t i = 1; i < count; i++) {
+            double side = orient(cast->ray.from, cast->ray.to, run[i]);
+            straddling |= (uint64_t)((lesser(last, side) <= 0) & (greater(last, side) >= 0)) << i;
+            last = side;
+        }
+        for (; straddling; straddling &= straddling - 1)
+            cast_at_edge(cast, run[__builtin_ctzll(straddling) - 1],
+                         run[__builtin_ctzll(straddling)]);
+        return;
+    }
+    cast_at_circle(cast, run[0], path->radius);
+    if (cast->ends_near)
+        cast_to_end(cast, run, path->radius);
+    if (point_equal(run[0], run[1]))
+        return;
+    struct point along = point_unit(point_sub(run[1], run[0]));
+    struct point side = point_scale((struct point){-along.y, along.x}, path->radius);
+    cast_at_circle(cast, run[1], path->radius);
+    cast_at_edge(cast, point_add(run[0], side), point_add(run[1], side));
+    cast_at_edge(cast, point_sub(run[0], side), point_sub(run[1], side));
+}
+
+static double cast_gap(const struct run_search *search, struct box box)
+{
+    const struct ray *ray = &CONTAINER_OF(search, struct cast, search)->ray;
+    return box_entry(box_grown(box, ROUNDING_SLACK * point_magnitude(ray->from)), ray->from,
+                     ray->direction);
+}
+
+bool ray_hits(const struct ray *ray, struct solid solid, double limit, struct impact *impact,
+              struct budget *budget)
+{
+    struct point from = pose_to_local(solid.pose, ray->from);
+    if (shape_may_hold(solid.shape, from) && shape_holds(solid.shape, from, budget)) {
+        *impact = (struct impact){0, ray->from, {0, 0}};
+        return true;
+    }
+    if (ray->length == 0)
+        return false;
+    struct cast cast = {{cast_gap, cast_at_run, lesser(limit, ray->length), budget},
+                        .ray = ray_between(from, pose_to_local(solid.pose, ray->to))};
+    cast.ray.length = ray->length;
+    cast.ends_near = shape_may_hold(solid.shape, cast.ray.to);
+    shape_search(solid.shape, &cast.search);
+    /* Adding zero turns -0 into 0. */
+    *impact =
+        (struct impact){cast.best.distance, pose_to_world(solid.pose, cast.best.point),
+                        point_add(pose_turn(solid.pose, cast.best.normal), (struct point){0, 0})};
+    /* A line has no inside to tell its sides by, so the point is kept clear of it, on the near one.
+     */
+    if (cast.on_line) {
+        double scale = point_magnitude(impact->point) + point_magnitude(solid.pose->position) +
+                       point_magnitude(solid.shape->circle.centre) + solid.shape->circle.radius +
+                       point_magnitude(ray->from);
+        impact->point = point_add(impact->point, point_scale(impact->normal, 0x1p-50 * scale));
+    }
+    return cast.hit;
+}

@@ -1,0 +1,60 @@
+/* Single edges, and runs of them: the steps that every query is made of. */
+#ifndef GEOMETRY_CORE_EDGE_H
+#define GEOMETRY_CORE_EDGE_H
+
+#include <stddef.h>
+
+#include "geometry/core/orient.h"
+
+enum crossing {
+    CROSSING_EVEN,
+    CROSSING_ODD,
+    CROSSING_ON /* The point lies on an edge. */
+};
+
+struct nearest {
+    double distance;
+    struct point point;
+};
+
+/*
+ * Whether a ray from p towards +x crosses the edge. The one tie rule: a vertex level with p
+ * counts as below it, and an edge through p is not crossed.
+ */
+static inline bool edge_crosses_ray(struct point a, struct point b, struct point p)
+{
+    if ((a.y > p.y) == (b.y > p.y))
+        return false;
+    double side = orient(a, b, p);
+    return b.y > a.y ? side > 0 : side < 0;
+}
+
+/* The parity of edge_crosses_ray over a run of `count` vertices, unless p is on the run. Exact. */
+static inline enum crossing edges_cross_ray(const struct point *run, size_t count, struct point p)
+{
+    bool odd = false;
+    for (size_t i = 1; i < count; i++) {
+        struct point a = run[i - 1];
+        struct point b = run[i];
+        if ((lesser(a.y, b.y) > p.y) | (greater(a.y, b.y) < p.y))
+            continue;
+        double side = orient(a, b, p);
+        if (side == 0 && p.x >= lesser(a.x, b.x) && p.x <= greater(a.x, b.x))
+            return CROSSING_ON;
+        odd ^= ((a.y > p.y) != (b.y > p.y)) & ((side > 0) == (b.y > a.y));
+    }
+    return odd ? CROSSING_ODD : CROSSING_EVEN;
+}
+
+/* Both are exact. An edge may have no length. */
+bool edge_touches_box(struct point a, struct point b, struct box box);
+bool edge_touches_edge(struct point a, struct point b, struct point c, struct point d);
+
+/*
+ * Improves `best` with the nearest point of the run, thickened by `radius`. The distance is 0
+ * only if p is on it, and does not depend on the run's direction, so that shared edges tie.
+ */
+void edges_nearest(const struct point *run, size_t count, double radius, struct point p,
+                   struct nearest *best);
+
+#endif

@@ -1,0 +1,159 @@
+#include "geometry/core/shape.h"
+
+#include "base/mem.h"
+#include "geometry/core/outline.h"
+#include "geometry/earth/atlas.h"
+
+void shape_free(struct shape *shape)
+{
+    if (!shape)
+        return;
+    if (shape->atlas)
+        shape_free(shape->atlas->chart);
+    mem_free(shape->atlas);
+    mem_free(shape->outline);
+    mem_free(shape);
+}
+
+size_t shape_bytes(const struct shape *shape)
+{
+    if (!shape)
+        return 0;
+    size_t of_atlas = shape->atlas ? mem_size(shape->atlas) + shape_bytes(shape->atlas->chart) : 0;
+    return mem_size(shape) + mem_size(shape->outline) + of_atlas;
+}
+
+struct box shape_run_bounds(const struct point *run, size_t count, double radius)
+{
+    struct box bounds = box_empty();
+    for (size_t i = 0; i < count; i++)
+        bounds = box_union(bounds, box_around(run[i], radius));
+    return bounds;
+}
+
+struct box shape_bounds(const struct shape *shape, const struct pose *pose, struct budget *budget)
+{
+    if (shape->outline && !pose_is_turned(pose)) {
+        struct box local = outline_bounds(shape->outline);
+        return (struct box){pose_to_world(pose, local.min), pose_to_world(pose, local.max)};
+    }
+    struct box bounds = box_empty();
+    if (!budget_spend(budget, shape->vertex_count))
+        return bounds;
+    for (uint32_t i = 0; i < shape->path_count; i++) {
+        const struct path *path = &shape->paths[i];
+        const struct point *run = shape_vertices(shape) + path->first;
+        for (uint32_t k = 0; k < path->count; k++)
+            bounds = box_union(bounds, box_around(pose_to_world(pose, run[k]), path->radius));
+    }
+    return bounds;
+}
+
+struct holding {
+    struct point p;
+    uint32_t polygon; /* The one being counted. */
+    bool inside;      /* Of that polygon so far, or for good once the visits stop. */
+};
+
+static inline bool count_run(void *context, const struct path *path, const struct point *run,
+                             size_t count)
+{
+    struct holding *holding = context;
+    if (path->polygon != holding->polygon) {
+        if (holding->inside)
+            return false;
+        holding->polygon = path->polygon;
+    }
+    if (path->radius > 0) {
+        struct nearest nearest = {.distance = INFINITY};
+        edges_nearest(run, count, path->radius, holding->p, &nearest);
+        holding->inside = nearest.distance == 0;
+        return !holding->inside;
+    }
+    enum crossing crossing = edges_cross_ray(run, count, holding->p);
+    if (crossing == CROSSING_ON)
+        holding->inside = true;
+    else if (crossing == CROSSING_ODD && path->polygon != NO_POLYGON)
+        holding->inside = !holding->inside;
+    return crossing != CROSSING_ON;
+}
+
+bool shape_holds(const struct shape *shape, struct point p, struct budget *budget)
+{
+    struct holding holding = {.p = p, .polygon = NO_POLYGON};
+    shape_along_ray(shape, p, count_run, &holding, budget);
+    return holding.inside;
+}
+
+struct approach {
+    struct run_search search;
+    struct point p;
+    struct nearest best;
+};
+
+static inline double approach_gap(const struct run_search *search, struct box box)
+{
+    return box_distance(box, CONTAINER_OF(search, struct approach, search)->p);
+}
+
+static inline void approach_run(struct run_search *search, const struct path *path,
+                                const struct point *run, size_t count)
+{
+    struct approach *approach = CONTAINER_OF(search, struct approach, search);
+    edges_nearest(run, count, path->radius, approach->p, &approach->best);
+    search->limit = approach->best.distance;
+}
+
+static void approach_surface(struct run_search *search, const struct path *path,
+                             const struct point *run, size_t count)
+{
+    struct approach *approach = CONTAINER_OF(search, struct approach, search);
+    struct nearest core = {.distance = INFINITY};
+    edges_nearest(run, count, 0, approach->p, &core);
+    if (fabs(core.distance - path->radius) <= search->limit) {
+        struct point outward = point_unit(point_sub(approach->p, core.point));
+        search->limit = fabs(core.distance - path->radius);
+        approach->best = (struct nearest){
+            search->limit, point_add(core.point, point_scale(outward, path->radius))};
+    }
+}
+
+static inline bool approach(const struct shape *shape, struct run_search search, struct point p,
+                            struct nearest *found)
+{
+    /* Every real point comes before this one, so a distance of exactly the limit is taken. */
+    struct approach state = {search, p, {search.limit, {INFINITY, INFINITY}}};
+    shape_search(shape, &state.search);
+    *found = state.best;
+    return found->point.x != INFINITY;
+}
+
+bool shape_nearest(const struct shape *shape, struct point p, double radius, struct nearest *found,
+                   struct budget *budget)
+{
+    if (shape_may_hold(shape, p) && shape_holds(shape, p, budget)) {
+        *found = (struct nearest){0, p};
+        return true;
+    }
+    return approach(shape, (struct run_search){approach_gap, approach_run, radius, budget}, p,
+                    found);
+}
+
+bool shape_surface(const struct shape *shape, struct point p, double radius, struct nearest *found,
+                   struct budget *budget)
+{
+    return approach(shape, (struct run_search){approach_gap, approach_surface, radius, budget}, p,
+                    found);
+}
+
+static union {
+    struct shape shape;
+    char bytes[sizeof(struct shape) + sizeof(struct path) + 2 * sizeof(struct point)];
+} origin = {.shape = {.path_count = 1, .vertex_count = 2, .position_count = 1}};
+
+__attribute__((constructor)) static void draw_origin(void)
+{
+    origin.shape.paths[0] = (struct path){.count = 2, .polygon = NO_POLYGON};
+}
+
+const struct shape *const shape_origin = &origin.shape;

@@ -1,0 +1,244 @@
+#include "geometry/collide/contact.h"
+#include "geometry/core/extent.h"
+#include "geometry/core/outline.h"
+#include "geometry/earth/atlas.h"
+#include "geometry/earth/earth_measure.h"
+#include "geometry/earth/sphere.h"
+
+#define METRES_A_DEGREE (EARTH_RADIUS * DEGREE)
+#define DISTANCE_COST 12
+
+/*
+ * The map: each hemisphere in stereographic projection, one laid on the other. It has no seam,
+ * stretches nothing, and shrinks all directions alike, by half at the most.
+ */
+static struct point locate(struct point p)
+{
+    struct vector vector = sphere_vector(p);
+    return point_scale((struct point){vector.x, vector.y}, EARTH_RADIUS / (1 + fabs(vector.z)));
+}
+
+static double reach(struct point located, double distance)
+{
+    double squared = point_dot(located, located) / (EARTH_RADIUS * EARTH_RADIUS);
+    double height = (1 - squared) / (1 + squared);
+    return distance / (1 + greater(height - distance / EARTH_RADIUS, 0)) * (1 + 1e-7) + 1e-6;
+}
+
+/* A point, and a distance within which all of the solid lies. */
+static struct circle cap_of(struct solid solid)
+{
+    struct box span = atlas_posed_span(solid);
+    double half = span_width(span) / 2;
+    struct circle cap = {{longitude_wrap(span.min.x + half), box_centre(span).y}, 0};
+    if (half > 90)
+        cap.radius = INFINITY;
+    else if (!point_equal(span.min, span.max))
+        cap.radius =
+            greater(sphere_distance(cap.centre, span.min), sphere_distance(cap.centre, span.max));
+    struct circle polar = cap.centre.y > 0
+                              ? (struct circle){{0, 90}, (90 - span.min.y) * METRES_A_DEGREE}
+                              : (struct circle){{0, -90}, (90 + span.max.y) * METRES_A_DEGREE};
+    cap = polar.radius < cap.radius ? polar : cap;
+    cap.radius += atlas_of(solid.shape)->girth;
+    return cap;
+}
+
+static struct circle enclose(struct solid solid)
+{
+    struct circle cap = cap_of(solid);
+    return space_around(&space_earth, cap.centre, lesser(cap.radius, 4 * EARTH_RADIUS));
+}
+
+static struct point between(struct point a, struct point b, double share)
+{
+    return sphere_toward(a, b, share * sphere_distance(a, b));
+}
+
+static struct point posed_start(struct solid solid, const struct path *path)
+{
+    return space_wrap(&space_earth,
+                      point_add(shape_vertices(solid.shape)[path->first], solid.pose->position));
+}
+
+static bool reaches_pole(struct solid solid, double pole)
+{
+    struct box span = atlas_of(solid.shape)->span;
+    return (pole > 0 ? span.max.y : span.min.y) + solid.pose->position.y == pole;
+}
+
+static bool chart_holds(struct solid solid, struct point p, struct budget *budget)
+{
+    const struct shape *chart = atlas_chart(solid.shape);
+    struct point local = space_wrap(&space_earth, point_sub(p, solid.pose->position));
+    if (fabs(p.y) == 90)
+        return reaches_pole(solid, p.y);
+    return shape_holds(chart, local, budget) ||
+           (fabs(local.x) == 180 && shape_holds(chart, (struct point){-local.x, local.y}, budget));
+}
+
+static void approach_circles(struct solid solid, struct point p, struct nearest *best,
+                             struct budget *budget)
+{
+    const struct shape *shape = solid.shape;
+    for (uint32_t i = 0;
+         atlas_of(shape)->girth > 0 && i < shape->path_count && budget_spend(budget, DISTANCE_COST);
+         i++) {
+        double radius = shape->paths[i].radius;
+        struct point centre = posed_start(solid, &shape->paths[i]);
+        double distance = greater(sphere_distance(centre, p) - radius, 0);
+        if (radius > 0 && distance <= best->distance)
+            *best = (struct nearest){distance, distance > 0 ? sphere_toward(centre, p, radius) : p};
+    }
+}
+
+static bool holds(struct solid solid, struct point p, struct budget *budget)
+{
+    struct nearest circle = {0, {INFINITY, INFINITY}};
+    approach_circles(solid, p, &circle, budget);
+    return circle.point.x != INFINITY || chart_holds(solid, p, budget);
+}
+
+struct approach {
+    struct run_search search;
+    struct point shift, p;
+    double margin; /* Taken off every gap. */
+    struct nearest best;
+    struct solid other;
+};
+
+static double gap_to_point(const struct run_search *search, struct box box)
+{
+    const struct approach *approach = CONTAINER_OF(search, struct approach, search);
+    budget_spend(search->budget, DISTANCE_COST);
+    box = (struct box){point_add(box.min, approach->shift), point_add(box.max, approach->shift)};
+    return greater(sphere_box_gap(box, approach->p) - approach->margin, 0);
+}
+
+static void approach_run(struct run_search *search, const struct path *path,
+                         const struct point *run, size_t count)
+{
+    struct approach *approach = CONTAINER_OF(search, struct approach, search);
+    (void)path;
+    for (size_t i = 1; i < count; i++)
+        sphere_edge_nearest(point_add(run[i - 1], approach->shift),
+                            point_add(run[i], approach->shift), approach->p, &approach->best,
+                            search->budget);
+    search->limit = approach->best.distance;
+}
+
+static bool nearest(struct solid solid, struct point p, double radius, struct nearest *found,
+                    struct budget *budget)
+{
+    struct approach approach = {{gap_to_point, approach_run, radius, budget},
+                                solid.pose->position,
+                                p,
+                                .best = {radius, {INFINITY, INFINITY}}};
+    if (solid.shape != shape_origin && chart_holds(solid, p, budget)) {
+        approach.best.distance = 0;
+        approach.best.point = p;
+    } else {
+        approach_circles(solid, p, &approach.best, budget);
+        shape_search(atlas_chart(solid.shape), &approach.search);
+    }
+    *found = approach.best;
+    return found->point.x != INFINITY;
+}
+
+static bool charts_touch(struct solid a, struct solid b, struct budget *budget)
+{
+    struct pose first = {space_wrap(&space_earth, a.pose->position), .cosine = 1};
+    struct pose second = {space_wrap(&space_earth, b.pose->position), .cosine = 1};
+    double x = second.position.x;
+    for (int lap = -2; lap <= 2; lap++) {
+        second.position.x = x + 360 * lap;
+        if (solids_within((struct solid){atlas_chart(a.shape), &first},
+                          (struct solid){atlas_chart(b.shape), &second}, 0, budget))
+            return true;
+    }
+    return (reaches_pole(a, 90) && reaches_pole(b, 90)) ||
+           (reaches_pole(a, -90) && reaches_pole(b, -90));
+}
+
+/* Here `best.distance` is the range. */
+static void try_vertices(struct run_search *search, const struct path *path,
+                         const struct point *run, size_t count)
+{
+    const struct approach *approach = CONTAINER_OF(search, struct approach, search);
+    double range = approach->best.distance + path->radius;
+    struct nearest found;
+    for (size_t i = 0; range > 0 && i < count && search->limit >= 0; i++) {
+        struct point p = space_wrap(&space_earth, point_add(run[i], approach->shift));
+        if ((i == 0 || !point_equal(run[i], run[0])) &&
+            nearest(approach->other, p, range, &found, search->budget))
+            search->limit = -1;
+    }
+}
+
+static bool any_vertex_within(struct solid own, struct solid other, double range,
+                              struct budget *budget)
+{
+    double margin = range + atlas_of(own.shape)->girth;
+    if (margin == 0)
+        return false;
+    struct circle cap = cap_of(other);
+    struct approach approach = {{gap_to_point, try_vertices, 0, budget},
+                                own.pose->position,
+                                cap.centre,
+                                margin + cap.radius,
+                                .best.distance = range,
+                                .other = other};
+    shape_search(own.shape, &approach.search);
+    return approach.search.limit < 0;
+}
+
+static bool within(struct solid a, struct solid b, double range, struct budget *budget)
+{
+    return charts_touch(a, b, budget) || any_vertex_within(a, b, range, budget) ||
+           any_vertex_within(b, a, range, budget);
+}
+
+static struct box circle_bounds(struct point centre, double radius)
+{
+    double rise = radius / METRES_A_DEGREE;
+    struct box box = {{-180, greater(centre.y - rise, -90)}, {180, lesser(centre.y + rise, 90)}};
+    if (fabs(centre.y) + rise < 90) {
+        double half = asin(lesser(sin(rise * DEGREE) / latitude_cosine(centre.y), 1)) / DEGREE;
+        box.min.x = longitude_wrap(centre.x - half);
+        box.max.x = longitude_wrap(centre.x + half);
+    }
+    return box;
+}
+
+static struct box bounds(struct solid solid, struct budget *budget)
+{
+    const struct shape *shape = solid.shape;
+    struct extent extent;
+    budget_spend(budget, (size_t)span_width(atlas_of(shape)->span));
+    if (atlas_of(shape)->girth == 0)
+        return atlas_posed_span(solid);
+    extent_begin(&extent, true);
+    extent_add(&extent, atlas_posed_span(solid));
+    for (uint32_t i = 0; i < shape->path_count && budget_spend(budget, EXTENT_DEGREES); i++) {
+        if (shape->paths[i].radius > 0)
+            extent_add(&extent,
+                       circle_bounds(posed_start(solid, &shape->paths[i]), shape->paths[i].radius));
+    }
+    return extent_box(&extent);
+}
+
+const struct space space_earth = {.name = "earth",
+                                  .seam = {180, 90},
+                                  .adopt = atlas_attach,
+                                  .chart = atlas_chart,
+                                  .locate = locate,
+                                  .reach = reach,
+                                  .enclose = enclose,
+                                  .distance = sphere_distance,
+                                  .between = between,
+                                  .holds = holds,
+                                  .nearest = nearest,
+                                  .within = within,
+                                  .bounds = bounds,
+                                  .centroid = earth_centroid,
+                                  .measure = earth_measure};

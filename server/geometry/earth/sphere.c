@@ -1,0 +1,140 @@
+#include "geometry/earth/sphere.h"
+
+/* Along an edge that spans no more degrees than this, the distance has at most one dip. */
+#define SHORT_EDGE 2
+#define MOST_STEPS 16
+
+struct vector sphere_vector(struct point p)
+{
+    double ring = latitude_cosine(p.y);
+    double x = p.x == -180 ? 180 : p.x;
+    return (struct vector){ring * cos(x * DEGREE), ring * sin(x * DEGREE), sin(p.y * DEGREE)};
+}
+
+struct point sphere_point(struct vector vector)
+{
+    double ring = sqrt(vector.x * vector.x + vector.y * vector.y);
+    return (struct point){atan2(vector.y, vector.x) / DEGREE, atan2(vector.z, ring) / DEGREE};
+}
+
+void sphere_axes(struct point p, struct vector *east, struct vector *north)
+{
+    *east = (struct vector){-sin(p.x * DEGREE), cos(p.x * DEGREE), 0};
+    *north = vector_cross(sphere_vector(p), *east);
+}
+
+static double haversine(double degrees)
+{
+    double sine = sin(degrees * (DEGREE / 2));
+    return sine * sine;
+}
+
+static double metres_of(double haversine_sum)
+{
+    return 2 * EARTH_RADIUS * asin(sqrt(lesser(haversine_sum, 1)));
+}
+
+double sphere_distance(struct point a, struct point b)
+{
+    return metres_of(haversine(a.y - b.y) + latitude_cosine(a.y) * latitude_cosine(b.y) *
+                                                haversine(longitude_wrap(a.x - b.x)));
+}
+
+struct point sphere_toward(struct point from, struct point to, double distance)
+{
+    struct vector east;
+    struct vector north;
+    struct vector start = sphere_vector(from);
+    struct vector way = vector_sub(sphere_vector(to), start);
+    sphere_axes(from, &east, &north);
+    double heading = atan2(vector_dot(way, north), vector_dot(way, east));
+    way = vector_add(vector_scale(east, cos(heading)), vector_scale(north, sin(heading)));
+    double angle = distance / EARTH_RADIUS;
+    return sphere_point(vector_add(vector_scale(start, cos(angle)), vector_scale(way, sin(angle))));
+}
+
+double sphere_box_gap(struct box box, struct point p)
+{
+    double half = (box.max.x - box.min.x) / 2;
+    double across = half < 180 ? fabs(longitude_wrap(p.x - (box.min.x + half))) - half : 0;
+    double along = fabs(clamp(p.y, box.min.y, box.max.y) - p.y);
+    double farthest = lesser(greater(fabs(box.min.y), fabs(box.max.y)), 90);
+    double gap = along * DEGREE * EARTH_RADIUS;
+    if (across > 0)
+        gap = metres_of(haversine(along) +
+                        latitude_cosine(p.y) * latitude_cosine(farthest) * haversine(across));
+    /* Less what rounding may have added. */
+    return gap * (1 - 1e-7) - 1e-7;
+}
+
+/* How the haversine of the distance from p changes at q, in the direction of `step`. */
+static double slope_at(struct point q, struct point step, struct point p)
+{
+    double across = longitude_wrap(q.x - p.x);
+    return sin((q.y - p.y) * DEGREE) * step.y +
+           latitude_cosine(p.y) * (latitude_cosine(q.y) * sin(across * DEGREE) * step.x -
+                                   2 * sin(q.y * DEGREE) * haversine(across) * step.y);
+}
+
+static void offer(struct point q, struct point p, struct nearest *best)
+{
+    struct nearest found = {sphere_distance(q, p), {longitude_wrap(q.x), q.y}};
+    if (found.distance < best->distance ||
+        (found.distance == best->distance && point_before(found.point, best->point)))
+        *best = found;
+}
+
+static void search_short_edge(struct point a, struct point b, struct point p, struct nearest *best)
+{
+    struct point step = point_sub(b, a);
+    double falling = slope_at(a, step, p);
+    double rising = slope_at(b, step, p);
+    if (rising <= 0)
+        offer(b, p, best);
+    if (falling >= 0)
+        offer(a, p, best);
+    if (rising <= 0 || falling >= 0)
+        return;
+    /* The slope is nearly linear, so cutting at its chord closes in quickly. */
+    struct point cut = a;
+    for (int i = 0; i < MOST_STEPS; i++) {
+        struct point last = cut;
+        cut = point_add(a, point_scale(point_sub(b, a), falling / (falling - rising)));
+        double slope = point_magnitude(point_sub(cut, last)) > 1e-12 ? slope_at(cut, step, p) : 0;
+        if (slope == 0)
+            break;
+        *(slope < 0 ? &a : &b) = cut;
+        *(slope < 0 ? &falling : &rising) = slope;
+    }
+    offer(cut, p, best);
+}
+
+static void search_edge(struct point a, struct point b, double gap, struct point p,
+                        struct nearest *best, struct budget *budget)
+{
+    if (gap > best->distance || !budget_spend(budget, 64))
+        return;
+    if (point_magnitude(point_sub(b, a)) <= SHORT_EDGE) {
+        search_short_edge(a, b, p, best);
+        return;
+    }
+    const struct point ends[3] = {a, point_scale(point_add(a, b), 0.5), b};
+    const double gaps[2] = {sphere_box_gap(box_of(a, ends[1]), p),
+                            sphere_box_gap(box_of(ends[1], b), p)};
+    for (int i = 0; i < 2; i++) {
+        int half = i ^ (gaps[1] < gaps[0]);
+        search_edge(ends[half], ends[half + 1], gaps[half], p, best, budget);
+    }
+}
+
+void sphere_edge_nearest(struct point a, struct point b, struct point p, struct nearest *best,
+                         struct budget *budget)
+{
+    bool forward = point_before(a, b);
+    budget_spend(budget, 16);
+    if (point_equal(a, b))
+        offer(a, p, best);
+    else
+        search_edge(forward ? a : b, forward ? b : a, sphere_box_gap(box_of(a, b), p), p, best,
+                    budget);
+}

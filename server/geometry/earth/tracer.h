@@ -1,0 +1,34 @@
+/*
+ * Draws a region of the sphere, bounded by great circles, as a polygon whose edges are straight in
+ * degrees. Set `cutter.sketch`, `budget` and `focus`, and zero the rest.
+ */
+#ifndef GEOMETRY_EARTH_TRACER_H
+#define GEOMETRY_EARTH_TRACER_H
+
+#include "geometry/earth/cutter.h"
+#include "geometry/earth/sphere.h"
+
+struct tracer {
+    struct cutter cutter;
+    struct budget *budget;
+    struct box focus; /* Far from this, the border is drawn roughly. */
+
+    struct point *points;
+    size_t count, capacity;
+};
+
+/*
+ * Adds an arc of less than 180°, but for its end, to within `tolerance` metres. The region is on
+ * its left. The points are the same in either direction, so neighbours meet exactly.
+ */
+void tracer_arc(struct tracer *tracer, struct vector from, struct vector to, double tolerance);
+
+/* Ends the border, and draws the polygon. `share` is the part of the globe it covers, ±0.3. */
+void tracer_close(struct tracer *tracer, double share);
+
+/* A whole polygon, inscribed in a circle. */
+void tracer_disc(struct tracer *tracer, struct circle circle, int corners);
+
+void tracer_free(struct tracer *tracer);
+
+#endif

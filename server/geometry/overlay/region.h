@@ -1,0 +1,30 @@
+/* The part of a shape that has area, as valid polygons with straight edges. */
+#ifndef GEOMETRY_OVERLAY_REGION_H
+#define GEOMETRY_OVERLAY_REGION_H
+
+#include "geometry/earth/tracer.h"
+#include "geometry/overlay/overlay.h"
+
+/* Draws a polygon that is inscribed in a circle. */
+void region_draw_disc(const struct space *space, struct tracer *tracer, struct circle circle,
+                      int corners);
+
+/*
+ * Adds the start of each edge of a path, where it lies. An edge as long as the seam is far from 0
+ * is cut up, or it could be read the short way.
+ */
+void region_draw_edges(const struct space *space, struct solid solid, const struct path *path,
+                       struct sketch *sketch);
+
+/* Draws the polygons and the round parts, which get `corners`, an even number. */
+void region_draw(const struct space *space, struct solid solid, int corners, struct sketch *sketch,
+                 struct overlay *overlay);
+
+/*
+ * The union of those. On the Earth the solid must have no pose. Sets the overlay's tolerance to
+ * suit the result. NULL if that is empty or the overlay failed.
+ */
+struct shape *region_of(const struct space *space, struct solid solid, int corners,
+                        struct overlay *overlay);
+
+#endif

@@ -1,0 +1,21 @@
+/* A solid as other software takes it: points, lines and polygons, in world coordinates. */
+#ifndef GEOMETRY_OVERLAY_WORLD_H
+#define GEOMETRY_OVERLAY_WORLD_H
+
+#include "geometry/overlay/region.h"
+
+/*
+ * Round parts become polygons of `corners`, an even number. On the Earth it is cut at the
+ * antimeridian, and has no edge of 180° or more. The shape has no nodes. NULL if the overlay
+ * failed.
+ */
+struct shape *world_shape(const struct space *space, struct solid solid, int corners,
+                          struct overlay *overlay);
+
+static inline bool path_is_point(const struct shape *shape, const struct path *path)
+{
+    const struct point *run = shape_vertices(shape) + path->first;
+    return path->polygon == NO_POLYGON && path->count == 2 && point_equal(run[0], run[1]);
+}
+
+#endif

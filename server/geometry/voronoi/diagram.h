@@ -1,0 +1,39 @@
+/*
+ * A Voronoi diagram, as the dual of a mesh. Each corner is worked out once, so neighbouring cells
+ * have the very same edges, and however the corners were rounded the cells leave no gap.
+ */
+#ifndef GEOMETRY_VORONOI_DIAGRAM_H
+#define GEOMETRY_VORONOI_DIAGRAM_H
+
+#include "geometry/earth/tracer.h"
+#include "geometry/voronoi/mesh.h"
+
+struct diagram {
+    const struct diagram_kind *kind;
+    struct mesh mesh;
+    struct vector *corners; /* By triangle. In the plane z is 0. */
+    struct vector axes[3];  /* On the sphere: of the projection that the mesh lies in. */
+};
+
+struct diagram_kind {
+    /* Builds diagram->mesh. The cells must be right within `bounds`. */
+    bool (*triangulate)(struct diagram *diagram, const struct point *sites, size_t count,
+                        struct box bounds, struct budget *budget);
+    /* Of the circle whose centre is `offset` from a vertex of the mesh. */
+    struct vector (*corner)(const struct diagram *diagram, struct point vertex,
+                            struct point offset);
+    /* Whether the border across an edge is so short that it is mostly rounding. */
+    bool (*is_spurious)(const struct diagram *diagram, uint32_t edge, struct vector right,
+                        struct vector left);
+    /* Draws the cell of a vertex that is `first`, as one polygon in the tracer's sketch. */
+    void (*draw)(const struct diagram *diagram, uint32_t vertex, struct tracer *tracer);
+};
+
+extern const struct diagram_kind diagram_plane, diagram_earth;
+
+/* Set `kind`, and zero the rest. False if memory or the budget ran out; free it either way. */
+bool diagram_build(struct diagram *diagram, const struct point *sites, size_t count,
+                   struct box bounds, struct budget *budget);
+void diagram_free(struct diagram *diagram);
+
+#endif

@@ -1,0 +1,119 @@
+/* put, move, delete, get, centroid and measure. */
+#include "codec/body_wire.h"
+#include "codec/fields.h"
+#include "methods/table.h"
+
+enum step method_put(struct call *call)
+{
+    struct change *change = &call->writer.change;
+    change->kind = CHANGE_PUT;
+    change->space = call->space;
+    bool prepared = call_read_set_name(call) &&
+                    change_prepare_put(change, call_param(call, 1),
+                                       &call_task(call)->engine->limits, call_error(call));
+    return prepared ? call_write(call) : STEP_DONE;
+}
+
+enum step method_move(struct call *call)
+{
+    struct change *change = &call->writer.change;
+    change->kind = CHANGE_MOVE;
+    bool prepared = call_read_set_name(call) &&
+                    moves_read(&change->moves, call_param(call, 1), call_limit(call, LIMIT_ITEMS),
+                               call->zone, call_error(call));
+    return prepared ? call_write(call) : STEP_DONE;
+}
+
+enum step method_delete(struct call *call)
+{
+    struct change *change = &call->writer.change;
+    struct id *ids;
+    size_t count;
+    change->kind = CHANGE_DELETE;
+    bool prepared = call_read_set_name(call) &&
+                    ids_read(call_param(call, 1), "ids", call_limit(call, LIMIT_ITEMS), call->zone,
+                             &ids, &count, call_error(call)) &&
+                    change_prepare_delete(change, ids, count, call_error(call));
+    return prepared ? call_write(call) : STEP_DONE;
+}
+
+static enum step ask_about_body(struct call *call, step_function *answer)
+{
+    if (!call_read_set_name(call) || !id_read(call_param(call, 1), &call->id, call_error(call)))
+        return STEP_DONE;
+    return task_read(call_task(call), call->set_name, answer);
+}
+
+static enum step answer_get(struct task *task)
+{
+    const struct body *body = call_body(call_of(task), &call_of(task)->id);
+    if (body && !budget_spend(&task->budget, body_pack_cost(body)))
+        return STEP_WORKER;
+    if (body)
+        body_pack(&call_of(task)->out, body);
+    return STEP_DONE;
+}
+
+enum step method_get(struct call *call)
+{
+    return ask_about_body(call, answer_get);
+}
+
+static enum step answer_centroid(struct task *task)
+{
+    const struct body *body = call_body(call_of(task), &call_of(task)->id);
+    if (!body)
+        return STEP_DONE;
+    struct point centroid = task_set(task, 0)->space->centroid(body_solid(body), &task->budget);
+    if (budget_exhausted(&task->budget))
+        return STEP_WORKER;
+    pack_xy(&call_of(task)->out, centroid.x, centroid.y);
+    return STEP_DONE;
+}
+
+enum step method_centroid(struct call *call)
+{
+    return ask_about_body(call, answer_centroid);
+}
+
+static void pack_measure(struct buffer *out, const char *key, double value)
+{
+    pack_string(out, key);
+    pack_double(out, value);
+}
+
+static enum step answer_measure(struct task *task)
+{
+    struct buffer *out = &call_of(task)->out;
+    const struct body *body = call_body(call_of(task), &call_of(task)->id);
+    if (!body)
+        return STEP_DONE;
+    const struct space *space = task_set(task, 0)->space;
+    struct box bounds = space->bounds(body_solid(body), &task->budget);
+    struct measures measures;
+    if (!space->measure(body_solid(body), &measures, &task->budget)) {
+        if (budget_exhausted(&task->budget))
+            return STEP_WORKER;
+        error_no_memory(call_error(call_of(task)));
+        return STEP_DONE;
+    }
+    pack_map(out, 5);
+    pack_string(out, "centroid");
+    pack_xy(out, measures.centroid.x, measures.centroid.y);
+    pack_measure(out, "area", measures.area);
+    pack_measure(out, "perimeter", measures.perimeter);
+    pack_string(out, "bounds");
+    pack_bounds(out, bounds);
+    pack_string(out, "radius");
+    pack_map(out, 4);
+    pack_measure(out, "inner", measures.inner);
+    pack_measure(out, "min", measures.radii.min);
+    pack_measure(out, "mean", measures.radii.mean);
+    pack_measure(out, "max", measures.radii.max);
+    return STEP_DONE;
+}
+
+enum step method_measure(struct call *call)
+{
+    return ask_about_body(call, answer_measure);
+}

@@ -1,0 +1,120 @@
+/* collisions. Pairs go into the reply as they are found, so memory is bounded by its limit. */
+#include "codec/fields.h"
+#include "methods/inquiry.h"
+#include "methods/table.h"
+
+#define LEAST_PAIR_BYTES 3
+#define USUAL_PAIR_BYTES 9
+
+static enum step pack_pairs(struct task *task);
+
+/* Once a body has so many partners that the reply may not fit, finds out without listing them. */
+static enum step foresee_overflow(struct task *task)
+{
+    struct call *call = call_of(task);
+    const struct collisions *collisions = &call->collision.collisions;
+    const struct query query = inquiry_query(call);
+    double room = (double)call_limit(call, LIMIT_REPLY_BYTES);
+    /* A limit keeps the first pairs, whose ids may be the shortest. */
+    bool may_overflow = (double)query.limit * LEAST_PAIR_BYTES > room;
+    double bytes = may_overflow ? collisions_foresee(collisions, &query, room) : 0;
+    if (budget_exhausted(&task->budget))
+        return STEP_WORKER;
+    if (bytes > room) {
+        error_set(call_error(call), STATUS_TOO_LARGE,
+                  "so many bodies lie on each other that their pairs would pass the reply limit of "
+                  "%.0f bytes",
+                  room);
+        return STEP_DONE;
+    }
+    call->collision.foreseen = true;
+    task_next(task, pack_pairs);
+    return pack_pairs(task);
+}
+
+static bool looks_crowded(const struct call *call)
+{
+    double pairs = (double)call->found.count * (double)call->collision.collisions.count / 2;
+    return !call->collision.foreseen &&
+           pairs * USUAL_PAIR_BYTES > (double)call_limit(call, LIMIT_REPLY_BYTES);
+}
+
+static enum step pack_pairs(struct task *task)
+{
+    struct call *call = call_of(task);
+    struct collision_state *state = &call->collision;
+    const struct query query = inquiry_query(call);
+    while (state->done < state->collisions.count && state->pairs < query.limit) {
+        if (task_should_pause(task))
+            return STEP_WORKER;
+        size_t start = call->out.size;
+        size_t count = 0;
+        if (collisions_partners(&state->collisions, &query, state->done)) {
+            if (looks_crowded(call)) {
+                task_next(task, foresee_overflow);
+                return foresee_overflow(task);
+            }
+            count = call->found.count;
+        }
+        count = count < query.limit - state->pairs ? count : query.limit - state->pairs;
+        for (size_t i = 0; i < count; i++) {
+            pack_array(&call->out, 2);
+            inquiry_pack_id(call, state->collisions.bodies[state->done]);
+            inquiry_pack_id(call, call->found.bodies[i]);
+        }
+        if (inquiry_keep(call, start)) {
+            state->pairs += count;
+            state->done++;
+        }
+        if (!inquiry_is_sound(call))
+            return STEP_DONE;
+    }
+    pack_array_close(&call->out, state->header, state->pairs);
+    return STEP_DONE;
+}
+
+static enum step list_bodies(struct task *task)
+{
+    struct call *call = call_of(task);
+    const struct query query = inquiry_query(call);
+    if (!query.set)
+        return STEP_DONE;
+    if (!collisions_begin(&call->collision.collisions, &query))
+        return inquiry_is_sound(call) ? STEP_WORKER : STEP_DONE;
+    call->collision.header = pack_array_open(&call->out);
+    task_next(task, pack_pairs);
+    return call_reply_fits(call) ? pack_pairs(task) : STEP_DONE;
+}
+
+static bool read_circle(const msgpack_object *value, struct collisions *collisions,
+                        struct error *error)
+{
+    static const char *const names[] = {"inner", "min", "mean", "max"};
+    size_t choice = 0;
+    collisions->circle = value ? CIRCLE_BLEND : CIRCLE_NONE;
+    if (!value)
+        return true;
+    if (value_number(value, &collisions->blend))
+        return (collisions->blend >= 0 && collisions->blend <= 1) ||
+               error_set(error, STATUS_BAD_REQUEST, "circle as a number must be from 0 to 1");
+    bool read = choice_read(value, "circle", names, 4, &choice, error);
+    collisions->circle = choice < CIRCLE_BLEND ? (enum circle_kind)choice : CIRCLE_BLEND;
+    collisions->blend = choice > CIRCLE_BLEND;
+    return read;
+}
+
+static void free_collisions(struct call *call)
+{
+    collisions_free(&call->collision.collisions);
+}
+
+enum step method_collisions(struct call *call)
+{
+    struct own_options own = {.keys = {"circle"}};
+    call->collision = (struct collision_state){0};
+    call->clean_up = free_collisions;
+    bool read = call_read_set_name(call) &&
+                inquiry_read(call, call_options(call), WITH_LIMIT, &own) &&
+                read_circle(own.values[0], &call->collision.collisions, call_error(call));
+    return read ? task_read(call_task(call), call->set_name, list_bodies) : STEP_DONE;
+}

@@ -1,0 +1,82 @@
+#include "sched/gate.h"
+
+#include "base/mem.h"
+
+void ticket_claim(struct ticket *ticket, struct gate *gate, bool write)
+{
+    if (gate->last_claim < ticket->count && ticket->claims[gate->last_claim].gate == gate) {
+        ticket->claims[gate->last_claim].write |= write;
+        return;
+    }
+    mem_must_reserve(&ticket->claims, &ticket->capacity, ticket->count + 1, sizeof *ticket->claims);
+    gate->last_claim = ticket->count;
+    ticket->claims[ticket->count++] = (struct claim){gate, write, .ticket = ticket};
+}
+
+static bool may_enter(const struct ticket *ticket)
+{
+    for (size_t i = 0; i < ticket->count; i++) {
+        const struct claim *claim = &ticket->claims[i];
+        const struct gate *gate = claim->gate;
+        bool blocked = claim->write ? gate->readers > 0 || gate->waiting.first != &claim->link
+                                    : claim->writers_ahead > gate->writers_admitted;
+        if (gate->writer || blocked)
+            return false;
+    }
+    return true;
+}
+
+static bool try_to_enter(struct ticket *ticket)
+{
+    if (!may_enter(ticket))
+        return false;
+    for (size_t i = 0; i < ticket->count; i++) {
+        struct claim *claim = &ticket->claims[i];
+        list_remove(&claim->gate->waiting, &claim->link);
+        claim->gate->writer = claim->write;
+        claim->gate->writers_admitted += claim->write;
+        claim->gate->readers += !claim->write;
+    }
+    return true;
+}
+
+bool ticket_take(struct ticket *ticket)
+{
+    for (size_t i = 0; i < ticket->count; i++) {
+        struct claim *claim = &ticket->claims[i];
+        claim->writers_ahead = claim->gate->writers_arrived;
+        claim->gate->writers_arrived += claim->write;
+        list_append(&claim->gate->waiting, &claim->link);
+    }
+    return try_to_enter(ticket);
+}
+
+/* Only a writer that leaves can let readers in; they all come before the next writer. */
+static void admit_waiting(struct gate *gate, bool writer_left, struct list *admitted)
+{
+    for (struct link *link = gate->waiting.first; link;) {
+        const struct claim *claim = CONTAINER_OF(link, struct claim, link);
+        link = writer_left && !claim->write ? link->next : NULL;
+        if (try_to_enter(claim->ticket))
+            list_append(admitted, &claim->ticket->link);
+    }
+}
+
+void ticket_release(struct ticket *ticket, struct list *admitted)
+{
+    for (size_t i = 0; i < ticket->count; i++) {
+        struct gate *gate = ticket->claims[i].gate;
+        if (ticket->claims[i].write)
+            gate->writer = false;
+        else
+            gate->readers--;
+        admit_waiting(gate, ticket->claims[i].write, admitted);
+    }
+    ticket->count = 0;
+}
+
+void ticket_free(struct ticket *ticket)
+{
+    mem_free(ticket->claims);
+    *ticket = (struct ticket){0};
+}

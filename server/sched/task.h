@@ -1,0 +1,128 @@
+/*
+ * A task is a chain of steps. Each step holds the gates that the step before it asked for, and
+ * starts on the loop with a small budget. If that is not enough, it says so and is called again
+ * on a worker, still holding its gates. A step that never says so always runs on the loop.
+ */
+#ifndef SCHED_TASK_H
+#define SCHED_TASK_H
+
+#include "base/mem.h"
+#include "engine/catalogue.h"
+#include "sched/pool.h"
+
+/* About a fifth of a millisecond. */
+#define INLINE_BUDGET 30000
+
+/* Work after which a worker gives other requests a turn; a few milliseconds. */
+#define WORKER_SLICE (30 * (uint64_t)INLINE_BUDGET)
+
+enum step {
+    STEP_DONE,
+    STEP_NEXT,      /* Let go of the gates, and go on to the step given to task_next. */
+    STEP_HOLD,      /* Go on to that step on the loop, but keep the gates. */
+    STEP_WAIT,      /* Go on to it after task_wake. Only on the loop, and holding no gate. */
+    STEP_WORKER,    /* Call this step again on a worker. On a worker: after others' turns. */
+    STEP_BACKGROUND /* The same, at low priority. For long work that holds no gate. */
+};
+
+enum access {
+    ACCESS_READ,
+    ACCESS_WRITE,
+    ACCESS_CHANGE /* To write, and to read the sets that this one is watched against. */
+};
+
+struct task;
+typedef enum step step_function(struct task *task);
+
+struct task {
+    struct engine *engine;
+    step_function *step;
+    step_function *after;            /* If set, STEP_DONE leads here instead of ending the task. */
+    void (*finished)(struct task *); /* On the loop, unless task_start returned true. */
+    void (*pausing)(struct task *);  /* If set: on the loop, between the parts of long work. */
+    struct budget budget;            /* The current step's. */
+    bool on_worker;
+    atomic_bool cancelled; /* The task then ends after its current step. Set it on the loop. */
+    bool committed;        /* While a step has this set, being cancelled must wait. */
+
+    /* The rest is the scheduler's. */
+    struct {
+        struct text name;
+        enum access access;
+        struct entry *entry;
+    } * wanted;
+    size_t wanted_count, wanted_capacity;
+    struct ticket ticket;
+    struct job job;
+    enum step outcome;
+    uint64_t turn, turn_spent;
+};
+
+/* Loop only. True if the task ran to its end at once. */
+bool task_start(struct task *task, step_function *step);
+
+/*
+ * Loop only. Counts work done outside steps against an idle task's turn. False if the turn is
+ * over: `finished` is then called when the next begins.
+ */
+bool task_charge(struct task *task, size_t units);
+
+/* Loop only. Tasks go on, and so reach their gates, in the order in which they are woken. */
+void task_wake(struct task *task);
+
+/* Of a task that is not running. */
+void task_free(struct task *task);
+
+/* A step that does nothing. */
+enum step task_end(struct task *task);
+
+/* Gives one turn to each task that was ready. Called by the engine. */
+void tasks_resume(uv_idle_t *idle);
+
+/* Each of these names the next step. Names must stay valid until it has its gates. */
+static inline enum step task_next(struct task *task, step_function *step)
+{
+    task->step = step;
+    task->wanted_count = 0;
+    return STEP_NEXT;
+}
+
+static inline enum step task_also_claim(struct task *task, struct text name, enum access access)
+{
+    mem_must_reserve(&task->wanted, &task->wanted_capacity, task->wanted_count + 1,
+                     sizeof *task->wanted);
+    task->wanted[task->wanted_count].name = name;
+    task->wanted[task->wanted_count++].access = access;
+    return STEP_NEXT;
+}
+
+static inline enum step task_read(struct task *task, struct text name, step_function *step)
+{
+    task_next(task, step);
+    return task_also_claim(task, name, ACCESS_READ);
+}
+
+static inline enum step task_write(struct task *task, struct text name, step_function *step)
+{
+    task_next(task, step);
+    return task_also_claim(task, name, ACCESS_WRITE);
+}
+
+/* What goes by each name that the step claimed, or NULL. */
+static inline struct entry *task_entry(const struct task *task, size_t index)
+{
+    return task->wanted[index].entry;
+}
+
+static inline struct set *task_set(const struct task *task, size_t index)
+{
+    return task_entry(task, index) ? task_entry(task, index)->set : NULL;
+}
+
+/* Whether a step that can pause should return STEP_WORKER now. */
+static inline bool task_should_pause(const struct task *task)
+{
+    return budget_exhausted(&task->budget) || task->budget.spent > WORKER_SLICE;
+}
+
+#endif

@@ -83,7 +83,7 @@ fuzz:
 	@$(MAKE) $(SUBMAKE_FLAGS) CC=clang SANITIZE=fuzz WERROR= $(addprefix fuzz-,$(FUZZERS))
 
 READERS = $(call objects,client/cli/read/*.c client/cli/load/reshape.c \
-	$(addprefix client/cli/,cli.c say.c encoded.c))
+	$(addprefix client/cli/,cli.c messages.c encoded.c))
 
 $(BUILD)/fuzz/%: $(BUILD)/obj/tests/fuzz/%.o $(RIG) $(SERVER) $(LIBRARY) $(READERS) $(PROTO)
 	@mkdir -p $(@D)

@@ -5,9 +5,9 @@
 #include <hitgrid.h>
 #include <stdio.h>
 
+#include "messages.h"
 #include "proto/cursor.h"
 #include "proto/pack.h"
-#include "say.h"
 
 enum option {
     OPTION_SERVER,

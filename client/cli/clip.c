@@ -15,7 +15,7 @@ static enum exit_status take_feature(struct feature_sink *sink, const struct fea
 {
     struct collector *collector = (struct collector *)sink;
     if (feature->problem) {
-        cli_warn("the clip's %s is skipped: %s", spell_place(feature->place).text,
+        cli_warn("the clip's %s is skipped: %s", format_place(feature->place).text,
                  feature->problem);
     } else {
         buffer_append(collector->out, feature->shape.bytes, feature->shape.size);

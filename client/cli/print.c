@@ -5,12 +5,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "messages.h"
 #include "proto/value.h"
-#include "say.h"
 
-struct spelt_number spell_number(double number)
+struct number_text format_number(double number)
 {
-    struct spelt_number spelt;
+    struct number_text spelt;
     for (int digits = 15; digits <= 17; digits++) {
         snprintf(spelt.text, sizeof spelt.text, "%.*g", digits, number);
         if (strtod(spelt.text, NULL) == number)
@@ -47,7 +47,7 @@ static void add_json_scalar(struct buffer *out, const msgpack_object *value)
     } else if (value->type == MSGPACK_OBJECT_NEGATIVE_INTEGER) {
         buffer_printf(out, "%" PRId64, value->via.i64);
     } else if (value_is_float(value) && isfinite(value->via.f64)) {
-        struct spelt_number spelt = spell_number(value->via.f64);
+        struct number_text spelt = format_number(value->via.f64);
         buffer_append(out, spelt.text, strlen(spelt.text));
         buffer_append(out, ".0", strpbrk(spelt.text, ".e") ? 0 : 2);
     } else {
@@ -103,7 +103,7 @@ static void write_plain(struct cursor *cursor, char separator)
         add_escaped(&escaped, text, false);
         write_and_free(&escaped);
     } else if (value_is_float(&head)) {
-        fputs(spell_number(head.via.f64).text, stdout);
+        fputs(format_number(head.via.f64).text, stdout);
     } else if (value_is_array(&head)) {
         for (uint32_t i = 0; i < head.via.array.size; i++) {
             if (i > 0)

@@ -22,9 +22,9 @@ void print_prefixed(struct cursor *value, const char *prefix);
 void json_write(struct buffer *out, struct cursor *value);
 
 /* The shortest spelling that reads back as the same double. */
-struct spelt_number {
+struct number_text {
     char text[32];
 };
-struct spelt_number spell_number(double number);
+struct number_text format_number(double number);
 
 #endif

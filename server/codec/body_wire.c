@@ -2,8 +2,8 @@
 
 #include "codec/fields.h"
 #include "codec/shape_wire.h"
-#include "sets/admit.h"
 #include "sets/props.h"
+#include "sets/validate.h"
 
 enum field {
     FIELD_ID,
@@ -67,11 +67,11 @@ static struct body *read_fields(struct body_reader *reader, const msgpack_object
     bool read = read_placement(body, fields, error);
     if (read && fields[FIELD_SHAPE]) {
         body->shape = shape_read(fields[FIELD_SHAPE], reader->space,
-                                 reader->limits->of[LIMIT_VERTICES], &reader->sketch, error);
+                                 reader->limits->of[LIMIT_VERTICES], &reader->builder, error);
         read = body->shape != NULL;
     }
     struct latitudes reach = latitudes_of(body_solid(body).shape);
-    if (!read || !admit_pose(reader->space, &reach, body->pose.position, body->angle, error)) {
+    if (!read || !validate_pose(reader->space, &reach, body->pose.position, body->angle, error)) {
         body_release(body);
         return NULL;
     }
@@ -100,14 +100,14 @@ struct body *body_read(struct body_reader *reader, const msgpack_object *value, 
     struct body *body = read_fields(reader, value, error);
     if (!body) {
         name_culprit(value, index, error);
-        sketch_free(&reader->sketch);
+        shape_builder_free(&reader->builder);
     }
     return body;
 }
 
 void body_reader_free(struct body_reader *reader)
 {
-    sketch_free(&reader->sketch);
+    shape_builder_free(&reader->builder);
     buffer_free(&reader->props);
 }
 

@@ -2,7 +2,7 @@
 #ifndef CODEC_BODY_WIRE_H
 #define CODEC_BODY_WIRE_H
 
-#include "geometry/core/sketch.h"
+#include "geometry/core/shape_builder.h"
 #include "geometry/core/space.h"
 #include "proto/limits.h"
 #include "proto/pack.h"
@@ -12,7 +12,7 @@
 struct body_reader {
     const struct limits *limits;
     const struct space *space;
-    struct sketch sketch;
+    struct shape_builder builder;
     struct buffer props;
 };
 

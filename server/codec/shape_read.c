@@ -1,10 +1,10 @@
 #include "codec/fields.h"
 #include "codec/shape_wire.h"
 #include "proto/shape_type.h"
-#include "sets/admit.h"
+#include "sets/validate.h"
 
 struct reader {
-    struct sketch *sketch;
+    struct shape_builder *builder;
     const struct space *space;
     size_t most_vertices;
     struct error *error;
@@ -17,7 +17,7 @@ static bool read_shape(const struct reader *reader, const msgpack_object *value)
 
 static bool admit(const struct reader *reader, size_t vertices)
 {
-    return reader->sketch->position_count + vertices <= reader->most_vertices ||
+    return reader->builder->position_count + vertices <= reader->most_vertices ||
            error_set(reader->error, STATUS_TOO_LARGE, "a body may have at most %zu vertices",
                      reader->most_vertices);
 }
@@ -43,7 +43,7 @@ static bool read_position(const struct reader *reader, const msgpack_object *val
         value_number(&value->via.array.ptr[0], &p->x) &&
         value_number(&value->via.array.ptr[1], &p->y))
         return true;
-    return point_read(value, p, reader->error) && admit_point(reader->space, *p, reader->error);
+    return point_read(value, p, reader->error) && validate_point(reader->space, *p, reader->error);
 }
 
 static bool read_vertex(const struct reader *reader, const msgpack_object *value)
@@ -51,7 +51,7 @@ static bool read_vertex(const struct reader *reader, const msgpack_object *value
     struct point vertex;
     if (!read_position(reader, value, &vertex))
         return false;
-    sketch_vertex(reader->sketch, vertex);
+    shape_builder_vertex(reader->builder, vertex);
     return true;
 }
 
@@ -70,12 +70,12 @@ static bool read_vertices(const struct reader *reader, const msgpack_object *val
 static bool read_round(const struct reader *reader, const msgpack_object *value,
                        enum shape_type type, double radius)
 {
-    sketch_node(reader->sketch, type, 0);
+    shape_builder_node(reader->builder, type, 0);
     bool single = type == SHAPE_POINT || type == SHAPE_CIRCLE;
     if (single ? !admit(reader, 1) || !read_vertex(reader, value)
                : !read_vertices(reader, value, 2))
         return false;
-    sketch_end_line(reader->sketch, radius);
+    shape_builder_end_line(reader->builder, radius);
     return true;
 }
 
@@ -94,11 +94,11 @@ static bool read_polygon(const struct reader *reader, const msgpack_object *valu
     msgpack_object_array rings;
     if (!read_array(reader, value, "ring", 1, &rings))
         return false;
-    sketch_node(reader->sketch, SHAPE_POLYGON, 0);
+    shape_builder_node(reader->builder, SHAPE_POLYGON, 0);
     for (uint32_t i = 0; i < rings.size; i++) {
         if (!read_vertices(reader, &rings.ptr[i], 3))
             return error_locate(reader->error, "ring %u", i);
-        sketch_end_ring(reader->sketch, i == 0);
+        shape_builder_end_ring(reader->builder, i == 0);
     }
     return true;
 }
@@ -109,7 +109,7 @@ static bool read_members(const struct reader *reader, const msgpack_object *valu
     msgpack_object_array members;
     if (!read_array(reader, value, noun, 1, &members) || !admit(reader, members.size))
         return false;
-    sketch_node(reader->sketch, type, members.size);
+    shape_builder_node(reader->builder, type, members.size);
     for (uint32_t i = 0; i < members.size; i++) {
         if (!read_member(reader, &members.ptr[i]))
             return error_locate(reader->error, "%s %u", noun, i);
@@ -135,8 +135,8 @@ static bool read_box(const struct reader *reader, const msgpack_object *value)
     if ((box.min.x > box.max.x && reader->space->flat) || box.min.y > box.max.y)
         return error_set(reader->error, STATUS_BAD_GEOMETRY, "the Box's min is above its max in %s",
                          box.min.y > box.max.y ? "y" : "x");
-    sketch_node(reader->sketch, SHAPE_BOX, 0);
-    sketch_box(reader->sketch, box);
+    shape_builder_node(reader->builder, SHAPE_BOX, 0);
+    shape_builder_box(reader->builder, box);
     return true;
 }
 
@@ -194,7 +194,7 @@ static bool read_shape(const struct reader *reader, const msgpack_object *value)
     case SHAPE_BOX:
         return read_box(reader, content);
     default:
-        return (type == SHAPE_CIRCLE || (admit_flat(reader->space, "a Capsule", reader->error) &&
+        return (type == SHAPE_CIRCLE || (validate_flat(reader->space, "a Capsule", reader->error) &&
                                          is_pair(reader, content, "two points in a Capsule"))) &&
                radius_read(member(value, "radius"), "radius", &radius, reader->error) &&
                read_round(reader, content, type, radius);
@@ -210,7 +210,7 @@ static struct shape *build(const struct reader *reader, const msgpack_object *va
             error->status = value_is_map(value) ? STATUS_BAD_GEOMETRY : STATUS_BAD_REQUEST;
         return NULL;
     }
-    struct shape *shape = sketch_finish(reader->sketch);
+    struct shape *shape = shape_builder_finish(reader->builder);
     if (shape && reader->space->adopt(shape))
         return shape;
     shape_free(shape);
@@ -219,13 +219,13 @@ static struct shape *build(const struct reader *reader, const msgpack_object *va
 }
 
 struct shape *shape_read(const msgpack_object *value, const struct space *space,
-                         size_t most_vertices, struct sketch *sketch, struct error *error)
+                         size_t most_vertices, struct shape_builder *builder, struct error *error)
 {
-    return build(&(struct reader){sketch, space, most_vertices, error, false}, value);
+    return build(&(struct reader){builder, space, most_vertices, error, false}, value);
 }
 
 struct shape *shape_read_back(const msgpack_object *value, const struct space *space,
-                              struct sketch *sketch, struct error *error)
+                              struct shape_builder *builder, struct error *error)
 {
-    return build(&(struct reader){sketch, space, UINT32_MAX, error, true}, value);
+    return build(&(struct reader){builder, space, UINT32_MAX, error, true}, value);
 }

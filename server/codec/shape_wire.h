@@ -2,17 +2,17 @@
 #ifndef CODEC_SHAPE_WIRE_H
 #define CODEC_SHAPE_WIRE_H
 
-#include "geometry/core/sketch.h"
+#include "geometry/core/shape_builder.h"
 #include "geometry/core/space.h"
 #include "proto/pack.h"
 
-/* The caller owns the shape. NULL on error; the sketch, which is scratch, is then best freed. */
+/* The caller owns the shape. NULL on error; the builder, which is scratch, is then best freed. */
 struct shape *shape_read(const msgpack_object *value, const struct space *space,
-                         size_t most_vertices, struct sketch *sketch, struct error *error);
+                         size_t most_vertices, struct shape_builder *builder, struct error *error);
 
 /* Likewise, of what shape_pack wrote. Cells may lie past the range of what can be put. */
 struct shape *shape_read_back(const msgpack_object *value, const struct space *space,
-                              struct sketch *sketch, struct error *error);
+                              struct shape_builder *builder, struct error *error);
 
 /* As it was put, in two dimensions and with its rings closed. */
 void shape_pack(struct buffer *out, const struct shape *shape);

@@ -17,21 +17,21 @@ static void pass_ownership(struct writer *writer, struct entry *from, struct ent
     entry_set_owner(to, owner);
 }
 
-static enum step deliver_notices(struct task *task)
+static enum step deliver_notifications(struct task *task)
 {
     struct writer *writer = writer_of(task);
-    notices_deliver(&writer->notices, task->engine);
+    notifications_deliver(&writer->notifications, task->engine);
     return writer->applied(task);
 }
 
-static enum step compose_notices(struct task *task)
+static enum step compose_notifications(struct task *task)
 {
     struct writer *writer = writer_of(task);
     if (change_took_effect(&writer->change) &&
-        !notices_compose(&writer->notices, &writer->change, task))
+        !notifications_compose(&writer->notifications, &writer->change, task))
         return STEP_WORKER;
-    task_next(task, deliver_notices);
-    return task->on_worker ? STEP_HOLD : deliver_notices(task);
+    task_next(task, deliver_notifications);
+    return task->on_worker ? STEP_HOLD : deliver_notifications(task);
 }
 
 static void free_set(void *set)
@@ -91,11 +91,11 @@ static enum step apply(struct task *task)
         !change_check(change, *set, 0, &writer->error))
         return writer->applied(task);
     if (!task->on_worker)
-        notices_address(&writer->notices, writer->entries[0], writer->entries[1]);
-    bool watched = writer->notices.count > 0;
+        notifications_begin(&writer->notifications, writer->entries[0], writer->entries[1]);
+    bool watched = writer->notifications.count > 0;
     if (!budget_spend(&task->budget, change_cost(change, *set, watched)))
         return STEP_WORKER;
-    if (!task->committed && !change_admit(change, *set, &writer->error))
+    if (!task->committed && !change_validate(change, *set, &writer->error))
         return writer->applied(task);
     if (change_is_of_bodies(change))
         change_apply(change, set, set, watched);
@@ -104,8 +104,8 @@ static enum step apply(struct task *task)
     if (!watched)
         return writer->applied(task);
     task->committed = true;
-    task_next(task, compose_notices);
-    return compose_notices(task);
+    task_next(task, compose_notifications);
+    return compose_notifications(task);
 }
 
 static enum step apply_foreign(struct task *task)

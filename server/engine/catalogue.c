@@ -49,7 +49,7 @@ void catalogue_count(struct catalogue *catalogue, struct entry *entry)
     catalogue->sets -= entry->counted;
     catalogue->bodies -= entry->counted_bodies;
     entry->counted = entry->set != NULL;
-    entry->counted_bodies = entry->set ? entry->set->roster.count : 0;
+    entry->counted_bodies = entry->set ? entry->set->table.count : 0;
     catalogue->sets += entry->counted;
     catalogue->bodies += entry->counted_bodies;
 }
@@ -57,7 +57,7 @@ void catalogue_count(struct catalogue *catalogue, struct entry *entry)
 void catalogue_tidy(struct catalogue *catalogue, struct entry *entry)
 {
     if (entry->set || !gate_is_idle(&entry->gate) || !gate_is_idle(&entry->order) ||
-        entry->watchers[0].first || entry->watchers[1].first || entry->reaper)
+        entry->watchers[0].first || entry->watchers[1].first || entry->expirer)
         return;
     names_remove(catalogue->names, &entry->name);
     list_remove(&catalogue->entries, &entry->link);

@@ -34,12 +34,12 @@ struct entry {
     struct set *hidden; /* The cluster's set of this name, while `set` is a local one. */
     size_t counted_bodies;
     bool counted;
-    bool reloaded; /* The follower's scratch. */
+    bool reloaded; /* The replica's scratch. */
     struct owner *owner;
     struct link link, owner_link;
     struct schedule schedule;
     struct list watchers[2]; /* By the side that this is of them. */
-    struct reaper *reaper;
+    struct expirer *expirer;
     char name_bytes[];
 };
 

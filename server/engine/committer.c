@@ -13,7 +13,7 @@ static void run_round(struct job *job)
     struct store *store = committer->store;
     uint64_t start = uv_hrtime();
     if (committer->round == ROUND_FOLLOW)
-        committer->round_wrote = store->kind->follow(store, !committer->litter);
+        committer->round_wrote = store->kind->follow(store, !committer->garbage);
     else if (committer->round == ROUND_SWEEP)
         committer->round_wrote = store->kind->sweep(store, &committer->running);
     else
@@ -35,7 +35,7 @@ static void probe(uv_timer_t *timer)
 /* Each try at a database that is away may take a timeout, so writes are not queued for it. */
 static void refuse_if_away(struct committer *committer)
 {
-    while (committer->setbacks >= 2 && store_is_shared(committer->store) &&
+    while (committer->failed_rounds >= 2 && store_is_shared(committer->store) &&
            committer->waiting.first) {
         struct writer *writer =
             CONTAINER_OF(list_pop(&committer->waiting), struct writer, commit.link);
@@ -60,9 +60,9 @@ static void finish_commits(struct committer *committer)
         committer->queued--;
         committer->commits += writer->error.status == STATUS_OK && commit->kind != COMMIT_SYNC;
         committer->failures += !committer->round_wrote;
-        committer->litter |= commit->kind != COMMIT_BODIES && commit->kind != COMMIT_SYNC;
+        committer->garbage |= commit->kind != COMMIT_BODIES && commit->kind != COMMIT_SYNC;
         if (store_is_shared(committer->store) && committer->round_wrote)
-            list_append(&committer->follower.own, &commit->link);
+            list_append(&committer->replica.own, &commit->link);
         else
             task_wake(&writer->task);
     }
@@ -72,7 +72,7 @@ static void note_health(struct committer *committer)
 {
     const struct store *store = committer->store;
     bool shared = store_is_shared(store);
-    committer->setbacks = committer->round_wrote ? 0 : committer->setbacks + 1;
+    committer->failed_rounds = committer->round_wrote ? 0 : committer->failed_rounds + 1;
     if (!committer->round_wrote)
         committer->cause = store->failure;
     if (!committer->round_wrote && !committer->failing)
@@ -81,7 +81,7 @@ static void note_health(struct committer *committer)
     if (committer->round_mended)
         log_info("%s takes writes again", store->kind->title);
     /* A sweep that failed with the store is taken up again. */
-    committer->litter |= committer->failing && committer->round_wrote;
+    committer->garbage |= committer->failing && committer->round_wrote;
     committer->failing =
         !committer->round_wrote || (committer->failing && !committer->round_mended);
     if (committer->failing && !uv_is_active((uv_handle_t *)&committer->timer))
@@ -95,17 +95,17 @@ static void end_round(struct job *job)
     struct store *store = committer->store;
     committer->busy = false;
     if (committer->round == ROUND_SWEEP) {
-        committer->litter = committer->round_wrote;
+        committer->garbage = committer->round_wrote;
         begin_round(committer);
         return;
     }
     if (committer->round == ROUND_WRITE)
         finish_commits(committer);
     note_health(committer);
-    committer->litter |= store->untidy;
-    store->untidy = false;
+    committer->garbage |= store->sweep_due;
+    store->sweep_due = false;
     if (store_is_shared(store))
-        follower_take(&committer->follower, store);
+        replica_take(&committer->replica, store);
     else
         begin_round(committer);
 }
@@ -113,13 +113,13 @@ static void end_round(struct job *job)
 /* Sweeps take turns with the other rounds, so that neither can starve the other. */
 static void begin_round(struct committer *committer)
 {
-    if (committer->busy || committer->follower.busy)
+    if (committer->busy || committer->replica.busy)
         return;
     for (struct link *link; (link = list_pop(&committer->waiting));)
         list_append(&committer->running, link);
     bool writes = committer->running.first || (committer->probing && committer->failing);
     bool follows = store_is_shared(committer->store) && !committer->failing && !committer->stopping;
-    bool sweeps = committer->litter && !committer->stopping &&
+    bool sweeps = committer->garbage && !committer->stopping &&
                   !((writes || follows) && committer->round == ROUND_SWEEP);
     committer->round = sweeps ? ROUND_SWEEP : writes ? ROUND_WRITE : ROUND_FOLLOW;
     committer->probing &= sweeps;
@@ -129,9 +129,9 @@ static void begin_round(struct committer *committer)
         pool_submit(committer->thread, &committer->job);
 }
 
-static void caught_up(struct follower *follower)
+static void caught_up(struct replica *replica)
 {
-    begin_round(CONTAINER_OF(follower, struct committer, follower));
+    begin_round(CONTAINER_OF(replica, struct committer, replica));
 }
 
 static void interrupt_following(struct committer *committer)
@@ -151,8 +151,8 @@ bool committer_start(struct committer *committer, uv_loop_t *loop)
 
 void committer_resume(struct committer *committer, struct engine *engine)
 {
-    follower_init(&committer->follower, engine, committer->store, caught_up);
-    committer->litter = true;
+    replica_init(&committer->replica, engine, committer->store, caught_up);
+    committer->garbage = true;
     begin_round(committer);
 }
 
@@ -176,6 +176,6 @@ void committer_close(struct committer *committer)
     uv_close((uv_handle_t *)&committer->timer, NULL);
     pool_stop(committer->thread);
     pool_stop(committer->backup_thread);
-    writer_free(&committer->follower.writer);
+    writer_free(&committer->replica.writer);
     store_close(committer->store);
 }

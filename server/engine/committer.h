@@ -5,7 +5,7 @@
 #ifndef ENGINE_COMMITTER_H
 #define ENGINE_COMMITTER_H
 
-#include "engine/follower.h"
+#include "engine/replica.h"
 
 enum round {
     ROUND_WRITE,
@@ -19,13 +19,13 @@ struct committer {
     struct job job;
     struct list waiting, running; /* Commits. The second is the thread's while it is busy. */
     uv_timer_t timer;
-    struct follower follower; /* For a shared store. No round begins while it is busy. */
+    struct replica replica; /* For a shared store. No round begins while it is busy. */
     enum round round;
     bool busy, stopping, probing;
-    bool litter;        /* There may be rows to sweep. */
-    bool failing;       /* A transaction failed, and none has shown since that all is well. */
-    unsigned setbacks;  /* Rounds that failed in a row, */
-    struct error cause; /* and why the last did. */
+    bool garbage;           /* There may be rows to sweep. */
+    bool failing;           /* A transaction failed, and none has shown since that all is well. */
+    unsigned failed_rounds; /* Rounds that failed in a row, */
+    struct error cause;     /* and why the last did. */
     bool round_wrote, round_mended; /* The thread's, like the next. */
     uint64_t round_nanoseconds;
     uint64_t commits, failures, transactions, nanoseconds;

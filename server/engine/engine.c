@@ -4,7 +4,7 @@
 
 #include "base/log.h"
 #include "base/mem.h"
-#include "engine/reaper.h"
+#include "engine/expirer.h"
 
 struct disposal {
     struct job job;
@@ -26,18 +26,18 @@ bool engine_start(struct engine *engine, uv_loop_t *loop, const struct limits *l
     uv_prepare_init(loop, &engine->turn_counter);
     uv_prepare_start(&engine->turn_counter, count_turn);
     uv_unref((uv_handle_t *)&engine->turn_counter);
-    upkeep_init(&engine->upkeep, engine, loop);
+    raster_rebuild_init(&engine->rebuild, engine, loop);
     engine->workers = pool_start(loop, threads, false);
     engine->background = pool_start(loop, threads, true);
     return committer_start(&engine->committer, loop) && catalogue_init(&engine->catalogue) &&
            engine->workers && engine->background;
 }
 
-void engine_notice(struct engine *engine, struct entry *entry)
+void engine_after_write(struct engine *engine, struct entry *entry)
 {
     catalogue_count(&engine->catalogue, entry);
-    upkeep_notice(&engine->upkeep, entry);
-    reaper_notice(engine, entry);
+    raster_rebuild_schedule(&engine->rebuild, entry);
+    expirer_schedule(engine, entry);
 }
 
 static bool adopt(void *context, struct text name, struct set *set)
@@ -46,7 +46,7 @@ static bool adopt(void *context, struct text name, struct set *set)
     struct entry *entry = catalogue_open(&engine->catalogue, name);
     if (entry) {
         entry->set = set;
-        engine_notice(engine, entry);
+        engine_after_write(engine, entry);
     }
     return entry != NULL;
 }
@@ -58,7 +58,7 @@ bool engine_load(struct engine *engine, struct store *store)
         return false;
     uv_update_time(engine->idle.loop);
     committer_resume(&engine->committer, engine);
-    reapers_catch_up(engine);
+    expirers_catch_up(engine);
     if (!mem_has_room(0))
         log_warning("the stored sets take more than --max-memory; nothing can be added to them");
     return true;
@@ -66,7 +66,7 @@ bool engine_load(struct engine *engine, struct store *store)
 
 void engine_stop(struct engine *engine)
 {
-    upkeep_stop(&engine->upkeep);
+    raster_rebuild_stop(&engine->rebuild);
     committer_stop(&engine->committer);
 }
 
@@ -78,9 +78,9 @@ void engine_close(struct engine *engine)
     pool_stop(engine->background);
     uv_close((uv_handle_t *)&engine->idle, NULL);
     uv_close((uv_handle_t *)&engine->turn_counter, NULL);
-    uv_close((uv_handle_t *)&engine->upkeep.timer, NULL);
-    writer_free(&engine->upkeep.writer);
-    reapers_close(engine);
+    uv_close((uv_handle_t *)&engine->rebuild.timer, NULL);
+    writer_free(&engine->rebuild.writer);
+    expirers_close(engine);
     catalogue_free(&engine->catalogue);
 }
 

@@ -3,8 +3,8 @@
 #define ENGINE_ENGINE_H
 
 #include "engine/committer.h"
+#include "engine/raster_rebuild.h"
 #include "engine/tokens.h"
-#include "engine/upkeep.h"
 #include "proto/buffer.h"
 
 struct counters {
@@ -22,15 +22,15 @@ struct engine {
     struct pool *workers, *background;
     struct committer committer;
     struct tokens tokens;
-    struct upkeep upkeep;
-    struct list reapers;
+    struct raster_rebuild rebuild;
+    struct list expirers;
     struct list ready; /* Tasks that a gate has admitted, or whose turn ran out. */
     uv_idle_t idle;
     uv_prepare_t turn_counter;
     uint64_t turn;
     struct counters counters;
-    struct tally *tally;                 /* By method; NULL unless the metrics are served. */
-    atomic_uint_least64_t rasters_built; /* Any thread. */
+    struct method_metrics *method_metrics; /* By method; NULL unless the metrics are served. */
+    atomic_uint_least64_t rasters_built;   /* Any thread. */
     uint64_t started_at;
     unsigned threads;
 };
@@ -43,7 +43,7 @@ bool engine_start(struct engine *engine, uv_loop_t *loop, const struct limits *l
 bool engine_load(struct engine *engine, struct store *store);
 
 /* After each write to an entry, while its gate is still held. */
-void engine_notice(struct engine *engine, struct entry *entry);
+void engine_after_write(struct engine *engine, struct entry *entry);
 
 /* Ends the engine's own work. The loop then runs out once the connections' tasks have ended. */
 void engine_stop(struct engine *engine);

@@ -5,24 +5,24 @@
 #include "engine/apply.h"
 #include "engine/engine.h"
 
-static enum step install_draft(struct task *task)
+static enum step install_raster_job(struct task *task)
 {
     struct writer *writer = writer_of(task);
     struct set *set = task_set(task, 0);
-    if (set && !budget_spend(&task->budget, draft_cost(set)))
+    if (set && !budget_spend(&task->budget, raster_job_cost(set)))
         return STEP_WORKER;
-    if (set && draft_install(writer->draft, set))
+    if (set && raster_job_install(writer->job, set))
         task->engine->rasters_built++;
     return task_next(task, writer->refreshed);
 }
 
-static enum step build_draft(struct task *task)
+static enum step build_raster_job(struct task *task)
 {
     struct writer *writer = writer_of(task);
     if (!task->on_worker)
-        return draft_weight(writer->draft) > INLINE_BUDGET ? STEP_BACKGROUND : STEP_WORKER;
-    if (draft_build(writer->draft, &task->budget))
-        return task_write(task, writer->change.name, install_draft);
+        return raster_job_weight(writer->job) > INLINE_BUDGET ? STEP_BACKGROUND : STEP_WORKER;
+    if (raster_job_build(writer->job, &task->budget))
+        return task_write(task, writer->change.name, install_raster_job);
     writer->starved = !budget_exhausted(&task->budget);
     if (writer->starved)
         log_warning("no memory for the raster of set %s; its queries will be slower",
@@ -30,23 +30,23 @@ static enum step build_draft(struct task *task)
     return task_next(task, writer->refreshed);
 }
 
-static enum step take_draft(struct task *task)
+static enum step take_raster_job(struct task *task)
 {
     struct writer *writer = writer_of(task);
     const struct set *set = task_set(task, 0);
-    if (set && draft_is_due(set)) {
-        if (!budget_spend(&task->budget, draft_cost(set)))
+    if (set && raster_job_is_due(set)) {
+        if (!budget_spend(&task->budget, raster_job_cost(set)))
             return STEP_WORKER;
-        writer->draft = draft_take(set);
+        writer->job = raster_job_take(set);
     }
-    return task_next(task, writer->draft ? build_draft : writer->refreshed);
+    return task_next(task, writer->job ? build_raster_job : writer->refreshed);
 }
 
 enum step write_refresh(struct writer *writer, step_function *refreshed)
 {
     writer->refreshed = refreshed;
     writer->starved = false;
-    return task_read(&writer->task, writer->change.name, take_draft);
+    return task_read(&writer->task, writer->change.name, take_raster_job);
 }
 
 static enum step submit(struct task *task)
@@ -179,7 +179,7 @@ static void leave_place(struct writer *writer)
 /* A set that was loaded under a spare name is quick from its first query. */
 static enum step refresh_then_rename(struct task *task)
 {
-    upkeep_stand_back(&task->engine->upkeep, writer_of(task)->change.name);
+    raster_rebuild_postpone(&task->engine->rebuild, writer_of(task)->change.name);
     return write_refresh(writer_of(task), take_place);
 }
 
@@ -203,7 +203,7 @@ static void end_turn(struct writer *writer)
 {
     writer->task.committed = false;
     if (writer->has_turn)
-        follower_end_turn(&writer->task.engine->committer.follower, writer);
+        replica_end_turn(&writer->task.engine->committer.replica, writer);
 }
 
 static enum step end_sync(struct task *task)
@@ -255,9 +255,9 @@ enum step write_drop_owned(struct task *task)
     return write_change(writer, drop_next_owned);
 }
 
-static void free_draft(void *draft)
+static void free_raster_job(void *job)
 {
-    draft_free(draft);
+    raster_job_free(job);
 }
 
 static void free_change(void *change)
@@ -269,15 +269,15 @@ static void free_change(void *change)
 void write_clean_up(struct writer *writer)
 {
     struct engine *engine = writer->task.engine;
-    notices_deliver(&writer->notices, engine);
+    notifications_deliver(&writer->notifications, engine);
     if (writer->place.count > 0) {
         leave_place(writer);
         commit_free(&writer->commit);
     }
     end_turn(writer);
-    if (writer->draft)
-        engine_discard(engine, free_draft, writer->draft, draft_weight(writer->draft));
-    writer->draft = NULL;
+    if (writer->job)
+        engine_discard(engine, free_raster_job, writer->job, raster_job_weight(writer->job));
+    writer->job = NULL;
     size_t weight = change_weight(&writer->change);
     struct change *remains = weight > INLINE_BUDGET ? mem_alloc(sizeof *remains) : NULL;
     if (remains) {
@@ -294,5 +294,5 @@ void writer_free(struct writer *writer)
 {
     task_free(&writer->task);
     ticket_free(&writer->place);
-    mem_free(writer->notices.each);
+    mem_free(writer->notifications.each);
 }

@@ -2,8 +2,8 @@
 #ifndef ENGINE_WRITE_H
 #define ENGINE_WRITE_H
 
-#include "engine/notices.h"
-#include "sets/draft.h"
+#include "engine/notifications.h"
+#include "sets/raster_job.h"
 #include "store/commit.h"
 
 /* A task that can write. Zero it, then set the task's engine. */
@@ -20,8 +20,8 @@ struct writer {
     bool has_turn; /* In a shared store's order. All later changes wait for this one. */
     struct commit commit;
     struct owner owner;
-    struct notices notices;
-    struct draft *draft;
+    struct notifications notifications;
+    struct raster_job *job;
     bool starved; /* There was no memory for the raster. */
     step_function *refreshed, *applied;
     char name[MAX_NAME_BYTES]; /* For a name that its entry may not outlive. */

@@ -1,4 +1,4 @@
-#include "geometry/collide/contact.h"
+#include "geometry/collide/proximity.h"
 #include "geometry/core/centroid.h"
 #include "geometry/overlay/region.h"
 
@@ -57,7 +57,7 @@ static struct box bounds(struct solid solid, struct budget *budget)
 static struct point centroid(struct solid solid, struct budget *budget)
 {
     (void)budget;
-    return pose_to_world(solid.pose, shape_weight(solid.shape).centroid);
+    return pose_to_world(solid.pose, shape_mass_properties(solid.shape).centroid);
 }
 
 /* Where parts abut or overlap, their union reaches farther than any one of them. */
@@ -84,7 +84,7 @@ static bool measure(struct solid solid, struct measures *measures, struct budget
     const struct shape *shape = solid.shape;
     if (!budget_spend(budget, measure_cost(shape)))
         return false;
-    struct weight weight = shape_weight(shape);
+    struct mass_properties weight = shape_mass_properties(shape);
     *measures = (struct measures){pose_to_world(solid.pose, weight.centroid), weight.area,
                                   measure_perimeter(shape),
                                   .inner = measure_inner_radius(shape, weight.centroid)};

@@ -1,8 +1,8 @@
 /* blast. It holds the gates of its set and of its cover until it is done. */
 #include "codec/fields.h"
-#include "methods/inquiry.h"
+#include "methods/query_options.h"
 #include "methods/table.h"
-#include "sets/admit.h"
+#include "sets/validate.h"
 
 #define MOST_COVER_SETS 64
 
@@ -11,8 +11,8 @@ static double expose(struct call *call, const struct hit *hit)
     struct task *task = call_task(call);
     struct blast_state *state = &call->blast;
     struct filter in_own_set = state->cover_filter;
-    in_own_set.excluded = call->inquiry.filter.excluded;
-    in_own_set.excluded_count = call->inquiry.filter.excluded_count;
+    in_own_set.excluded = call->options.filter.excluded;
+    in_own_set.excluded_count = call->options.filter.excluded_count;
     in_own_set.active |= in_own_set.excluded_count > 0;
     for (size_t i = 1; i <= state->cover_count; i++) {
         bool own = task_set(task, i) == task_set(task, 0);
@@ -32,10 +32,10 @@ static enum step expose_hits(struct task *task)
         const struct hit *hit = &call->found.hits[state->done];
         size_t start = call->out.size;
         double exposure = expose(call, hit);
-        inquiry_pack_hit(call, hit, &exposure, 1);
-        state->done += inquiry_keep(call, start);
+        answer_pack_hit(call, hit, &exposure, 1);
+        state->done += answer_keep(call, start);
         call->found.out_of_memory = state->blast.out_of_memory;
-        if (!inquiry_is_sound(call))
+        if (!answer_check(call))
             break;
     }
     return STEP_DONE;
@@ -45,19 +45,19 @@ static enum step find_hits(struct task *task)
 {
     struct call *call = call_of(task);
     struct blast_state *state = &call->blast;
-    const struct query query = inquiry_query(call);
-    if (!query.set || !admit_flat(query.set->space, "blast", call_error(call)))
+    const struct query query = call_query(call);
+    if (!query.set || !validate_flat(query.set->space, "blast", call_error(call)))
         return STEP_DONE;
     for (size_t i = 0; i < state->cover_count; i++) {
         const struct set *cover = task_set(task, i + 1);
-        if (cover ? !admit_flat(cover->space, "blast", call_error(call))
+        if (cover ? !validate_flat(cover->space, "blast", call_error(call))
                   : !error_no_such_set(call_error(call), state->cover[i])) {
             error_locate(call_error(call), "cover");
             return STEP_DONE;
         }
     }
     if (!query_within(&query, state->blast.centre, state->blast.radius, NULL))
-        return inquiry_is_sound(call) ? STEP_WORKER : STEP_DONE;
+        return answer_check(call) ? STEP_WORKER : STEP_DONE;
     pack_array(&call->out, call->found.hit_count);
     task_next(task, expose_hits);
     return expose_hits(task);
@@ -103,7 +103,7 @@ enum step method_blast(struct call *call)
         (point_read(call_param(call, 1), &state->blast.centre, error) ||
          error_locate(error, "point")) &&
         (value_absent(radius) || radius_read(radius, "radius", &state->blast.radius, error)) &&
-        inquiry_read(call, call_options(call), WITH_LIMIT, &own) &&
+        query_options_read(call, call_options(call), WITH_LIMIT, &own) &&
         read_cover(call, own.values[0]) &&
         (filter_read(&state->cover_filter, own.values[1], NULL, NULL, 0, NULL, error) ||
          error_locate(error, "cover_mask"));

@@ -1,8 +1,8 @@
 #include "methods/call.h"
 
 #include "codec/fields.h"
+#include "methods/method_metrics.h"
 #include "methods/table.h"
-#include "methods/tally.h"
 
 #define BACKGROUND_VALUES 200000
 #define VALUE_COST 8
@@ -101,7 +101,7 @@ void call_open_result(struct call *call)
     call_error(call)->status = STATUS_OK;
     call->method = NULL;
     call->synced = false;
-    call->began = call_task(call)->engine->tally ? uv_hrtime() : 0;
+    call->began = call_task(call)->engine->method_metrics ? uv_hrtime() : 0;
     call->result_start = call->out.size;
     pack_nil(&call->out);
 }
@@ -137,8 +137,8 @@ bool call_close_result(struct call *call)
     counters->requests++;
     bool answered = call_error(call)->status == STATUS_OK && call_reply_fits(call);
     if (call->began)
-        tally_add(call_task(call)->engine->tally, call->method, call_error(call)->status,
-                  uv_hrtime() - call->began);
+        method_metrics_record(call_task(call)->engine->method_metrics, call->method,
+                              call_error(call)->status, uv_hrtime() - call->began);
     if (answered)
         return true;
     counters->errors++;

@@ -14,7 +14,7 @@
 struct call;
 
 /* The options that queries share. */
-struct inquiry {
+struct query_options {
     struct filter filter;
     size_t limit;
     double radius;
@@ -24,7 +24,7 @@ struct inquiry {
 /* Answers from one to `most` questions, or fewer if the budget or memory runs out; see runs.h. */
 typedef size_t answer_function(struct call *call, const struct query *query, size_t most);
 
-struct run_state {
+struct query_batch {
     answer_function *answer;
     bool many;
     size_t count, done, end;
@@ -41,7 +41,7 @@ struct blast_state {
 struct collision_state {
     struct collisions collisions;
     size_t header, done, pairs;
-    bool foreseen;
+    bool size_checked;
 };
 
 struct watch_state {
@@ -91,17 +91,17 @@ struct call {
     size_t request_values;
     struct buffer out;
     size_t result_start; /* Where the error's place is in `out`. */
-    uint64_t began;      /* In nanoseconds, if there is a tally. */
+    uint64_t began;      /* In nanoseconds, if there is metrics. */
     enum grant grant;    /* The connection's, like the next. */
     struct buffer token;
 
     struct text set_name;
     const struct space *space; /* For a method that reads shapes: its set's, when it began. */
     bool synced;
-    struct inquiry inquiry;
+    struct query_options options;
     void (*clean_up)(struct call *call); /* If set, on the loop, however the method ends. */
     union {
-        struct run_state runs;
+        struct query_batch queries;
         struct blast_state blast;
         struct collision_state collision;
         struct watch_state watch;

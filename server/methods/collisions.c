@@ -1,6 +1,6 @@
 /* collisions. Pairs go into the reply as they are found, so memory is bounded by its limit. */
 #include "codec/fields.h"
-#include "methods/inquiry.h"
+#include "methods/query_options.h"
 #include "methods/table.h"
 
 #define LEAST_PAIR_BYTES 3
@@ -9,15 +9,15 @@
 static enum step pack_pairs(struct task *task);
 
 /* Once a body has so many partners that the reply may not fit, finds out without listing them. */
-static enum step foresee_overflow(struct task *task)
+static enum step check_reply_size(struct task *task)
 {
     struct call *call = call_of(task);
     const struct collisions *collisions = &call->collision.collisions;
-    const struct query query = inquiry_query(call);
+    const struct query query = call_query(call);
     double room = (double)call_limit(call, LIMIT_REPLY_BYTES);
     /* A limit keeps the first pairs, whose ids may be the shortest. */
     bool may_overflow = (double)query.limit * LEAST_PAIR_BYTES > room;
-    double bytes = may_overflow ? collisions_foresee(collisions, &query, room) : 0;
+    double bytes = may_overflow ? collisions_least_bytes(collisions, &query, room) : 0;
     if (budget_exhausted(&task->budget))
         return STEP_WORKER;
     if (bytes > room) {
@@ -27,7 +27,7 @@ static enum step foresee_overflow(struct task *task)
                   room);
         return STEP_DONE;
     }
-    call->collision.foreseen = true;
+    call->collision.size_checked = true;
     task_next(task, pack_pairs);
     return pack_pairs(task);
 }
@@ -35,7 +35,7 @@ static enum step foresee_overflow(struct task *task)
 static bool looks_crowded(const struct call *call)
 {
     double pairs = (double)call->found.count * (double)call->collision.collisions.count / 2;
-    return !call->collision.foreseen &&
+    return !call->collision.size_checked &&
            pairs * USUAL_PAIR_BYTES > (double)call_limit(call, LIMIT_REPLY_BYTES);
 }
 
@@ -43,7 +43,7 @@ static enum step pack_pairs(struct task *task)
 {
     struct call *call = call_of(task);
     struct collision_state *state = &call->collision;
-    const struct query query = inquiry_query(call);
+    const struct query query = call_query(call);
     while (state->done < state->collisions.count && state->pairs < query.limit) {
         if (task_should_pause(task))
             return STEP_WORKER;
@@ -51,22 +51,22 @@ static enum step pack_pairs(struct task *task)
         size_t count = 0;
         if (collisions_partners(&state->collisions, &query, state->done)) {
             if (looks_crowded(call)) {
-                task_next(task, foresee_overflow);
-                return foresee_overflow(task);
+                task_next(task, check_reply_size);
+                return check_reply_size(task);
             }
             count = call->found.count;
         }
         count = count < query.limit - state->pairs ? count : query.limit - state->pairs;
         for (size_t i = 0; i < count; i++) {
             pack_array(&call->out, 2);
-            inquiry_pack_id(call, state->collisions.bodies[state->done]);
-            inquiry_pack_id(call, call->found.bodies[i]);
+            answer_pack_id(call, state->collisions.bodies[state->done]);
+            answer_pack_id(call, call->found.bodies[i]);
         }
-        if (inquiry_keep(call, start)) {
+        if (answer_keep(call, start)) {
             state->pairs += count;
             state->done++;
         }
-        if (!inquiry_is_sound(call))
+        if (!answer_check(call))
             return STEP_DONE;
     }
     pack_array_close(&call->out, state->header, state->pairs);
@@ -76,11 +76,11 @@ static enum step pack_pairs(struct task *task)
 static enum step list_bodies(struct task *task)
 {
     struct call *call = call_of(task);
-    const struct query query = inquiry_query(call);
+    const struct query query = call_query(call);
     if (!query.set)
         return STEP_DONE;
     if (!collisions_begin(&call->collision.collisions, &query))
-        return inquiry_is_sound(call) ? STEP_WORKER : STEP_DONE;
+        return answer_check(call) ? STEP_WORKER : STEP_DONE;
     call->collision.header = pack_array_open(&call->out);
     task_next(task, pack_pairs);
     return call_reply_fits(call) ? pack_pairs(task) : STEP_DONE;
@@ -114,7 +114,7 @@ enum step method_collisions(struct call *call)
     call->collision = (struct collision_state){0};
     call->clean_up = free_collisions;
     bool read = call_read_set_name(call) &&
-                inquiry_read(call, call_options(call), WITH_LIMIT, &own) &&
+                query_options_read(call, call_options(call), WITH_LIMIT, &own) &&
                 read_circle(own.values[0], &call->collision.collisions, call_error(call));
     return read ? task_read(call_task(call), call->set_name, list_bodies) : STEP_DONE;
 }

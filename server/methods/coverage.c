@@ -1,7 +1,7 @@
 /* voronoi and relax. They hold a gate only to copy the sites, and to swap in the result. */
 #include "codec/fields.h"
 #include "codec/shape_wire.h"
-#include "methods/inquiry.h"
+#include "methods/query_options.h"
 #include "methods/table.h"
 
 /* A job with fewer sites and clip vertices than this is no longer than a large query. */
@@ -53,7 +53,7 @@ static enum step work(struct task *task)
 static enum step gather(struct task *task)
 {
     struct call *call = call_of(task);
-    const struct query query = inquiry_query(call);
+    const struct query query = call_query(call);
     if (!query.set ||
         (query.set->space != call->space && !error_space_changed(call_error(call), call->set_name)))
         return STEP_DONE;
@@ -95,13 +95,13 @@ static void discard_job(struct call *call)
 
 static bool read_clip(struct call *call, const msgpack_object *value)
 {
-    struct sketch sketch = {0};
+    struct shape_builder builder = {0};
     struct coverage *job = call->coverage.job;
     if (!value)
         return true;
-    job->clip =
-        shape_read(value, call->space, call_limit(call, LIMIT_VERTICES), &sketch, call_error(call));
-    sketch_free(&sketch);
+    job->clip = shape_read(value, call->space, call_limit(call, LIMIT_VERTICES), &builder,
+                           call_error(call));
+    shape_builder_free(&builder);
     return job->clip || error_locate(call_error(call), "clip");
 }
 
@@ -117,7 +117,7 @@ static bool prepare(struct call *call, struct own_options *own)
     call->clean_up = discard_job;
     return call_read_set_name(call) &&
            name_read(call_param(call, 1), "the new set's name", &call->coverage.target, error) &&
-           inquiry_read(call, call_options(call), WITH_FILTERS, own) &&
+           query_options_read(call, call_options(call), WITH_FILTERS, own) &&
            keep_read(own->values[KEEP], &change->keep, error) && read_clip(call, own->values[CLIP]);
 }
 

@@ -1,7 +1,7 @@
 /* fracture. It holds the set's gate only to find the body. */
 #include "codec/fields.h"
 #include "methods/table.h"
-#include "sets/admit.h"
+#include "sets/validate.h"
 
 #define DEFAULT_SHARD_VERTICES 8
 #define SMALL_JOB 2000 /* Sites and vertices. */
@@ -66,7 +66,7 @@ static enum step take_body(struct task *task)
     struct call *call = call_of(task);
     struct fracture_state *state = &call->fracture;
     const struct set *set = call_set(call);
-    if (!set || !admit_flat(set->space, "fracture", call_error(call)))
+    if (!set || !validate_flat(set->space, "fracture", call_error(call)))
         return STEP_DONE;
     state->body = (struct body *)call_body(call, &state->id);
     if (!state->body)

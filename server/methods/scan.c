@@ -31,15 +31,15 @@ static bool read_cursor(const msgpack_object *value, struct scan_state *scan, st
            error_set(error, STATUS_BAD_REQUEST, "cursor is not one that scan returned");
 }
 
-/* The item after the page's last body, or where the roster ends. */
-static size_t page_end(const struct call *call, const struct roster *roster, size_t *count,
+/* The item after the page's last body, or where the body table ends. */
+static size_t page_end(const struct call *call, const struct body_table *table, size_t *count,
                        struct budget *budget)
 {
     size_t room = call->out.limit > call->out.size ? call->out.limit - call->out.size : 0;
     size_t bytes = 2 * (size_t)CURSOR_SIZE;
     size_t item = call->scan.item;
-    for (*count = 0; item < roster->item_count && budget_spend(budget, 1); item++) {
-        const struct body *body = roster->bodies[item];
+    for (*count = 0; item < table->item_count && budget_spend(budget, 1); item++) {
+        const struct body *body = table->bodies[item];
         if (!body)
             continue;
         bytes += body_pack_bound(body);
@@ -56,7 +56,7 @@ static void open_page(struct call *call, const struct set *set, size_t end, size
     char cursor[2 * CURSOR_SIZE];
     snprintf(cursor, sizeof cursor, "%016" PRIx64 "%08zx", set->serial, end);
     pack_array(&call->out, 2);
-    if (end < set->roster.item_count)
+    if (end < set->table.item_count)
         pack_string(&call->out, cursor);
     else
         pack_nil(&call->out);
@@ -72,8 +72,8 @@ static void pack_world_page(struct call *call, const struct set *set)
     size_t room = call->out.limit / 2 < WORLD_PAGE_BYTES ? call->out.limit / 2 : WORLD_PAGE_BYTES;
     size_t item = call->scan.item;
     size_t count = 0;
-    for (; item < set->roster.item_count; item++) {
-        const struct body *body = set->roster.bodies[item];
+    for (; item < set->table.item_count; item++) {
+        const struct body *body = set->table.bodies[item];
         if (!body)
             continue;
         if (count == call->scan.limit)
@@ -122,13 +122,13 @@ static enum step answer_scan(struct task *task)
         return STEP_DONE;
     }
     size_t count;
-    size_t end = page_end(call, &set->roster, &count, &task->budget);
+    size_t end = page_end(call, &set->table, &count, &task->budget);
     if (budget_exhausted(&task->budget))
         return STEP_WORKER;
     open_page(call, set, end, count);
     for (size_t item = call->scan.item; item < end; item++) {
-        if (set->roster.bodies[item])
-            body_pack(&call->out, set->roster.bodies[item]);
+        if (set->table.bodies[item])
+            body_pack(&call->out, set->table.bodies[item]);
     }
     return STEP_DONE;
 }

@@ -1,6 +1,6 @@
 /* ping, hello, stats, sync and auth. */
 #include "base/log.h"
-#include "methods/figures.h"
+#include "methods/stats.h"
 #include "methods/table.h"
 #include "proto/version.h"
 
@@ -31,12 +31,12 @@ enum step method_hello(struct call *call)
 
 static enum step report_counters(struct task *task)
 {
-    struct figures figures = figures_of(task->engine);
+    struct stats stats = stats_of(task->engine);
     struct buffer *out = &call_of(task)->out;
-    pack_map(out, figures.count);
-    for (size_t i = 0; i < figures.count; i++) {
-        pack_string(out, figures.each[i].name);
-        pack_uint(out, figures.each[i].value);
+    pack_map(out, stats.count);
+    for (size_t i = 0; i < stats.count; i++) {
+        pack_string(out, stats.each[i].name);
+        pack_uint(out, stats.each[i].value);
     }
     return STEP_DONE;
 }

@@ -131,11 +131,11 @@ static enum step describe(struct task *task)
     pack_string(out, "keep");
     pack_string(out, keep_names[set->keep]);
     pack_string(out, "count");
-    pack_uint(out, set->roster.count);
+    pack_uint(out, set->table.count);
     pack_string(out, "vertices");
     pack_uint(out, set->vertices);
     pack_string(out, "bounds");
-    if (set->roster.count == 0)
+    if (set->table.count == 0)
         pack_nil(out);
     else
         pack_bounds(out, bounds);

@@ -1,24 +1,24 @@
 /* watch and unwatch. */
 #include "codec/fields.h"
-#include "methods/inquiry.h"
+#include "methods/query_options.h"
 #include "methods/table.h"
 
 static enum step find_first_pairs(struct task *task)
 {
     struct call *call = call_of(task);
     struct watcher *watcher = call->watch.watcher;
-    struct watch_news news = {.sets = {task_set(task, ZONES), task_set(task, MOVERS)}};
-    if (!news.sets[ZONES] || !news.sets[MOVERS]) {
-        error_no_such_set(call_error(call), call->watch.names[news.sets[ZONES] ? MOVERS : ZONES]);
+    struct watch_update update = {.sets = {task_set(task, ZONES), task_set(task, MOVERS)}};
+    if (!update.sets[ZONES] || !update.sets[MOVERS]) {
+        error_no_such_set(call_error(call), call->watch.names[update.sets[ZONES] ? MOVERS : ZONES]);
         return STEP_DONE;
     }
-    if (news.sets[ZONES]->space != news.sets[MOVERS]->space) {
+    if (update.sets[ZONES]->space != update.sets[MOVERS]->space) {
         error_set(call_error(call), STATUS_UNSUPPORTED,
-                  "the zones' space is %s, but the movers' is %s", news.sets[ZONES]->space->name,
-                  news.sets[MOVERS]->space->name);
+                  "the zones' space is %s, but the movers' is %s", update.sets[ZONES]->space->name,
+                  update.sets[MOVERS]->space->name);
         return STEP_DONE;
     }
-    enum watch_result result = watch_find_events(&watcher->watch, &news, &task->budget);
+    enum watch_result result = watch_find_events(&watcher->watch, &update, &task->budget);
     if (result == WATCH_UNFINISHED)
         return STEP_WORKER;
     if (result != WATCH_FOUND) {
@@ -69,9 +69,9 @@ static bool read_options(struct call *call, struct watcher *watcher)
         return error_no_memory(error);
     msgpack_zone *requests = call->zone;
     call->zone = watcher->zone;
-    bool read = inquiry_read(call, &options, WITH_FILTERS, &own);
+    bool read = query_options_read(call, &options, WITH_FILTERS, &own);
     call->zone = requests;
-    watch->filter = call->inquiry.filter;
+    watch->filter = call->options.filter;
     watch->most_pairs = call_limit(call, LIMIT_WATCH_PAIRS);
     return read && (!own.values[0] || radius_read(own.values[0], "range", &watch->range, error)) &&
            (!own.values[1] || radius_read(own.values[1], "margin", &watch->margin, error));

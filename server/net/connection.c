@@ -42,7 +42,7 @@ static void count_buffers(struct connection *connection)
     connection->held = connection->phase >= PHASE_CLOSING
                            ? 0
                            : connection->input.capacity + output->gathered.capacity +
-                                 output->parcel_bytes + session_bytes(&connection->session);
+                                 output->queued_bytes + session_bytes(&connection->session);
     *total += connection->held;
     connections_check_budget(connection->all);
 }

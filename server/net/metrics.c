@@ -7,7 +7,7 @@
 #include <microhttpd.h>
 #include <unistd.h>
 
-#include "methods/tally.h"
+#include "methods/method_metrics.h"
 #include "net/listener.h"
 
 #define IDLE_SECONDS 5
@@ -29,7 +29,7 @@ static unsigned compose(const struct engine *engine, const char *path, const cha
         return MHD_HTTP_METHOD_NOT_ALLOWED;
     }
     if (strcmp(path, "/metrics") == 0) {
-        tally_expose(engine, text);
+        method_metrics_expose(engine, text);
         return MHD_HTTP_OK;
     }
     if (strcmp(path, "/healthz") != 0) {
@@ -39,7 +39,7 @@ static unsigned compose(const struct engine *engine, const char *path, const cha
     /* A restart would mend no disk, and would stop the queries too. */
     const struct committer *committer = &engine->committer;
     bool shared = engine_is_shared(engine);
-    uint64_t lag = shared ? follower_lag_ms(&committer->follower) : 0;
+    uint64_t lag = shared ? replica_lag_ms(&committer->replica) : 0;
     buffer_printf(text, "%s\n",
                   committer->stopping  ? "stopping"
                   : committer->failing ? "degraded: writes to the store fail"
@@ -120,7 +120,7 @@ struct metrics *metrics_open(struct engine *engine, const char *spelling)
         return NULL;
     }
     metrics->engine = engine;
-    engine->tally = tally_new();
+    engine->method_metrics = method_metrics_new();
     uv_loop_t *loop = engine->idle.loop;
     uv_timer_init(loop, &metrics->timer);
     uv_poll_init(loop, &metrics->poll,
@@ -141,7 +141,7 @@ static void timer_closed(uv_handle_t *timer)
 {
     struct metrics *metrics = CONTAINER_OF(timer, struct metrics, timer);
     MHD_stop_daemon(metrics->http);
-    mem_free(metrics->engine->tally);
+    mem_free(metrics->engine->method_metrics);
     mem_free(metrics);
 }
 

@@ -8,7 +8,7 @@
 
 struct metrics;
 
-/* Gives the engine a tally. It does not keep the loop running. NULL, having logged why. */
+/* Gives the engine metrics. It does not keep the loop running. NULL, having logged why. */
 struct metrics *metrics_open(struct engine *engine, const char *spelling);
 
 /* With the real port. */

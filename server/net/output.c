@@ -5,35 +5,35 @@
 #define LARGE_REPLY ((size_t)32 << 10)
 
 /* Bytes that the socket would not take at once. */
-struct parcel {
+struct queued_write {
     uv_write_t request;
     struct output *output;
     struct buffer bytes;
 };
 
-static void parcel_sent(uv_write_t *request, int status)
+static void write_ended(uv_write_t *request, int status)
 {
-    struct parcel *parcel = CONTAINER_OF(request, struct parcel, request);
-    struct output *output = parcel->output;
-    output->parcel_bytes -= parcel->bytes.capacity;
-    engine_discard_buffer(output->engine, &parcel->bytes);
-    mem_free(parcel);
+    struct queued_write *queued = CONTAINER_OF(request, struct queued_write, request);
+    struct output *output = queued->output;
+    output->queued_bytes -= queued->bytes.capacity;
+    engine_discard_buffer(output->engine, &queued->bytes);
+    mem_free(queued);
     output->failed |= status < 0;
     output->progressed(output);
 }
 
 static void queue_rest(struct output *output, struct buffer *bytes, size_t sent)
 {
-    struct parcel *parcel = mem_alloc(sizeof *parcel);
+    struct queued_write *queued = mem_alloc(sizeof *queued);
     uv_buf_t rest = {.base = bytes->data + sent, .len = bytes->size - sent};
-    if (!parcel || uv_write(&parcel->request, output->stream, &rest, 1, parcel_sent)) {
-        mem_free(parcel);
+    if (!queued || uv_write(&queued->request, output->stream, &rest, 1, write_ended)) {
+        mem_free(queued);
         output->failed = true;
         return;
     }
-    parcel->output = output;
-    parcel->bytes = *bytes;
-    output->parcel_bytes += bytes->capacity;
+    queued->output = output;
+    queued->bytes = *bytes;
+    output->queued_bytes += bytes->capacity;
     *bytes = (struct buffer){.limit = bytes->limit};
 }
 

@@ -8,7 +8,7 @@ struct output {
     uv_stream_t *stream;
     struct engine *engine;
     struct buffer gathered;
-    size_t parcel_bytes; /* The memory of what is queued on the socket. */
+    size_t queued_bytes; /* The memory of what is queued on the socket. */
     bool failed;         /* The peer is gone, or memory ran out. */
     /* Called from the loop each time a queued write ends, well or not; also while closing. */
     void (*progressed)(struct output *output);

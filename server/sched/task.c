@@ -63,7 +63,7 @@ static void release_gates(struct task *task)
     for (size_t i = 0; i < count; i++) {
         struct entry *entry = CONTAINER_OF(claims[i].gate, struct entry, gate);
         if (claims[i].write)
-            engine_notice(engine, entry);
+            engine_after_write(engine, entry);
     }
     ticket_release(&task->ticket, &engine->ready);
     wake_ready(engine);

@@ -19,7 +19,7 @@ struct body {
     uint64_t mask;
     uint64_t id_number;
     atomic_uint references;
-    uint32_t item; /* In its set's roster. */
+    uint32_t item; /* In its set's body table. */
     uint32_t props_size;
     uint16_t wire_id_size;
     uint8_t id_text_size;

@@ -89,8 +89,8 @@ void change_choose_expired(struct change *change, struct set *set)
     for (; turns > 0 && expiry_next(&set->expiry) <= change->now; turns--) {
         uint32_t item = expiry_review(&set->expiry, change->now);
         if (item != NOTHING_EXPIRED) {
-            body_retain(set->roster.bodies[item]);
-            change->bodies[change->count++] = set->roster.bodies[item];
+            body_retain(set->table.bodies[item]);
+            change->bodies[change->count++] = set->table.bodies[item];
         }
     }
 }
@@ -125,22 +125,22 @@ static bool find_reach(void *set, const struct id *id, struct latitudes *reach)
     return body != NULL;
 }
 
-bool change_admit(const struct change *change, struct set *set, struct error *error)
+bool change_validate(const struct change *change, struct set *set, struct error *error)
 {
     return change->kind != CHANGE_MOVE ||
-           moves_admit(&change->moves, set->space, find_reach, set, error);
+           moves_validate(&change->moves, set->space, find_reach, set, error);
 }
 
 size_t change_cost(const struct change *change, const struct set *set, bool watched)
 {
     if (!change_is_of_bodies(change))
         return 0;
-    bool grows = change->kind == CHANGE_PUT && roster_would_grow(&set->roster, change->count);
+    bool grows = change->kind == CHANGE_PUT && body_table_would_grow(&set->table, change->count);
     size_t extra = watched ? LISTING_COST : 0;
     if (!set->space->flat)
         extra += SPHERE_COST;
     return (BODY_COST + extra) * change->count + (MOVE_COST + extra) * change->moves.count +
-           (grows ? 4 * set->roster.count : 0);
+           (grows ? 4 * set->table.count : 0);
 }
 
 size_t change_weight(const struct change *change)
@@ -217,7 +217,7 @@ void change_apply(struct change *change, struct set **named, struct set **rename
         break;
     case CHANGE_REPLACE: {
         struct set *built = change->set;
-        change->result = built->roster.count;
+        change->result = built->table.count;
         apply_rename(change, &built, named);
         break;
     }

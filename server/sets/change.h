@@ -79,7 +79,7 @@ bool change_check(const struct change *change, const struct set *set, size_t cou
                   struct error *error);
 
 /* After that, and as part of the work of applying: whether the set takes each move. */
-bool change_admit(const struct change *change, struct set *set, struct error *error);
+bool change_validate(const struct change *change, struct set *set, struct error *error);
 
 /* How `set` is kept once a rename or replacement has put it in the place of `old`, if any. */
 static inline enum keep change_keep(const struct change *change, const struct set *set,

@@ -2,7 +2,7 @@
 
 #include "base/mem.h"
 
-#define FORESIGHT_WORK 512 /* For each body. */
+#define ESTIMATE_WORK 512 /* For each body. */
 
 static double radius_of(const struct collisions *collisions, const struct measures *measures)
 {
@@ -36,20 +36,20 @@ static bool find_circles(struct collisions *collisions, const struct query *quer
 
 bool collisions_begin(struct collisions *collisions, const struct query *query)
 {
-    const struct roster *roster = &query->set->roster;
+    const struct body_table *table = &query->set->table;
     bool exact = collisions->circle == CIRCLE_NONE;
     collisions_free(collisions);
     query->found->out_of_memory = false;
-    if (!budget_spend(query->budget, 4 * roster->item_count))
+    if (!budget_spend(query->budget, 4 * table->item_count))
         return false;
-    collisions->bodies = mem_resize(NULL, roster->count, sizeof(struct body *));
-    collisions->circles = mem_resize(NULL, exact ? 0 : roster->item_count, sizeof(struct circle));
+    collisions->bodies = mem_resize(NULL, table->count, sizeof(struct body *));
+    collisions->circles = mem_resize(NULL, exact ? 0 : table->item_count, sizeof(struct circle));
     query->found->out_of_memory = !collisions->bodies || !collisions->circles;
     if (query->found->out_of_memory)
         return false;
-    for (size_t i = 0; i < roster->item_count; i++) {
-        if (roster->bodies[i] && filter_passes(query->filter, roster->bodies[i], query->budget))
-            collisions->bodies[collisions->count++] = roster->bodies[i];
+    for (size_t i = 0; i < table->item_count; i++) {
+        if (table->bodies[i] && filter_passes(query->filter, table->bodies[i], query->budget))
+            collisions->bodies[collisions->count++] = table->bodies[i];
     }
     bodies_sort(collisions->bodies, collisions->count, query->budget);
     return !budget_exhausted(query->budget) && (exact || find_circles(collisions, query));
@@ -120,12 +120,12 @@ static double gather_pile(const struct collisions *collisions, const struct quer
     return (count - 1) * (count / 2 + id_bytes);
 }
 
-double collisions_foresee(const struct collisions *collisions, const struct query *query,
-                          double enough)
+double collisions_least_bytes(const struct collisions *collisions, const struct query *query,
+                              double enough)
 {
     const struct space *space = query->set->space;
-    bool *piled = mem_zeroed(query->set->roster.item_count, sizeof *piled);
-    uint64_t limit = query->budget->spent + FORESIGHT_WORK * collisions->count;
+    bool *piled = mem_zeroed(query->set->table.item_count, sizeof *piled);
+    uint64_t limit = query->budget->spent + ESTIMATE_WORK * collisions->count;
     double bytes = 0;
     for (size_t i = 0; piled && i < collisions->count && bytes <= enough &&
                        query->budget->spent < limit && budget_spend(query->budget, 1);

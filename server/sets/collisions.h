@@ -33,8 +33,8 @@ bool collisions_partners(const struct collisions *collisions, const struct query
  * No more than the bytes of all pairs, from piles of bodies that share a point. It stops once past
  * `enough`. Uses query->found, and means nothing if the budget ran out.
  */
-double collisions_foresee(const struct collisions *collisions, const struct query *query,
-                          double enough);
+double collisions_least_bytes(const struct collisions *collisions, const struct query *query,
+                              double enough);
 
 void collisions_free(struct collisions *collisions);
 

@@ -22,17 +22,17 @@ static enum coverage_progress out_of_memory(struct error *error)
 enum coverage_progress coverage_gather(struct coverage *job, const struct query *query,
                                        struct error *error)
 {
-    const struct roster *roster = &query->set->roster;
+    const struct body_table *table = &query->set->table;
     size_t most = job->limits->of[LIMIT_SITES];
-    if (!job->sites && mem_has_room(roster->count * (sizeof *job->sites + sizeof *job->points))) {
-        job->sites = mem_resize(NULL, roster->count, sizeof *job->sites);
-        job->points = mem_resize(NULL, roster->count, sizeof *job->points);
+    if (!job->sites && mem_has_room(table->count * (sizeof *job->sites + sizeof *job->points))) {
+        job->sites = mem_resize(NULL, table->count, sizeof *job->sites);
+        job->points = mem_resize(NULL, table->count, sizeof *job->points);
         job->keep = query->set->keep;
     }
     if (!job->sites || !job->points)
         return out_of_memory(error);
-    for (; job->done < roster->item_count && job->count <= most; job->done++) {
-        struct body *body = roster->bodies[job->done];
+    for (; job->done < table->item_count && job->count <= most; job->done++) {
+        struct body *body = table->bodies[job->done];
         bool chosen = body && filter_passes(query->filter, body, query->budget);
         bool is_site = chosen || (body && job->iterations > 0);
         if (is_site)
@@ -49,7 +49,7 @@ enum coverage_progress coverage_gather(struct coverage *job, const struct query 
         error_set(error, STATUS_TOO_LARGE, "there may be at most %zu sites", most);
     else if (job->count == 0)
         error_set(error, STATUS_BAD_REQUEST, "there are no sites: %s",
-                  roster->count ? "no body passes the filters" : "the set is empty");
+                  table->count ? "no body passes the filters" : "the set is empty");
     return job->count > 0 && job->count <= most ? COVERAGE_DONE : COVERAGE_FAILED;
 }
 
@@ -91,10 +91,10 @@ static enum coverage_progress begin(struct coverage *job, struct budget *budget,
                                     struct error *error)
 {
     if (!job->clip) {
-        struct sketch sketch = {0};
-        sketch_box(&sketch, default_bounds(job));
-        job->clip = sketch_finish(&sketch);
-        sketch_free(&sketch);
+        struct shape_builder builder = {0};
+        shape_builder_box(&builder, default_bounds(job));
+        job->clip = shape_builder_finish(&builder);
+        shape_builder_free(&builder);
         if (!job->clip || !job->space->adopt(job->clip))
             return out_of_memory(error);
     }

@@ -79,14 +79,14 @@ bool moves_read(struct moves *moves, const msgpack_object *value, size_t most, m
     return true;
 }
 
-bool moves_admit(const struct moves *moves, const struct space *space, reach_finder *find,
-                 void *context, struct error *error)
+bool moves_validate(const struct moves *moves, const struct space *space, reach_finder *find,
+                    void *context, struct error *error)
 {
     for (size_t i = 0; !space->flat && i < moves->count; i++) {
         struct move move = moves_at(moves, i);
         struct latitudes reach;
-        if (!admit_pose(space, find(context, &move.id, &reach) ? &reach : NULL, move.position,
-                        move.turns ? move.angle : 0, error))
+        if (!validate_pose(space, find(context, &move.id, &reach) ? &reach : NULL, move.position,
+                           move.turns ? move.angle : 0, error))
             return error_locate(error, "move %zu, body %s", i, id_quote(&move.id).text);
     }
     return true;
@@ -94,7 +94,7 @@ bool moves_admit(const struct moves *moves, const struct space *space, reach_fin
 
 static void prefetch_body(const struct set *set, uint32_t item)
 {
-    const struct body *body = set->roster.bodies[item];
+    const struct body *body = set->table.bodies[item];
     prefetch(body);
     prefetch(&body->ttl);
     prefetch(body->tail);
@@ -103,7 +103,7 @@ static void prefetch_body(const struct set *set, uint32_t item)
 
 static bool make_move(struct set *set, const struct move *move, uint32_t guess)
 {
-    uint32_t item = roster_confirm(&set->roster, guess, &move->id);
+    uint32_t item = body_table_confirm(&set->table, guess, &move->id);
     if (item != NO_ITEM)
         set_move(set, item, move->position, move->turns ? &move->angle : NULL);
     return item != NO_ITEM;
@@ -115,26 +115,26 @@ static bool make_move(struct set *set, const struct move *move, uint32_t guess)
  */
 size_t moves_apply(const struct moves *moves, struct set *set)
 {
-    const struct roster *roster = &set->roster;
+    const struct body_table *table = &set->table;
     struct move ring[RING] = {0};
     uint32_t clues[RING] = {0}; /* A hash, and then an item. */
-    size_t count = roster->count > 0 ? moves->count : 0;
+    size_t count = table->count > 0 ? moves->count : 0;
     size_t found = 0;
     for (size_t lead = 0; lead < count + 4 * LAG; lead++) {
         size_t at = lead; /* Wraps around below 0, and is then past the end. */
         if (at < count) {
             take_move(moves, at, &ring[at % RING]);
-            clues[at % RING] = roster_prefetch(roster, &ring[at % RING].id);
+            clues[at % RING] = body_table_prefetch(table, &ring[at % RING].id);
         }
         at -= LAG;
         if (at < count)
-            clues[at % RING] = roster_guess(roster, clues[at % RING]);
+            clues[at % RING] = body_table_guess(table, clues[at % RING]);
         at -= LAG;
         if (at < count && clues[at % RING] != NO_ITEM)
             prefetch_body(set, clues[at % RING]);
         at -= LAG;
         if (at < count && clues[at % RING] != NO_ITEM)
-            prefetch(&body_solid(roster->bodies[clues[at % RING]]).shape->circle.radius);
+            prefetch(&body_solid(table->bodies[clues[at % RING]]).shape->circle.radius);
         at -= LAG;
         if (at < count)
             found += make_move(set, &ring[at % RING], clues[at % RING]);

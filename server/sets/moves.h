@@ -2,8 +2,8 @@
 #ifndef SETS_MOVES_H
 #define SETS_MOVES_H
 
-#include "sets/admit.h"
 #include "sets/set.h"
+#include "sets/validate.h"
 
 #define PACKED_MOVE 32
 
@@ -29,8 +29,8 @@ struct move moves_at(const struct moves *moves, size_t index);
 typedef bool reach_finder(void *context, const struct id *id, struct latitudes *reach);
 
 /* Whether the space takes them all. */
-bool moves_admit(const struct moves *moves, const struct space *space, reach_finder *find,
-                 void *context, struct error *error);
+bool moves_validate(const struct moves *moves, const struct space *space, reach_finder *find,
+                    void *context, struct error *error);
 
 /* In order. Returns how many named a body of the set. */
 size_t moves_apply(const struct moves *moves, struct set *set);

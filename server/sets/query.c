@@ -22,7 +22,7 @@ static inline void keep_zone(void *context, uint32_t item, bool certain)
 {
     const struct probe *probe = context;
     const struct query *query = probe->query;
-    const struct body *body = query->set->roster.bodies[item];
+    const struct body *body = query->set->table.bodies[item];
     if (body && body->in_raster && filter_passes(query->filter, body, query->budget) &&
         (certain || query->set->space->holds(body_solid(body), probe->p, query->budget)))
         body_list_add(query->found, body);
@@ -134,7 +134,7 @@ static void try_closer(struct search *search, uint32_t item)
 
 /* `prospects` may be NULL. */
 static struct hit closest_to(const struct query *query, struct point p, struct circle around,
-                             uint32_t word, double radius, struct prospects *prospects)
+                             uint32_t word, double radius, struct candidates *candidates)
 {
     struct probe probe = {{around.centre, around.radius, false, query->budget, try_closer, 0},
                           query,
@@ -148,18 +148,18 @@ static struct hit closest_to(const struct query *query, struct point p, struct c
         probe.search.radius = 0;
         probe.search.marked_only = !space_on_seam(query->set->space, p);
     }
-    if (!prospects || !prospects_visit(prospects, &probe.search))
+    if (!candidates || !candidates_visit(candidates, &probe.search))
         slots_search(&query->set->slots, &probe.search);
     return probe.best;
 }
 
-void query_prefetch(const struct set *set, const struct prospects *each, size_t count)
+void query_prefetch(const struct set *set, const struct candidates *each, size_t count)
 {
-    const struct body *bodies[PROSPECT_BLOCK * PREFETCHED];
+    const struct body *bodies[CANDIDATE_BLOCK * PREFETCHED];
     size_t found = 0;
     for (size_t i = 0; i < count; i++) {
         for (size_t k = 0; k < each[i].count && k < PREFETCHED; k++)
-            bodies[found++] = set->roster.bodies[each[i].items[k]];
+            bodies[found++] = set->table.bodies[each[i].items[k]];
     }
     bodies_preload(bodies, found);
 }
@@ -170,8 +170,8 @@ size_t query_closest(const struct query *query, const struct point *points, size
     const struct set *set = query->set;
     uint32_t words[QUERY_BLOCK];
     struct circle around[QUERY_BLOCK];
-    struct prospects prospects[PROSPECT_BLOCK];
-    bool mostly_zones = set->raster && 2 * set->zone_count > set->roster.count;
+    struct candidates candidates[CANDIDATE_BLOCK];
+    bool mostly_zones = set->raster && 2 * set->zone_count > set->table.count;
     locate(set, points, count, words);
     for (size_t i = 0; i < count; i++)
         around[i] = space_around(set->space, points[i], radius);
@@ -179,16 +179,16 @@ size_t query_closest(const struct query *query, const struct point *points, size
     size_t done = 0;
     uint64_t enough = query->budget->spent + LONG_WORK;
     for (; done < count && query->budget->spent < enough; done++) {
-        size_t place = done % PROSPECT_BLOCK;
+        size_t place = done % CANDIDATE_BLOCK;
         if (place == 0 && !mostly_zones) {
-            size_t block = count - done < PROSPECT_BLOCK ? count - done : PROSPECT_BLOCK;
-            prospects_around(&set->slots, around + done, block,
-                             query->filter->active ? AIM_NEARBY : AIM_NEAREST, prospects);
-            query_prefetch(set, prospects, block);
+            size_t block = count - done < CANDIDATE_BLOCK ? count - done : CANDIDATE_BLOCK;
+            candidates_around(&set->slots, around + done, block,
+                              query->filter->active ? AIM_NEARBY : AIM_NEAREST, candidates);
+            query_prefetch(set, candidates, block);
         }
         hits[done] = closest_to(query, points[done], around[done], words[done], radius,
-                                mostly_zones ? NULL : &prospects[place]);
-        if (!budget_spend(query->budget, PROSPECT_COST))
+                                mostly_zones ? NULL : &candidates[place]);
+        if (!budget_spend(query->budget, CANDIDATE_COST))
             break;
     }
     return query->found->out_of_memory ? 0 : done;

@@ -4,12 +4,12 @@
 
 #include "base/mem.h"
 #include "geometry/collide/exposure.h"
-#include "index/prospects.h"
+#include "index/candidates.h"
 #include "sets/filter.h"
 #include "sets/set.h"
 
 #define QUERY_BLOCK RASTER_BLOCK
-#define PROSPECT_COST 32
+#define CANDIDATE_COST 32
 
 /* Scratch space, worth keeping from one query to the next. All zero is empty. */
 struct body_list {
@@ -53,25 +53,25 @@ struct ray_hit {
 };
 
 /* Starts loading the bodies and shapes of a block of searches. */
-void query_prefetch(const struct set *set, const struct prospects *each, size_t count);
+void query_prefetch(const struct set *set, const struct candidates *each, size_t count);
 
-/* Each readies up to PROSPECT_BLOCK calls of query_within, or of query_raycast. */
-void query_foresee_within(const struct query *query, const struct point *points, size_t count,
-                          double radius, struct prospects *each);
-void query_foresee_rays(const struct query *query, const struct ray *rays, size_t count,
-                        struct prospects *each);
+/* Each readies up to CANDIDATE_BLOCK calls of query_within, or of query_raycast. */
+void query_candidates_within(const struct query *query, const struct point *points, size_t count,
+                             double radius, struct candidates *each);
+void query_candidates_along(const struct query *query, const struct ray *rays, size_t count,
+                            struct candidates *each);
 
 /* These three return false if the budget or memory ran out. `prospects` may be NULL. */
 
 /* Fills query->found->hits, by distance and then id. */
 bool query_within(const struct query *query, struct point p, double radius,
-                  const struct prospects *prospects);
+                  const struct candidates *candidates);
 
 /* Fills query->found with the bodies that touch the solid, in id order. */
 bool query_overlaps(const struct query *query, struct solid solid);
 
 /* The first body along the segment; of several, the first by id. */
-bool query_raycast(const struct query *query, const struct ray *ray, struct prospects *prospects,
+bool query_raycast(const struct query *query, const struct ray *ray, struct candidates *candidates,
                    struct ray_hit *hit);
 
 /* Fills query->found with the bodies that may meet a circle on the map, in no order. */
@@ -87,7 +87,7 @@ void bodies_sort(const struct body **bodies, size_t count, struct budget *budget
 /* The body that a search offers, or NULL if the filter turns it down or the budget has run out. */
 static inline const struct body *query_candidate(const struct query *query, uint32_t item)
 {
-    const struct body *body = query->set->roster.bodies[item];
+    const struct body *body = query->set->table.bodies[item];
     return budget_spend(query->budget, 4) && filter_passes(query->filter, body, query->budget)
                ? body
                : NULL;

@@ -89,30 +89,30 @@ static void measure_and_narrow(struct search *search, uint32_t item)
     }
 }
 
-void query_foresee_within(const struct query *query, const struct point *points, size_t count,
-                          double radius, struct prospects *each)
+void query_candidates_within(const struct query *query, const struct point *points, size_t count,
+                             double radius, struct candidates *each)
 {
-    struct circle around[PROSPECT_BLOCK] = {0};
+    struct circle around[CANDIDATE_BLOCK] = {0};
     for (size_t i = 0; i < count; i++)
         around[i] = space_around(query->set->space, points[i], radius);
-    prospects_around(&query->set->slots, around, count, AIM_ALL, each);
+    candidates_around(&query->set->slots, around, count, AIM_ALL, each);
     query_prefetch(query->set, each, count);
 }
 
 bool query_within(const struct query *query, struct point p, double radius,
-                  const struct prospects *prospects)
+                  const struct candidates *candidates)
 {
     struct body_list *found = query->found;
     struct circle around = space_around(query->set->space, p, radius);
     found->hit_count = 0;
     found->out_of_memory = false;
-    if (prospects && around.radius <= prospects->complete) {
-        for (size_t i = 0; i < prospects->count; i++) {
-            const struct body *body = query_candidate(query, prospects->items[i]);
+    if (candidates && around.radius <= candidates->complete) {
+        for (size_t i = 0; i < candidates->count; i++) {
+            const struct body *body = query_candidate(query, candidates->items[i]);
             if (body)
                 measure(query, body, p, radius);
         }
-    } else if (query->limit < query->set->roster.count) {
+    } else if (query->limit < query->set->table.count) {
         struct gatherer gatherer = {
             {around.centre, around.radius, false, query->budget, measure_and_narrow, 0},
             query,
@@ -125,7 +125,7 @@ bool query_within(const struct query *query, struct point p, double radius,
             measure(query, found->bodies[i], p, radius);
     }
     keep_nearest(query);
-    return budget_spend(query->budget, PROSPECT_COST + 4 * found->hit_count) &&
+    return budget_spend(query->budget, CANDIDATE_COST + 4 * found->hit_count) &&
            !found->out_of_memory;
 }
 
@@ -165,27 +165,27 @@ static void try_sooner(struct search *search, uint32_t item)
     }
 }
 
-void query_foresee_rays(const struct query *query, const struct ray *rays, size_t count,
-                        struct prospects *each)
+void query_candidates_along(const struct query *query, const struct ray *rays, size_t count,
+                            struct candidates *each)
 {
-    struct course courses[PROSPECT_BLOCK] = {0};
+    struct course courses[CANDIDATE_BLOCK] = {0};
     for (size_t i = 0; i < count; i++)
         courses[i] = (struct course){rays[i].from,
                                      rays[i].length > 0 ? rays[i].direction : (struct point){1, 0},
                                      rays[i].length};
-    prospects_along(&query->set->slots, courses, count, each);
+    candidates_along(&query->set->slots, courses, count, each);
     query_prefetch(query->set, each, count);
 }
 
-bool query_raycast(const struct query *query, const struct ray *ray, struct prospects *prospects,
+bool query_raycast(const struct query *query, const struct ray *ray, struct candidates *candidates,
                    struct ray_hit *hit)
 {
     struct caster caster = {
         {ray->from, ray->length, false, query->budget, try_sooner, 0}, query, .ray = ray};
-    if (!prospects || !prospects_visit(prospects, &caster.search))
+    if (!candidates || !candidates_visit(candidates, &caster.search))
         slots_sweep(&query->set->slots, &caster.search, ray->direction, 0);
     *hit = caster.best;
-    return budget_spend(query->budget, 2 * (size_t)PROSPECT_COST);
+    return budget_spend(query->budget, 2 * (size_t)CANDIDATE_COST);
 }
 
 struct cover_finder {

@@ -20,7 +20,7 @@ struct set *set_new(const struct space *space, enum keep keep, double cell_hint)
 void set_free(struct set *set)
 {
     if (set) {
-        roster_free(&set->roster);
+        body_table_free(&set->table);
         slots_free(&set->slots);
         raster_free(set->raster);
         expiry_free(&set->expiry);
@@ -35,7 +35,7 @@ static size_t zone_vertices(const struct body *body)
 
 static void index_body(struct set *set, uint32_t item)
 {
-    struct body *body = set->roster.bodies[item];
+    struct body *body = set->table.bodies[item];
     body->item = item;
     slots_insert(&set->slots, item, set->space->enclose(body_solid(body)));
     if (body->ttl > 0)
@@ -49,7 +49,7 @@ static void index_body(struct set *set, uint32_t item)
 
 static void unindex_body(struct set *set, uint32_t item)
 {
-    const struct body *body = set->roster.bodies[item];
+    const struct body *body = set->table.bodies[item];
     slots_remove(&set->slots, item);
     if (body->ttl > 0)
         expiry_remove(&set->expiry, item);
@@ -63,14 +63,14 @@ static void unindex_body(struct set *set, uint32_t item)
 struct body *set_put(struct set *set, struct body *body)
 {
     struct id id = body_id(body);
-    uint32_t item = roster_find(&set->roster, &id);
+    uint32_t item = body_table_find(&set->table, &id);
     struct body *old = NULL;
     if (item == NO_ITEM) {
-        item = roster_add(&set->roster, body);
+        item = body_table_add(&set->table, body);
     } else {
         unindex_body(set, item);
-        old = set->roster.bodies[item];
-        set->roster.bodies[item] = body;
+        old = set->table.bodies[item];
+        set->table.bodies[item] = body;
     }
     index_body(set, item);
     return old;
@@ -78,19 +78,19 @@ struct body *set_put(struct set *set, struct body *body)
 
 struct body *set_delete(struct set *set, const struct id *id)
 {
-    uint32_t item = roster_find(&set->roster, id);
+    uint32_t item = body_table_find(&set->table, id);
     return item == NO_ITEM ? NULL : set_remove(set, item);
 }
 
 struct body *set_remove(struct set *set, uint32_t item)
 {
     unindex_body(set, item);
-    return roster_remove(&set->roster, item);
+    return body_table_remove(&set->table, item);
 }
 
 void set_move(struct set *set, uint32_t item, struct point position, const double *angle)
 {
-    struct body *body = set->roster.bodies[item];
+    struct body *body = set->table.bodies[item];
     if (body->ttl > 0)
         expiry_reset(&set->expiry, item, set->now + body->ttl);
     size_t as_zone = zone_vertices(body);
@@ -110,16 +110,16 @@ void set_move(struct set *set, uint32_t item, struct point position, const doubl
 
 const struct body *set_find(const struct set *set, const struct id *id)
 {
-    uint32_t item = roster_find(&set->roster, id);
-    return item == NO_ITEM ? NULL : set->roster.bodies[item];
+    uint32_t item = body_table_find(&set->table, id);
+    return item == NO_ITEM ? NULL : set->table.bodies[item];
 }
 
 struct box set_bounds(const struct set *set, struct budget *budget)
 {
     struct extent extent;
     extent_begin(&extent, !set->space->flat);
-    for (size_t i = 0; i < set->roster.item_count && budget_spend(budget, 4); i++) {
-        const struct body *body = set->roster.bodies[i];
+    for (size_t i = 0; i < set->table.item_count && budget_spend(budget, 4); i++) {
+        const struct body *body = set->table.bodies[i];
         if (body)
             extent_add(&extent, set->space->bounds(body_solid(body), budget));
     }
@@ -135,8 +135,8 @@ double set_cell_size(const struct set *set, struct box bounds)
     /* A few bodies share cells far larger than they are; their extent says more than that. */
     double extent = greater(bounds.max.x - bounds.min.x, bounds.max.y - bounds.min.y);
     double size = extent > 0 ? extent : 1;
-    for (size_t i = 0; set->space->flat && i < set->roster.item_count; i++) {
-        if (set->roster.bodies[i])
+    for (size_t i = 0; set->space->flat && i < set->table.item_count; i++) {
+        if (set->table.bodies[i])
             size = lesser(size, slots_cell_size(&set->slots, (uint32_t)i));
     }
     return size;
@@ -144,6 +144,6 @@ double set_cell_size(const struct set *set, struct box bounds)
 
 size_t set_bytes(const struct set *set)
 {
-    return mem_size(set) + set->body_bytes + roster_bytes(&set->roster) + slots_bytes(&set->slots) +
-           raster_bytes(set->raster) + expiry_bytes(&set->expiry);
+    return mem_size(set) + set->body_bytes + body_table_bytes(&set->table) +
+           slots_bytes(&set->slots) + raster_bytes(set->raster) + expiry_bytes(&set->expiry);
 }

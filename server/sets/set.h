@@ -8,8 +8,8 @@
 #include "geometry/core/space.h"
 #include "index/raster.h"
 #include "index/slots.h"
+#include "sets/body_table.h"
 #include "sets/expiry.h"
-#include "sets/roster.h"
 
 enum keep {
     KEEP_DISK,
@@ -20,7 +20,7 @@ enum keep {
 
 struct set {
     const struct space *space;
-    struct roster roster;
+    struct body_table table;
     struct slots slots;    /* Every body. Those that the raster leaves out are marked. */
     struct raster *raster; /* A cache; may be NULL, and may remember bodies that are gone. */
     struct expiry expiry;
@@ -31,7 +31,7 @@ struct set {
     size_t vertices, body_bytes;
     size_t zone_count, zone_vertices; /* Of the bodies that a raster can take. */
     uint64_t zone_changes;            /* Vertices of such bodies ever put or removed. */
-    uint64_t rastered_changes;        /* What that count was when the raster was drafted. */
+    uint64_t rastered_changes;        /* What that count was when the raster was begun. */
 };
 
 /* NULL if out of memory. */
@@ -83,7 +83,7 @@ size_t set_bytes(const struct set *set);
 /* The work of freeing it, in budget units. */
 static inline size_t set_weight(const struct set *set)
 {
-    return 16 * set->roster.item_count + set_bytes(set) / 64;
+    return 16 * set->table.item_count + set_bytes(set) / 64;
 }
 
 #endif

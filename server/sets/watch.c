@@ -24,7 +24,7 @@ struct event {
 
 struct review {
     struct watch *watch;
-    const struct watch_news *news;
+    const struct watch_update *update;
     struct budget *budget;
     bool out_of_memory;
 };
@@ -37,7 +37,7 @@ static struct pair *pair_of(struct link *link, enum side side)
 static uint32_t member_item(const struct members *members, const struct body *body)
 {
     struct id id = body_id(body);
-    return roster_find(&members->roster, &id);
+    return body_table_find(&members->table, &id);
 }
 
 static void add_event(struct review *review, struct event event)
@@ -62,24 +62,24 @@ static bool may_go_on(const struct review *review)
 /* Lets go of a body that has been replaced, and takes the id's new spelling. */
 static void renew(struct members *members, uint32_t item, struct body *body)
 {
-    if (body && body != members->roster.bodies[item]) {
+    if (body && body != members->table.bodies[item]) {
         body_retain(body);
-        body_release(members->roster.bodies[item]);
-        members->roster.bodies[item] = body;
+        body_release(members->table.bodies[item]);
+        members->table.bodies[item] = body;
     }
 }
 
 static struct body *find(const struct set *set, const struct id *id)
 {
-    uint32_t item = set ? roster_find(&set->roster, id) : NO_ITEM;
-    return item == NO_ITEM ? NULL : set->roster.bodies[item];
+    uint32_t item = set ? body_table_find(&set->table, id) : NO_ITEM;
+    return item == NO_ITEM ? NULL : set->table.bodies[item];
 }
 
 static bool are_within(const struct review *review, const struct body *a, const struct body *b,
                        double range)
 {
-    return review->news->sets[ZONES]->space->within(body_solid(a), body_solid(b), range,
-                                                    review->budget);
+    return review->update->sets[ZONES]->space->within(body_solid(a), body_solid(b), range,
+                                                      review->budget);
 }
 
 static void find_exits(struct review *review, enum side side, uint32_t item,
@@ -90,8 +90,8 @@ static void find_exits(struct review *review, enum side side, uint32_t item,
     for (struct link *link = watch->sides[side].each[item].pairs.first;
          link && budget_spend(review->budget, 16); link = link->next) {
         struct pair *pair = pair_of(link, side);
-        struct id id = body_id(others->roster.bodies[pair->items[!side]]);
-        struct body *other = find(review->news->sets[!side], &id);
+        struct id id = body_id(others->table.bodies[pair->items[!side]]);
+        struct body *other = find(review->update->sets[!side], &id);
         renew(others, pair->items[!side], other);
         others->each[pair->items[!side]].stamp = watch->stamp;
         if (!body || !other ||
@@ -106,7 +106,7 @@ static void find_enters(struct review *review, enum side side, const struct body
     struct watch *watch = review->watch;
     const struct members *others = &watch->sides[!side];
     const struct filter everything = {0};
-    const struct query query = {review->news->sets[!side],
+    const struct query query = {review->update->sets[!side],
                                 side == MOVERS ? &watch->filter : &everything, SIZE_MAX,
                                 review->budget, &watch->near};
     if (!query.set || (side == ZONES && !filter_passes(&watch->filter, body, review->budget)))
@@ -129,8 +129,8 @@ static void find_enters(struct review *review, enum side side, const struct body
 static void review_id(struct review *review, enum side side, const struct id *id)
 {
     struct members *members = &review->watch->sides[side];
-    struct body *body = find(review->news->sets[side], id);
-    uint32_t item = roster_find(&members->roster, id);
+    struct body *body = find(review->update->sets[side], id);
+    uint32_t item = body_table_find(&members->table, id);
     review->watch->stamp++;
     budget_spend(review->budget, 16);
     if (item != NO_ITEM) {
@@ -145,19 +145,19 @@ static void review_id(struct review *review, enum side side, const struct id *id
  */
 static void review_all(struct review *review)
 {
-    const struct set *const *sets = review->news->sets;
+    const struct set *const *sets = review->update->sets;
     enum side side =
-        !sets[ZONES] || (sets[MOVERS] && sets[ZONES]->roster.count < sets[MOVERS]->roster.count)
+        !sets[ZONES] || (sets[MOVERS] && sets[ZONES]->table.count < sets[MOVERS]->table.count)
             ? ZONES
             : MOVERS;
-    const struct roster *members = &review->watch->sides[side].roster;
+    const struct body_table *members = &review->watch->sides[side].table;
     for (uint32_t i = 0; i < members->item_count && budget_spend(review->budget, 8); i++) {
         struct id id = members->bodies[i] ? body_id(members->bodies[i]) : (struct id){0};
         if (members->bodies[i] && !find(sets[side], &id))
             find_exits(review, side, i, NULL);
     }
-    for (size_t i = 0; sets[side] && i < sets[side]->roster.item_count && may_go_on(review); i++) {
-        const struct body *body = sets[side]->roster.bodies[i];
+    for (size_t i = 0; sets[side] && i < sets[side]->table.item_count && may_go_on(review); i++) {
+        const struct body *body = sets[side]->table.bodies[i];
         struct id id = body ? body_id(body) : (struct id){0};
         if (budget_spend(review->budget, 1) && body)
             review_id(review, side, &id);
@@ -180,8 +180,7 @@ static void sort_events(struct watch *watch)
     size_t found = watch->event_count;
     for (size_t i = 0; i < found; i++) {
         for (enum side side = ZONES; events[i].ending && side <= MOVERS; side++)
-            events[i].bodies[side] =
-                watch->sides[side].roster.bodies[events[i].ending->items[side]];
+            events[i].bodies[side] = watch->sides[side].table.bodies[events[i].ending->items[side]];
     }
     if (found > 1)
         qsort(events, found, sizeof *events, compare_events);
@@ -194,10 +193,10 @@ static void sort_events(struct watch *watch)
     }
 }
 
-enum watch_result watch_find_events(struct watch *watch, const struct watch_news *news,
+enum watch_result watch_find_events(struct watch *watch, const struct watch_update *update,
                                     struct budget *budget)
 {
-    struct watch_news seen = *news;
+    struct watch_update seen = *update;
     struct review review = {watch, &seen, budget, false};
     /* Sets of two spaces have no pairs, as if one were missing. */
     if (seen.sets[ZONES] && seen.sets[MOVERS] &&
@@ -205,11 +204,11 @@ enum watch_result watch_find_events(struct watch *watch, const struct watch_news
         seen.sets[ZONES] = NULL;
     watch->event_count = watch->enter_count = 0;
     watch->near.out_of_memory = false;
-    if (!news->ids)
+    if (!update->ids)
         review_all(&review);
-    for (size_t i = 0; news->ids && i < 2 * news->id_count && may_go_on(&review); i++) {
-        if (news->changed[i % 2])
-            review_id(&review, (enum side)(i % 2), &news->ids[i / 2]);
+    for (size_t i = 0; update->ids && i < 2 * update->id_count && may_go_on(&review); i++) {
+        if (update->changed[i % 2])
+            review_id(&review, (enum side)(i % 2), &update->ids[i / 2]);
     }
     if (!budget_spend(budget, 64 * watch->event_count))
         return WATCH_UNFINISHED;
@@ -248,7 +247,7 @@ static void end_pair(struct watch *watch, struct pair *pair)
         struct list *pairs = &members->each[pair->items[side]].pairs;
         list_remove(pairs, &pair->links[side]);
         if (!pairs->first)
-            body_release(roster_remove(&members->roster, pair->items[side]));
+            body_release(body_table_remove(&members->table, pair->items[side]));
     }
     mem_free(pair);
     watch->pair_count--;
@@ -262,7 +261,7 @@ static void begin_pair(struct watch *watch, const struct body *const *bodies)
         uint32_t item = member_item(members, bodies[side]);
         if (item == NO_ITEM) {
             body_retain((struct body *)bodies[side]);
-            item = roster_add(&members->roster, (struct body *)bodies[side]);
+            item = body_table_add(&members->table, (struct body *)bodies[side]);
             mem_must_reserve(&members->each, &members->capacity, (size_t)item + 1,
                              sizeof *members->each);
             members->each[item] = (struct member){0};
@@ -297,7 +296,7 @@ void watch_commit(struct watch *watch)
 void watch_free(struct watch *watch)
 {
     const struct members *zones = &watch->sides[ZONES];
-    for (size_t i = 0; i < zones->roster.item_count; i++) {
+    for (size_t i = 0; i < zones->table.item_count; i++) {
         for (struct link *link = zones->each[i].pairs.first; link;) {
             struct pair *pair = pair_of(link, ZONES);
             link = link->next;
@@ -305,7 +304,7 @@ void watch_free(struct watch *watch)
         }
     }
     for (enum side side = ZONES; side <= MOVERS; side++) {
-        roster_free(&watch->sides[side].roster);
+        body_table_free(&watch->sides[side].table);
         mem_free(watch->sides[side].each);
     }
     free_scratch(watch);

@@ -16,8 +16,8 @@ enum side {
 
 /* The bodies of one side that are in some pair. */
 struct members {
-    struct roster roster; /* Retained, for their ids. */
-    struct member *each;  /* By the roster's item. */
+    struct body_table table; /* Retained, for their ids. */
+    struct member *each;     /* By the body table's item. */
     size_t capacity;
 };
 
@@ -36,7 +36,7 @@ struct watch {
 };
 
 /* What a write did. A set that is not there is NULL. */
-struct watch_news {
+struct watch_update {
     const struct set *sets[2];
     bool changed[2];
     const struct id *ids; /* Distinct. NULL if whole sets were replaced. */
@@ -51,7 +51,7 @@ enum watch_result {
 };
 
 /* Works out watch->events, sorted, without changing which pairs are in. */
-enum watch_result watch_find_events(struct watch *watch, const struct watch_news *news,
+enum watch_result watch_find_events(struct watch *watch, const struct watch_update *update,
                                     struct budget *budget);
 
 /* Sets the error for one of the last two results. */

@@ -32,7 +32,7 @@ bool commit_plan(struct commit *commit, struct change *change, const struct set 
 
 size_t commit_cost(const struct commit *commit)
 {
-    return commit->kind == COMMIT_PUBLISH ? 64 * commit->set->roster.item_count : 0;
+    return commit->kind == COMMIT_PUBLISH ? 64 * commit->set->table.item_count : 0;
 }
 
 static int compare_bodies(const void *a, const void *b)
@@ -44,13 +44,13 @@ bool commit_prepare(struct commit *commit)
 {
     if (commit->kind != COMMIT_PUBLISH)
         return true;
-    const struct roster *roster = &commit->set->roster;
-    commit->bodies = mem_resize(NULL, roster->count, sizeof(struct body *));
+    const struct body_table *table = &commit->set->table;
+    commit->bodies = mem_resize(NULL, table->count, sizeof(struct body *));
     if (!commit->bodies)
         return error_no_memory(commit->error);
-    for (size_t i = 0; i < roster->item_count; i++) {
-        if (roster->bodies[i])
-            commit->bodies[commit->count++] = roster->bodies[i];
+    for (size_t i = 0; i < table->item_count; i++) {
+        if (table->bodies[i])
+            commit->bodies[commit->count++] = table->bodies[i];
     }
     qsort(commit->bodies, commit->count, sizeof(struct body *), compare_bodies);
     return true;

@@ -2,11 +2,11 @@
 
 #include "base/log.h"
 #include "base/mem.h"
-#include "store/news.h"
+#include "store/log_entry.h"
 
 struct copy {
     struct commit commit;
-    struct news *news; /* Holds the name and the set. */
+    struct log_entry *logged; /* Holds the name and the set. */
     struct error error;
 };
 
@@ -24,9 +24,9 @@ static struct copy *copy_at(struct link *link)
 static bool take_source(void *context, struct text name, struct set *set)
 {
     struct copy *copy = mem_must_zeroed(1, sizeof *copy);
-    copy->news = news_of_set(name, set);
-    copy->news->change.kind = CHANGE_CREATE; /* A node may take the name meanwhile. */
-    commit_plan(&copy->commit, &copy->news->change, NULL, NULL, false, &copy->error);
+    copy->logged = log_entry_of_set(name, set);
+    copy->logged->change.kind = CHANGE_CREATE; /* A node may take the name meanwhile. */
+    commit_plan(&copy->commit, &copy->logged->change, NULL, NULL, false, &copy->error);
     copy->commit.vital = true;
     if (!commit_prepare(&copy->commit))
         mem_exhausted();
@@ -52,8 +52,8 @@ static bool check_target(void *context, struct text name, struct set *set)
 static bool write_once(struct store *to, const struct list *commits)
 {
     bool wrote = to->kind->write(to, commits);
-    while (to->news.first)
-        news_free(CONTAINER_OF(list_pop(&to->news), struct news, link));
+    while (to->log.first)
+        log_entry_free(CONTAINER_OF(list_pop(&to->log), struct log_entry, link));
     if (!wrote)
         log_error("%s", copy_at(commits->first)->error.message);
     return wrote;
@@ -91,7 +91,7 @@ bool store_copy(struct store *from, struct store *to, size_t *sets, size_t *bodi
         struct copy *copy = copy_at(link);
         *bodies += copy->commit.count;
         commit_free(&copy->commit);
-        news_free(copy->news);
+        log_entry_free(copy->logged);
         mem_free(copy);
     }
     return copied;

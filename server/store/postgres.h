@@ -2,7 +2,7 @@
 #ifndef STORE_POSTGRES_H
 #define STORE_POSTGRES_H
 
-#include "store/news.h"
+#include "store/log_entry.h"
 #include "store/postgres_wire.h"
 #include "store/store.h"
 
@@ -10,7 +10,7 @@
 
 /* Each is held to the end of a transaction. The numbers are "hgrd", and 1 or 2. */
 #define LOCK_ORDER "SELECT pg_advisory_xact_lock(1751609956, 1)"
-#define LOCK_UPKEEP "SELECT pg_advisory_xact_lock(1751609956, 2)"
+#define LOCK_MAINTENANCE "SELECT pg_advisory_xact_lock(1751609956, 2)"
 
 /* The rows of the set whose number is $1. */
 #define OF_SET "key > int8send($1::int8) AND key < int8send($1::int8 + 1)"
@@ -18,7 +18,7 @@
 #define BODY_COLUMNS 9
 
 /* A point in the order of all writes. */
-struct place {
+struct log_position {
     uint64_t number;
     uint64_t bytes; /* Of all entries so far. */
     uint64_t
@@ -29,9 +29,9 @@ struct postgres {
     struct store base;
     struct wire wire;
     size_t log_bytes;
-    int nudges;         /* An eventfd. */
-    struct place place; /* How far this node has read. */
-    bool caught_up;     /* The last call did only that, and got to the end. */
+    int nudges;                /* An eventfd. */
+    struct log_position place; /* How far this node has read. */
+    bool caught_up;            /* The last call did only that, and got to the end. */
     time_t swept_at;
     struct record_reader reader;
     struct buffer entry, record, columns[BODY_COLUMNS]; /* Scratch. */
@@ -54,15 +54,16 @@ bool postgres_sweep(struct store *base, const struct list *commits);
 bool postgres_follow(struct store *base, bool patiently);
 
 /* The end of the order, and the database's time. */
-struct place postgres_head(struct postgres *store, double *now);
+struct log_position postgres_head(struct postgres *store, double *now);
 
-/* Turns the log up to about that many bytes into news. False if it does not go on from here. */
-bool postgres_read_log(struct postgres *store, struct place head, uint64_t most);
+/* Turns the log up to about that many bytes into log entries. False if it does not go on from here.
+ */
+bool postgres_read_log(struct postgres *store, struct log_position head, uint64_t most);
 
 /* Outside a transaction: reads a stretch of the log, or else every set. */
 void postgres_catch_up(struct postgres *store);
 
-void postgres_advance(struct postgres *store, struct place place);
+void postgres_advance(struct postgres *store, struct log_position place);
 
 /* Writes the next chunk of a new set's rows, and packs them into the entry. */
 void postgres_add_chunk(struct postgres *store, struct commit *commit);

@@ -83,7 +83,7 @@ static void add_body(struct postgres *store, uint64_t set, const struct body *bo
     for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
         column_double(&store->columns[1 + i], numbers[i]);
     column_bytes(&store->columns[BODY_COLUMNS - 1], row.record);
-    news_pack_row(&store->entry, &row);
+    log_entry_pack_row(&store->entry, &row);
 }
 
 static bool has_room(const struct postgres *store, size_t rows)
@@ -113,7 +113,7 @@ static void add_move(struct postgres *store, uint64_t set, const struct move *mo
         column_double(&store->columns[3], move->angle);
     else
         column_bytes(&store->columns[3], (struct text){0});
-    news_pack_move(&store->entry, move);
+    log_entry_pack_move(&store->entry, move);
 }
 
 static void add_item(struct postgres *store, uint64_t set, const struct change *change,
@@ -127,7 +127,7 @@ static void add_item(struct postgres *store, uint64_t set, const struct change *
     } else {
         struct id id = change_id(change, index);
         add_key(store, set, &id);
-        news_pack_id(&store->entry, &id);
+        log_entry_pack_id(&store->entry, &id);
     }
 }
 
@@ -186,10 +186,11 @@ bool postgres_change_bodies(struct postgres *store, uint64_t set, const struct s
     size_t count = change->count + change->moves.count;
     size_t changed = 0;
     struct reaches reaches = {store, set, .moves = &change->moves};
-    bool admitted = moves_admit(&change->moves, space, find_reach, &reaches, commit->error);
+    bool admitted = moves_validate(&change->moves, space, find_reach, &reaches, commit->error);
     PQclear(reaches.rows);
-    news_pack_heading(&store->entry, &(struct heading){change->kind, commit->from, .space = space,
-                                                       .now = change->now, .count = count});
+    log_entry_pack_header(&store->entry,
+                          &(struct entry_header){change->kind, commit->from, .space = space,
+                                                 .now = change->now, .count = count});
     for (size_t done = 0; admitted && done < count && !postgres_failed(store);) {
         begin_columns(store);
         for (size_t rows = 0; done < count && has_room(store, rows); rows++)

@@ -32,7 +32,7 @@ static const char schema[] =
 static void create(struct wire *wire)
 {
     const struct values none = {0};
-    wire_script(wire, "BEGIN;" LOCK_UPKEEP);
+    wire_script(wire, "BEGIN;" LOCK_MAINTENANCE);
     if (!wire_number(wire, "SELECT count(*) FROM pg_namespace WHERE nspname = 'hitgrid'", &none))
         wire_script(wire, "CREATE SCHEMA hitgrid");
     if (!wire_number(wire, "SELECT count(*) FROM pg_tables WHERE schemaname = 'hitgrid'", &none))

@@ -10,14 +10,15 @@
 #define STRETCH_BYTES ((uint64_t)4 << 20)
 #define SWEEP_SECONDS 60
 
-struct place postgres_head(struct postgres *store, double *now)
+struct log_position postgres_head(struct postgres *store, double *now)
 {
     PGresult *row = wire_ask(
         &store->wire,
         "SELECT format, number, bytes, mark, date_part('epoch', clock_timestamp()) FROM head",
         &(struct values){0});
     uint64_t format = cell_number(row, 0, 0);
-    struct place head = {cell_number(row, 0, 1), cell_number(row, 0, 2), cell_number(row, 0, 3)};
+    struct log_position head = {cell_number(row, 0, 1), cell_number(row, 0, 2),
+                                cell_number(row, 0, 3)};
     *now = cell_double(row, 0, 4);
     if (row && format != POSTGRES_FORMAT)
         error_set(&store->base.failure, STATUS_STORAGE,
@@ -30,7 +31,7 @@ struct place postgres_head(struct postgres *store, double *now)
     return head;
 }
 
-void postgres_advance(struct postgres *store, struct place place)
+void postgres_advance(struct postgres *store, struct log_position place)
 {
     store->place = place;
     store->base.read = place.number;
@@ -45,8 +46,8 @@ static bool read_chunk(struct postgres *store, uint64_t number, size_t place, st
     values_number(&values, place);
     PGresult *row = wire_ask(
         &store->wire, "SELECT rows FROM chunks WHERE set_number = $1 AND place = $2", &values);
-    bool read =
-        PQntuples(row) == 1 && news_read_chunk(&store->reader, cell_text(row, 0, 0), set, error);
+    bool read = PQntuples(row) == 1 &&
+                log_entry_read_chunk(&store->reader, cell_text(row, 0, 0), set, error);
     PQclear(row);
     return read;
 }
@@ -55,20 +56,20 @@ static bool read_entry(struct postgres *store, struct text entry, uint64_t set)
 {
     struct error error = {0};
     size_t chunks = 0;
-    struct news *news = news_read(&store->reader, entry, &chunks, &error);
-    bool read = news != NULL;
+    struct log_entry *logged = log_entry_read(&store->reader, entry, &chunks, &error);
+    bool read = logged != NULL;
     for (size_t i = 0; i < chunks && read; i++)
-        read = read_chunk(store, set, i, news->change.set, &error);
+        read = read_chunk(store, set, i, logged->change.set, &error);
     if (read)
-        list_append(&store->base.news, &news->link);
+        list_append(&store->base.log, &logged->link);
     else
-        news_free(news);
+        log_entry_free(logged);
     if (error.status != STATUS_OK)
         log_warning("%s", error.message);
     return read;
 }
 
-bool postgres_read_log(struct postgres *store, struct place head, uint64_t most)
+bool postgres_read_log(struct postgres *store, struct log_position head, uint64_t most)
 {
     enum {
         NUMBER,
@@ -78,7 +79,7 @@ bool postgres_read_log(struct postgres *store, struct place head, uint64_t most)
         SET_NUMBER,
         ENTRY
     };
-    const struct place *place = &store->place;
+    const struct log_position *place = &store->place;
     if (head.bytes <= place->bytes)
         return head.mark == place->mark;
     struct values values = {0};
@@ -95,9 +96,9 @@ bool postgres_read_log(struct postgres *store, struct place head, uint64_t most)
         read = cell_number(rows, i, FOLLOWS) == place->mark &&
                read_entry(store, cell_text(rows, i, ENTRY), cell_number(rows, i, SET_NUMBER));
         if (read)
-            postgres_advance(store, (struct place){cell_number(rows, i, NUMBER),
-                                                   cell_number(rows, i, BYTES),
-                                                   cell_number(rows, i, MARK)});
+            postgres_advance(store, (struct log_position){cell_number(rows, i, NUMBER),
+                                                          cell_number(rows, i, BYTES),
+                                                          cell_number(rows, i, MARK)});
     }
     PQclear(rows);
     return read;
@@ -121,7 +122,7 @@ static void read_bodies(struct postgres *store, uint64_t number, struct set *set
                                     cell_double(rows, i, 4),
                                     cell_text(rows, i, 5)};
             more = record_restore(&store->reader, &row, set, &store->base.failure) ||
-                   error_locate(&store->base.failure, "row %zu", set->roster.count + 1);
+                   error_locate(&store->base.failure, "row %zu", set->table.count + 1);
         }
         PQclear(rows);
     }
@@ -129,12 +130,12 @@ static void read_bodies(struct postgres *store, uint64_t number, struct set *set
 }
 
 /* As of one moment. Building a large set may keep the transaction waiting for long. */
-static struct place read_sets(struct postgres *store, set_taker *take, void *context)
+static struct log_position read_sets(struct postgres *store, set_taker *take, void *context)
 {
     struct error *failure = &store->base.failure;
     wire_script(&store->wire, "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY;"
                               "SET LOCAL idle_in_transaction_session_timeout = '10min'");
-    struct place head = postgres_head(store, &(double){0});
+    struct log_position head = postgres_head(store, &(double){0});
     PGresult *sets = wire_ask(
         &store->wire, "SELECT number, name, space, cell_size FROM sets WHERE name IS NOT NULL",
         &(struct values){0});
@@ -168,7 +169,7 @@ bool postgres_load(struct store *base, set_taker *take, void *context)
 
 static bool collect(void *list, struct text name, struct set *set)
 {
-    list_append(list, &news_of_set(name, set)->link);
+    list_append(list, &log_entry_of_set(name, set)->link);
     return true;
 }
 
@@ -178,20 +179,20 @@ static void reload(struct postgres *store)
     log_warning("the database's log does not go on from write %" PRIu64 ", where this node is; "
                 "reading all sets again",
                 store->place.number);
-    struct place head = read_sets(store, collect, &sets);
-    struct list *unwanted = postgres_failed(store) ? &sets : &store->base.news;
+    struct log_position head = read_sets(store, collect, &sets);
+    struct list *unwanted = postgres_failed(store) ? &sets : &store->base.log;
     while (unwanted->first)
-        news_free(CONTAINER_OF(list_pop(unwanted), struct news, link));
+        log_entry_free(CONTAINER_OF(list_pop(unwanted), struct log_entry, link));
     if (postgres_failed(store))
         return;
-    store->base.news = sets;
+    store->base.log = sets;
     store->base.reloaded = true;
     postgres_advance(store, head);
 }
 
 void postgres_catch_up(struct postgres *store)
 {
-    struct place head = postgres_head(store, &(double){0});
+    struct log_position head = postgres_head(store, &(double){0});
     if (!postgres_failed(store) && !postgres_read_log(store, head, STRETCH_BYTES) &&
         !postgres_failed(store))
         reload(store);
@@ -210,6 +211,6 @@ bool postgres_follow(struct store *base, bool patiently)
     eventfd_read(store->nudges, &nudges);
     postgres_catch_up(store);
     /* For what a node left when it died. */
-    base->untidy |= labs(time(NULL) - store->swept_at) > SWEEP_SECONDS;
+    base->sweep_due |= labs(time(NULL) - store->swept_at) > SWEEP_SECONDS;
     return !postgres_failed(store);
 }

@@ -49,7 +49,7 @@ bool postgres_sweep(struct store *base, const struct list *commits)
     store->swept_at = time(NULL);
     if (!wire->connection)
         return false;
-    wire_script(wire, "BEGIN; SET LOCAL synchronous_commit = off;" LOCK_UPKEEP);
+    wire_script(wire, "BEGIN; SET LOCAL synchronous_commit = off;" LOCK_MAINTENANCE);
     for (size_t rows = 0; rows < most && (number = wire_number(wire, claim_sql, &values));)
         rows += sweep_set(wire, number, most - rows);
     values_number(&values, store->log_bytes);

@@ -76,10 +76,10 @@ static void stage(struct postgres *store, struct commit *commit)
 }
 
 /* Gives store->entry the place after `end`. */
-static void append(struct postgres *store, struct commit *commit, struct place *end)
+static void append(struct postgres *store, struct commit *commit, struct log_position *end)
 {
-    struct place next = {end->number + 1,
-                         end->bytes + ENTRY_OVERHEAD + store->entry.size + commit->bytes, 0};
+    struct log_position next = {end->number + 1,
+                                end->bytes + ENTRY_OVERHEAD + store->entry.size + commit->bytes, 0};
     if (getrandom(&next.mark, sizeof next.mark, 0) != sizeof next.mark)
         error_set(&store->base.failure, STATUS_STORAGE, "the system gives no random numbers");
     struct values values = {0};
@@ -106,34 +106,36 @@ static bool take_name(struct postgres *store, struct text name)
     return wire_change(&store->wire, "UPDATE sets SET name = NULL WHERE name = $1", &values) > 0;
 }
 
-static void drop(struct postgres *store, struct commit *commit, struct text name, struct place *end)
+static void drop(struct postgres *store, struct commit *commit, struct text name,
+                 struct log_position *end)
 {
     if (take_name(store, name)) {
-        news_pack_heading(&store->entry, &(struct heading){CHANGE_DROP, .name = name});
+        log_entry_pack_header(&store->entry, &(struct entry_header){CHANGE_DROP, .name = name});
         append(store, commit, end);
     }
 }
 
 static void give_name(struct postgres *store, struct commit *commit, uint64_t renamed,
-                      struct place *end)
+                      struct log_position *end)
 {
     struct values values = {0};
-    struct heading heading = {CHANGE_RENAME, commit->from, .new_name = commit->to};
+    struct entry_header header = {CHANGE_RENAME, commit->from, .new_name = commit->to};
     if (commit->kind == COMMIT_PUBLISH) {
         open_set(store, commit);
-        heading = (struct heading){CHANGE_REPLACE, commit->to, .space = commit->set->space,
-                                   .cell_size = commit->set->cell_hint, .count = commit->chunks};
+        header =
+            (struct entry_header){CHANGE_REPLACE, commit->to, .space = commit->set->space,
+                                  .cell_size = commit->set->cell_hint, .count = commit->chunks};
     }
     take_name(store, commit->to);
     values_number(&values, commit->kind == COMMIT_PUBLISH ? (uint64_t)commit->number : renamed);
     values_bytes(&values, commit->to);
     wire_change(&store->wire,
                 "UPDATE sets SET name = $2, spared_until = '-infinity' WHERE number = $1", &values);
-    news_pack_heading(&store->entry, &heading);
+    log_entry_pack_header(&store->entry, &header);
     append(store, commit, end);
 }
 
-static void write_commit(struct postgres *store, struct commit *commit, struct place *end)
+static void write_commit(struct postgres *store, struct commit *commit, struct log_position *end)
 {
     struct values values = {0};
     values_bytes(&values, commit->from);
@@ -162,7 +164,7 @@ static void write_commit(struct postgres *store, struct commit *commit, struct p
 }
 
 /* Returns whether a failure has surely changed nothing. */
-static bool commit_up_to(struct postgres *store, struct place end)
+static bool commit_up_to(struct postgres *store, struct log_position end)
 {
     struct values values = {0};
     values_number(&values, end.number);
@@ -182,7 +184,7 @@ static bool commit_up_to(struct postgres *store, struct place end)
 }
 
 /* Likewise. This node's commits lie after `head`, and can be applied only after all before them. */
-static bool finish(struct postgres *store, struct place head, struct place end)
+static bool finish(struct postgres *store, struct log_position head, struct log_position end)
 {
     bool undone = true;
     uint64_t step = store->log_bytes / 16;
@@ -197,12 +199,12 @@ static bool finish(struct postgres *store, struct place head, struct place end)
     else if (!postgres_failed(store))
         error_set(&store->base.failure, STATUS_STORAGE,
                   "this node fell behind the log; raise --postgres-log");
-    store->base.untidy |= end.bytes / step != head.bytes / step;
+    store->base.sweep_due |= end.bytes / step != head.bytes / step;
     return false;
 }
 
 /* False, with no lock, if this node must catch up first. */
-static bool take_turn(struct postgres *store, struct place *head, double *now)
+static bool take_turn(struct postgres *store, struct log_position *head, double *now)
 {
     struct values values = {0};
     wire_script(&store->wire, "BEGIN;" LOCK_ORDER);
@@ -249,7 +251,7 @@ bool postgres_write(struct store *base, const struct list *commits)
     struct postgres *store = postgres_of(base);
     bool any_ready = !commits->first;
     bool known = true;
-    struct place head;
+    struct log_position head;
     double now = 0;
     wire_open(&store->wire);
     for (struct link *link = commits->first; link; link = link->next) {
@@ -258,7 +260,7 @@ bool postgres_write(struct store *base, const struct list *commits)
         any_ready |= is_ready(commit_at(link));
     }
     if (any_ready && take_turn(store, &head, &now)) {
-        struct place end = head;
+        struct log_position end = head;
         for (struct link *link = commits->first; link; link = link->next) {
             struct commit *commit = commit_at(link);
             commit->ended = is_ready(commit);

@@ -20,13 +20,13 @@ void record_pack(struct buffer *out, const struct body *body)
 
 bool record_reader_init(struct record_reader *reader)
 {
-    reader->sketch = (struct sketch){0};
+    reader->builder = (struct shape_builder){0};
     return msgpack_zone_init(&reader->zone, ZONE_BYTES);
 }
 
 void record_reader_free(struct record_reader *reader)
 {
-    sketch_free(&reader->sketch);
+    shape_builder_free(&reader->builder);
     msgpack_zone_destroy(&reader->zone);
 }
 
@@ -44,7 +44,7 @@ static bool read_shape(struct record_reader *reader, struct cursor rest, const s
         return error_set(error, STATUS_STORAGE, "its shape cannot be read");
     if (value_absent(&shape))
         return true;
-    body->shape = shape_read_back(&shape, space, &reader->sketch, error);
+    body->shape = shape_read_back(&shape, space, &reader->builder, error);
     return body->shape != NULL;
 }
 

@@ -10,7 +10,7 @@ void record_pack(struct buffer *out, const struct body *body);
 
 /* Scratch space for reading many records. */
 struct record_reader {
-    struct sketch sketch;
+    struct shape_builder builder;
     msgpack_zone zone;
 };
 

@@ -38,7 +38,7 @@ static bool copy(const char *from, const char *to, const atomic_bool *stop, stru
     return copied;
 }
 
-static void remove_draft(const struct sqlite *store)
+static void remove_partial(const struct sqlite *store)
 {
     unlink(folder_path(&store->folder, BACKUP_FOLDER "/.partial").text);
     unlink(folder_path(&store->folder, BACKUP_FOLDER "/.partial-journal").text);
@@ -48,14 +48,14 @@ bool sqlite_backup(const struct store *base, const char *path, const atomic_bool
                    struct error *error)
 {
     const struct sqlite *store = sqlite_of(base);
-    struct path_text draft = folder_path(&store->folder, BACKUP_FOLDER "/.partial");
+    struct path_text partial = folder_path(&store->folder, BACKUP_FOLDER "/.partial");
     int failure = folder_make(folder_path(&store->folder, BACKUP_FOLDER).text);
-    remove_draft(store);
-    bool copied =
-        !failure && copy(folder_path(&store->folder, DATABASE_FILE).text, draft.text, stop, error);
+    remove_partial(store);
+    bool copied = !failure &&
+                  copy(folder_path(&store->folder, DATABASE_FILE).text, partial.text, stop, error);
     if (copied)
-        failure = folder_publish(draft.text, path);
-    remove_draft(store);
+        failure = folder_publish(partial.text, path);
+    remove_partial(store);
     return failure
                ? error_set(error, STATUS_STORAGE, "cannot write the backup: %s", strerror(failure))
                : copied;

@@ -74,7 +74,7 @@ static bool load_bodies(struct loader *loader, struct set *set)
     int stepped;
     while ((stepped = sqlite3_step(loader->bodies)) == SQLITE_ROW) {
         if (!load_body(loader, set))
-            return error_locate(&loader->error, "row %zu", set->roster.count + 1);
+            return error_locate(&loader->error, "row %zu", set->table.count + 1);
     }
     return has_ended(loader, stepped);
 }

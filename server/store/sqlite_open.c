@@ -97,21 +97,21 @@ bool sqlite_refuse(struct sqlite *store, const char *damage)
 /* It gets its name only when whole, so an empty or foreign file is never taken for a new one. */
 static bool create(struct sqlite *store)
 {
-    struct path_text draft = folder_path(&store->folder, DATABASE_FILE ".new");
+    struct path_text partial = folder_path(&store->folder, DATABASE_FILE ".new");
     char header[160];
     snprintf(header, sizeof header,
              "PRAGMA journal_mode = OFF; PRAGMA page_size = %d;"
              "PRAGMA application_id = %d; PRAGMA user_version = %d",
              PAGE_BYTES, APPLICATION_ID, FORMAT_VERSION);
-    unlink(draft.text);
-    bool made = sqlite3_open(draft.text, &store->db) == SQLITE_OK &&
+    unlink(partial.text);
+    bool made = sqlite3_open(partial.text, &store->db) == SQLITE_OK &&
                 sqlite3_exec(store->db, header, NULL, NULL, NULL) == SQLITE_OK &&
                 sqlite3_exec(store->db, schema, NULL, NULL, NULL) == SQLITE_OK;
     if (!made)
         return sqlite_refuse(store, NULL);
     sqlite3_close(store->db);
     store->db = NULL;
-    int failure = folder_publish(draft.text, folder_path(&store->folder, DATABASE_FILE).text);
+    int failure = folder_publish(partial.text, folder_path(&store->folder, DATABASE_FILE).text);
     if (failure)
         log_error("cannot create %s: %s", database_name(store).text, strerror(failure));
     return !failure;

@@ -37,7 +37,7 @@ static const char *const sql[SQL_COUNT] = {
         " WHERE set_number = ?1 AND id = ?2",
     [SQL_DELETE_BODY] = "DELETE FROM " THE_BODY IF_DUE,
     [SQL_FIND_REACH] = "SELECT south, north FROM " THE_BODY,
-    [SQL_FIND_LITTER] =
+    [SQL_FIND_GARBAGE] =
         "SELECT number FROM sets WHERE name IS NULL AND number > ?1 ORDER BY number",
     [SQL_SWEEP_RECORDS] =
         "DELETE FROM records WHERE number IN (SELECT record FROM " SOME_BODIES ")",
@@ -185,8 +185,8 @@ static bool find_reach(void *context, const struct id *id, struct latitudes *rea
 static void move_bodies(struct sqlite *store, int64_t set, const struct commit *commit)
 {
     const struct moves *moves = &commit->change->moves;
-    if (!moves_admit(moves, commit->set->space, find_reach, &(struct stored_set){store, set},
-                     commit->error))
+    if (!moves_validate(moves, commit->set->space, find_reach, &(struct stored_set){store, set},
+                        commit->error))
         return;
     for (size_t i = 0; i < moves->count && !has_failed(store); i++) {
         struct move move = moves_at(moves, i);
@@ -376,7 +376,7 @@ bool sqlite_sweep(struct store *base, const struct list *commits)
     left >>= 3 * store->sweep_failures;
     int64_t number = 0;
     begin(store);
-    while (left > 0 && (number = run(store, for_set(store, SQL_FIND_LITTER, number))) != 0)
+    while (left > 0 && (number = run(store, for_set(store, SQL_FIND_GARBAGE, number))) != 0)
         left -= is_staged(commits, number) ? 0 : sweep_set(store, number, left);
     store->base.sweep_owed = 0;
     if (end(store)) {

@@ -41,8 +41,8 @@ struct store_kind {
                    struct error *error);
 
     /*
-     * Only in a store that other nodes share. Reads their news, after waiting a moment for some if
-     * `patiently`. Nudging, from any thread, ends that wait. False if the store failed.
+     * Only in a store that other nodes share. Reads their log entries, after waiting a moment for
+     * some if `patiently`. Nudging, from any thread, ends that wait. False if the store failed.
      */
     bool (*follow)(struct store *store, bool patiently);
     void (*nudge)(struct store *store);
@@ -55,11 +55,13 @@ struct store {
     struct error failure; /* The first in this call. Later statements then do nothing. */
     size_t sweep_owed;    /* Rows of whole sets written since the last sweep. */
 
-    /* The rest is for a shared store. The caller takes the news after each write or follow. */
-    struct list news;   /* Other nodes' changes, in order. They precede the commits that ended. */
-    bool reloaded;      /* The news replaces every set; those that it does not name are gone. */
-    bool untidy;        /* It is time to sweep. */
-    uint64_t read, end; /* Places in the order of all writes: of the news, and of the last known. */
+    /* The rest is for a shared store. The caller takes the log entries after each write or follow.
+     */
+    struct list log; /* Other nodes' changes, in order. They precede the commits that ended. */
+    bool reloaded;   /* The entries replace every set; those that it does not name are gone. */
+    bool sweep_due;  /* It is time to sweep. */
+    uint64_t read,
+        end; /* Places in the order of all writes: of the log entries, and of the last known. */
 };
 
 static inline bool store_is_shared(const struct store *store)

@@ -15,14 +15,14 @@ static void ignore(struct session *session)
     (void)session;
 }
 
-static void ignore_notice(struct session *session, struct buffer *message, bool last)
+static void ignore_notification(struct session *session, struct buffer *message, bool last)
 {
     (void)session, (void)message, (void)last;
 }
 
 static void begin_session(struct rig *rig)
 {
-    static const struct session_hooks hooks = {ignore, ignore_notice, ignore};
+    static const struct session_hooks hooks = {ignore, ignore_notification, ignore};
     require(session_init(&rig->session, &rig->engine, &hooks));
 }
 

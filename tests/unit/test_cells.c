@@ -41,22 +41,24 @@ TEST(no_site_is_in_the_circle_of_any_triangle)
     struct budget budget = budget_of(UINT64_MAX);
     for (int kind = 0; kind < 5; kind++) {
         struct point sites[SITES];
-        struct mesh mesh;
+        struct delaunay mesh;
         size_t distinct = 0;
         for (size_t i = 0; i < SITES; i++)
             sites[i] = hard_site(kind, i, &random);
-        assert_true(mesh_build(&mesh, sites, SITES, shape_run_bounds(sites, SITES, 0), &budget));
+        assert_true(
+            delaunay_build(&mesh, sites, SITES, shape_run_bounds(sites, SITES, 0), &budget));
         for (uint32_t i = 0; i < SITES; i++)
             distinct += mesh.vertices[i].first == i;
         assert_int_equal(mesh.edge_count, 6 * distinct + 6);
         for (uint32_t edge = 0; edge < mesh.edge_count; edge += 3) {
-            const struct point corners[] = {mesh_point(&mesh, edge), mesh_point(&mesh, edge + 1),
-                                            mesh_point(&mesh, edge + 2)};
+            const struct point corners[] = {delaunay_point(&mesh, edge),
+                                            delaunay_point(&mesh, edge + 1),
+                                            delaunay_point(&mesh, edge + 2)};
             assert_true(orient(corners[0], corners[1], corners[2]) > 0);
             for (size_t i = 0; i < SITES; i++)
                 assert_true(encircle(corners[0], corners[1], corners[2], mesh.vertices[i].at) <= 0);
         }
-        mesh_free(&mesh);
+        delaunay_free(&mesh);
     }
 }
 
@@ -65,13 +67,13 @@ static uint64_t work_of_mesh(size_t count, bool on_circle)
     struct random random = {2};
     struct budget budget = budget_of(UINT64_MAX);
     struct point *sites = present(calloc(count, sizeof *sites));
-    struct mesh mesh;
+    struct delaunay mesh;
     for (size_t i = 0; i < count; i++) {
         double x = random_between(&random, -1, 1);
         sites[i] = on_circle ? (struct point){cos(3 * x), sin(3 * x)} : (struct point){x, x * x};
     }
-    assert_true(mesh_build(&mesh, sites, count, shape_run_bounds(sites, count, 0), &budget));
-    mesh_free(&mesh);
+    assert_true(delaunay_build(&mesh, sites, count, shape_run_bounds(sites, count, 0), &budget));
+    delaunay_free(&mesh);
     free(sites);
     return budget.spent;
 }
@@ -86,13 +88,13 @@ static uint64_t work_of_slanted_cells(size_t count)
 {
     struct budget budget = budget_of(UINT64_MAX);
     struct point *sites = present(calloc(count, sizeof *sites));
-    struct sketch sketch = {0};
+    struct shape_builder builder = {0};
     struct cells cells;
     for (size_t i = 0; i < count; i++)
         sites[i].x = sites[i].y = (double)i / (double)count - 0.5;
-    sketch_vertex(&sketch, (struct point){0, 0});
-    sketch_end_line(&sketch, 1);
-    struct shape *disc = present(sketch_finish(&sketch));
+    shape_builder_vertex(&builder, (struct point){0, 0});
+    shape_builder_end_line(&builder, 1);
+    struct shape *disc = present(shape_builder_finish(&builder));
     assert_true(cells_begin(&cells, &space_plane, (struct solid){disc, &pose_none}, (int)count,
                             SIZE_MAX, &budget));
     assert_true(cells_divide(&cells, sites, count));
@@ -100,7 +102,7 @@ static uint64_t work_of_slanted_cells(size_t count)
         shape_free(present(cells_shape(&cells, i)));
     cells_free(&cells);
     shape_free(disc);
-    sketch_free(&sketch);
+    shape_builder_free(&builder);
     free(sites);
     return budget.spent;
 }
@@ -113,13 +115,13 @@ TEST(a_long_slanted_cell_pays_only_for_the_part_of_the_clip_that_it_meets)
 /* A frame across the antimeridian, and a circle. */
 static struct shape *draw_clip(void)
 {
-    struct sketch sketch = {0};
-    world_ring(&sketch, (struct point[]){{178, 0}, {182, 0}, {182, 4}, {178, 4}}, 4, true);
-    world_ring(&sketch, (struct point[]){{179, 1}, {181, 1}, {180, 3}}, 3, false);
-    sketch_vertex(&sketch, (struct point){178, 2});
-    sketch_end_line(&sketch, 0.5);
-    struct shape *shape = sketch_finish(&sketch);
-    sketch_free(&sketch);
+    struct shape_builder builder = {0};
+    world_ring(&builder, (struct point[]){{178, 0}, {182, 0}, {182, 4}, {178, 4}}, 4, true);
+    world_ring(&builder, (struct point[]){{179, 1}, {181, 1}, {180, 3}}, 3, false);
+    shape_builder_vertex(&builder, (struct point){178, 2});
+    shape_builder_end_line(&builder, 0.5);
+    struct shape *shape = shape_builder_finish(&builder);
+    shape_builder_free(&builder);
     return shape;
 }
 
@@ -137,7 +139,7 @@ static double make_cells(const struct space *space)
     cells.range = space->flat ? 3 : 3e5;
     for (size_t i = 0; going && i < COUNT_OF(sites); i++) {
         struct shape *cell = cells_shape(&cells, i);
-        area += cell ? shape_weight(cell).area : 0;
+        area += cell ? shape_mass_properties(cell).area : 0;
         going = !cells.overlay.failed;
         shape_free(cell);
     }

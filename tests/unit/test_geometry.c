@@ -3,8 +3,8 @@
 #include "geometry/core/centroid.h"
 #include "world.h"
 
-#define RING(sketch, first, ...)                                                                   \
-    world_ring(sketch, (struct point[]){__VA_ARGS__},                                              \
+#define RING(builder, first, ...)                                                                  \
+    world_ring(builder, (struct point[]){__VA_ARGS__},                                             \
                sizeof((struct point[]){__VA_ARGS__}) / sizeof(struct point), first)
 
 static int sign(double value)
@@ -12,18 +12,18 @@ static int sign(double value)
     return (value > 0) - (value < 0);
 }
 
-static void square(struct sketch *sketch, bool first, double x, double y, double side)
+static void square(struct shape_builder *builder, bool first, double x, double y, double side)
 {
-    RING(sketch, first, {x, y}, {x + side, y}, {x + side, y + side}, {x, y + side});
+    RING(builder, first, {x, y}, {x + side, y}, {x + side, y + side}, {x, y + side});
 }
 
-static void assert_centroid(struct sketch *sketch, double x, double y)
+static void assert_centroid(struct shape_builder *builder, double x, double y)
 {
-    struct shape *shape = present(sketch_finish(sketch));
-    assert_near(shape_weight(shape).centroid.x, x, 1e-12 * (1 + fabs(x)));
-    assert_near(shape_weight(shape).centroid.y, y, 1e-12 * (1 + fabs(y)));
+    struct shape *shape = present(shape_builder_finish(builder));
+    assert_near(shape_mass_properties(shape).centroid.x, x, 1e-12 * (1 + fabs(x)));
+    assert_near(shape_mass_properties(shape).centroid.y, y, 1e-12 * (1 + fabs(y)));
     shape_free(shape);
-    sketch_free(sketch);
+    shape_builder_free(builder);
 }
 
 /* Points an ulp apart near (0.5, 0.5) against the line y = x, where plain doubles lose the sign. */
@@ -102,75 +102,76 @@ TEST(an_edge_is_equally_far_in_both_directions)
 
 TEST(a_hole_is_subtracted_wherever_it_comes_in_the_list)
 {
-    struct sketch sketch = {0};
-    square(&sketch, true, 2, 2, 4);
-    square(&sketch, false, 0, 0, 10);
-    square(&sketch, false, 7, 7, 2);
-    assert_centroid(&sketch, (500.0 - 64 - 32) / 80, (500.0 - 64 - 32) / 80);
+    struct shape_builder builder = {0};
+    square(&builder, true, 2, 2, 4);
+    square(&builder, false, 0, 0, 10);
+    square(&builder, false, 7, 7, 2);
+    assert_centroid(&builder, (500.0 - 64 - 32) / 80, (500.0 - 64 - 32) / 80);
 }
 
 TEST(an_island_in_a_hole_and_a_ring_beside_the_shell_add_area)
 {
-    struct sketch sketch = {0};
-    square(&sketch, true, 0, 0, 10);
-    square(&sketch, false, 2, 2, 4);
-    square(&sketch, false, 3, 3, 2);
-    square(&sketch, false, 20, 0, 2);
-    assert_centroid(&sketch, (500.0 - 64 + 16 + 84) / 92, (500.0 - 64 + 16 + 4) / 92);
+    struct shape_builder builder = {0};
+    square(&builder, true, 0, 0, 10);
+    square(&builder, false, 2, 2, 4);
+    square(&builder, false, 3, 3, 2);
+    square(&builder, false, 20, 0, 2);
+    assert_centroid(&builder, (500.0 - 64 + 16 + 84) / 92, (500.0 - 64 + 16 + 4) / 92);
 }
 
 TEST(a_hole_that_touches_its_shell_is_still_a_hole)
 {
-    struct sketch sketch = {0};
-    square(&sketch, true, 0, 0, 6);
-    RING(&sketch, false, {0, 0}, {6, 0}, {0, 6});
-    assert_centroid(&sketch, 4, 4);
+    struct shape_builder builder = {0};
+    square(&builder, true, 0, 0, 6);
+    RING(&builder, false, {0, 0}, {6, 0}, {0, 6});
+    assert_centroid(&builder, 4, 4);
 }
 
 TEST(with_no_area_the_lines_decide_and_then_the_points)
 {
-    struct sketch sketch = {0};
-    RING(&sketch, true, {0, 0}, {1, 1}, {4, 4});
-    sketch_vertex(&sketch, (struct point){50, 50});
-    sketch_end_line(&sketch, 0);
-    assert_centroid(&sketch, 2, 2);
+    struct shape_builder builder = {0};
+    RING(&builder, true, {0, 0}, {1, 1}, {4, 4});
+    shape_builder_vertex(&builder, (struct point){50, 50});
+    shape_builder_end_line(&builder, 0);
+    assert_centroid(&builder, 2, 2);
 
-    RING(&sketch, true, {1, 1}, {1, 1}, {1, 1});
-    sketch_vertex(&sketch, (struct point){3, 5});
-    sketch_end_line(&sketch, 0);
-    assert_centroid(&sketch, 2, 3);
+    RING(&builder, true, {1, 1}, {1, 1}, {1, 1});
+    shape_builder_vertex(&builder, (struct point){3, 5});
+    shape_builder_end_line(&builder, 0);
+    assert_centroid(&builder, 2, 3);
 }
 
 TEST(a_ring_that_doubles_back_has_no_area_despite_rounding)
 {
-    struct sketch sketch = {0};
-    RING(&sketch, true, {0.1, 0}, {3.1, 0.7}, {6.1, 0.1}, {9.1, 0.7}, {12.1, 0}, {9.1, 0.7},
+    struct shape_builder builder = {0};
+    RING(&builder, true, {0.1, 0}, {3.1, 0.7}, {6.1, 0.1}, {9.1, 0.7}, {12.1, 0}, {9.1, 0.7},
          {6.1, 0.1}, {3.1, 0.7});
     double outer = hypot(3, 0.7);
     double inner = hypot(3, 0.6);
-    assert_centroid(&sketch, 6.1, (0.35 * outer + 0.4 * inner) / (outer + inner));
+    assert_centroid(&builder, 6.1, (0.35 * outer + 0.4 * inner) / (outer + inner));
 }
 
 TEST(the_centroid_of_a_crossed_ring_stays_in_its_bounds)
 {
-    struct sketch sketch = {0};
-    RING(&sketch, true, {0, 0}, {10, 1}, {10, 0}, {0, 1.001});
-    struct shape *shape = present(sketch_finish(&sketch));
-    assert_near(shape_weight(shape).centroid.x, 0, 0);
-    assert_true(shape_weight(shape).centroid.y >= 0 && shape_weight(shape).centroid.y <= 1.001);
+    struct shape_builder builder = {0};
+    RING(&builder, true, {0, 0}, {10, 1}, {10, 0}, {0, 1.001});
+    struct shape *shape = present(shape_builder_finish(&builder));
+    assert_near(shape_mass_properties(shape).centroid.x, 0, 0);
+    assert_true(shape_mass_properties(shape).centroid.y >= 0 &&
+                shape_mass_properties(shape).centroid.y <= 1.001);
     shape_free(shape);
-    sketch_free(&sketch);
+    shape_builder_free(&builder);
 }
 
 TEST(round_parts_weigh_their_area)
 {
-    struct sketch sketch = {0};
-    sketch_vertex(&sketch, (struct point){0, 0});
-    sketch_end_line(&sketch, 2);
-    sketch_vertex(&sketch, (struct point){10, -3});
-    sketch_vertex(&sketch, (struct point){10, 3});
-    sketch_end_line(&sketch, 1);
-    assert_centroid(&sketch, 10 * (M_PI + 12) / (5 * M_PI + 12), 0);
+    struct shape_builder builder = {0};
+    shape_builder_vertex(&builder, (struct point){0, 0});
+    shape_builder_end_line(&builder, 2);
+    shape_builder_vertex(&builder, (struct point){10, -3});
+    shape_builder_vertex(&builder, (struct point){10, 3});
+    shape_builder_end_line(&builder, 1);
+    assert_centroid(&builder, 10 * (M_PI + 12) / (5 * M_PI + 12), 0);
 }
 
 int main(void)

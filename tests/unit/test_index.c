@@ -1,6 +1,6 @@
 /* The grids against brute force, in seeded worlds that keep changing. */
 #include "base/mem.h"
-#include "sets/draft.h"
+#include "sets/raster_job.h"
 #include "tests/support/check.h"
 #include "world.h"
 
@@ -25,37 +25,40 @@ static struct point lattice(struct world *world, struct point from, size_t reach
 }
 
 /* Wanders, so that it crosses itself, repeats vertices and runs along the axes. */
-static void draw_path(struct world *world, struct sketch *sketch, struct point at, size_t least)
+static void draw_path(struct world *world, struct shape_builder *builder, struct point at,
+                      size_t least)
 {
     bool wanders = random_below(&world->random, 6) == 0;
     size_t count = least + random_below(&world->random, wanders ? 90 : 5);
     size_t reach = 1 + random_below(&world->random, world->reach);
     for (size_t i = 0; i < count; i++) {
         struct point vertex = lattice(world, at, wanders ? 2 : reach);
-        sketch_vertex(sketch, vertex);
+        shape_builder_vertex(builder, vertex);
         at = wanders ? vertex : at;
     }
 }
 
-static void draw_part(struct world *world, struct sketch *sketch, struct point at, bool zone)
+static void draw_part(struct world *world, struct shape_builder *builder, struct point at,
+                      bool zone)
 {
     size_t kind = random_below(&world->random, zone ? 3 : 6);
     if (kind == 0) {
         struct box corner = box_around(lattice(world, at, world->reach), 0);
-        sketch_box(sketch, box_including(corner, at));
+        shape_builder_box(builder, box_including(corner, at));
     } else if (kind <= 2) {
         for (size_t ring = 0, rings = kind == 1 ? 1 : 3; ring < rings; ring++) {
-            draw_path(world, sketch, at, 3);
-            sketch_end_ring(sketch, ring == 0);
+            draw_path(world, builder, at, 3);
+            shape_builder_end_ring(builder, ring == 0);
         }
     } else if (kind == 3) {
-        draw_path(world, sketch, at, 1);
-        sketch_end_line(sketch, 0);
+        draw_path(world, builder, at, 1);
+        shape_builder_end_line(builder, 0);
     } else {
-        sketch_vertex(sketch, at);
+        shape_builder_vertex(builder, at);
         if (kind == 5)
-            sketch_vertex(sketch, lattice(world, at, world->reach));
-        sketch_end_line(sketch, world->unit * (double)random_below(&world->random, world->reach));
+            shape_builder_vertex(builder, lattice(world, at, world->reach));
+        shape_builder_end_line(builder,
+                               world->unit * (double)random_below(&world->random, world->reach));
     }
 }
 
@@ -66,12 +69,12 @@ static struct body *random_body(struct world *world, uint64_t id)
     bool posed = !world->only_zones && random_below(random, 3) == 0;
     struct point place = lattice(world, world->origin, world->side >> random_below(random, 3));
     struct point zero = {0, 0};
-    struct sketch sketch = {0};
+    struct shape_builder builder = {0};
     size_t parts = random_below(random, 5) ? 1 : random_below(random, 4) + !posed;
     for (size_t i = 0; i < parts; i++)
-        draw_part(world, &sketch, lattice(world, posed ? zero : place, i * world->reach), zone);
+        draw_part(world, &builder, lattice(world, posed ? zero : place, i * world->reach), zone);
     double angle = posed && random_below(random, 2) ? random_between(random, -7, 7) : 0;
-    struct body *body = world_body(id, &sketch, posed ? place : zero, angle);
+    struct body *body = world_body(id, &builder, posed ? place : zero, angle);
     body->mask = 1U << random_below(random, 3);
     return body;
 }
@@ -175,12 +178,12 @@ static void live(struct world world, uint64_t seed)
         churn(&world, world.ids, round == 2 ? 10 : 1);
         churn(&world, world.ids, round == 2 ? 9 : 3);
         held += check(&world);
-        struct draft *draft = present(draft_take(world.set));
+        struct raster_job *job = present(raster_job_take(world.set));
         struct budget budget = budget_of(UINT64_MAX);
         churn(&world, round % 2 * world.ids / 8, 4);
-        assert_true(draft_build(draft, &budget));
-        assert_true(draft_install(draft, world.set));
-        draft_free(draft);
+        assert_true(raster_job_build(job, &budget));
+        assert_true(raster_job_install(job, world.set));
+        raster_job_free(job);
         held += check(&world);
     }
     assert_true(held > 0);
@@ -240,10 +243,10 @@ TEST(a_denormal_point_is_inside_a_zone_around_zero)
 {
     struct set *set = present(set_new(&space_plane, KEEP_MEMORY, 0));
     for (uint64_t id = 0; id < 64; id++) {
-        struct sketch sketch = {0};
-        sketch_box(&sketch, box_around((struct point){0, 0}, ldexp(1, (int)id - 20)));
-        set_put(set, world_body(id, &sketch, (struct point){0, 0}, 0));
-        set_put(set, world_body(100 + id, &sketch, (struct point){id % 2 ? -1e-320 : 5, 1}, 0));
+        struct shape_builder builder = {0};
+        shape_builder_box(&builder, box_around((struct point){0, 0}, ldexp(1, (int)id - 20)));
+        set_put(set, world_body(id, &builder, (struct point){0, 0}, 0));
+        set_put(set, world_body(100 + id, &builder, (struct point){id % 2 ? -1e-320 : 5, 1}, 0));
     }
     world_rasterise(set);
     const struct point points[] = {{-1e-320, -1e-320}, {1e-320, -0.0}, {5, 1}};

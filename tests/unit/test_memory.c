@@ -2,7 +2,7 @@
 #include "base/mem.h"
 #include "proto/pack.h"
 #include "sets/change.h"
-#include "sets/draft.h"
+#include "sets/raster_job.h"
 #include "tests/support/check.h"
 #include "world.h"
 
@@ -77,10 +77,10 @@ TEST(a_raster_that_runs_out_of_memory_leaves_the_set_answering)
         const size_t before = mem_in_use();
         struct budget budget = budget_of(UINT64_MAX);
         mem_fail_after(allowed);
-        struct draft *draft = draft_take(set);
-        bool installed = draft && draft_build(draft, &budget) && draft_install(draft, set);
+        struct raster_job *job = raster_job_take(set);
+        bool installed = job && raster_job_build(job, &budget) && raster_job_install(job, set);
         mem_fail_after(-1);
-        draft_free(draft);
+        raster_job_free(job);
         assert_true(installed || mem_in_use() == before);
         assert_int_equal(assert_index_matches_scan(set, UINT64_MAX, points, 3, INFINITY), 3);
     }
@@ -89,18 +89,18 @@ TEST(a_raster_that_runs_out_of_memory_leaves_the_set_answering)
     assert_int_equal(mem_in_use(), 0);
 }
 
-TEST(a_draft_may_outlive_its_set_and_fits_no_other)
+TEST(a_raster_job_may_outlive_its_set_and_fits_no_other)
 {
     struct set *set = present(set_new(&space_plane, KEEP_MEMORY, 0));
     struct set *other = present(set_new(&space_plane, KEEP_MEMORY, 0));
     struct budget budget = budget_of(UINT64_MAX);
     put_zones_despite_failures(set);
     put_zones_despite_failures(other);
-    struct draft *draft = present(draft_take(set));
+    struct raster_job *job = present(raster_job_take(set));
     set_free(set);
-    assert_true(draft_build(draft, &budget));
-    assert_false(draft_install(draft, other));
-    draft_free(draft);
+    assert_true(raster_job_build(job, &budget));
+    assert_false(raster_job_install(job, other));
+    raster_job_free(job);
     set_free(other);
     assert_int_equal(mem_in_use(), 0);
 }
@@ -110,7 +110,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_put_that_runs_out_of_memory_says_so_and_leaks_nothing),
         cmocka_unit_test(a_raster_that_runs_out_of_memory_leaves_the_set_answering),
-        cmocka_unit_test(a_draft_may_outlive_its_set_and_fits_no_other),
+        cmocka_unit_test(a_raster_job_may_outlive_its_set_and_fits_no_other),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -15,9 +15,9 @@ struct work {
 
 static void put_box(struct set *set, uint64_t id, struct point centre, double half)
 {
-    struct sketch sketch = {0};
-    sketch_box(&sketch, box_around(centre, half));
-    body_release(set_put(set, world_body(id, &sketch, zero, 0)));
+    struct shape_builder builder = {0};
+    shape_builder_box(&builder, box_around(centre, half));
+    body_release(set_put(set, world_body(id, &builder, zero, 0)));
 }
 
 static struct work ask_around(const struct set *set, struct point centre, double spread)
@@ -55,7 +55,7 @@ static void rasterise_in_proportion(struct set *set)
 {
     world_rasterise(set);
     assert_in_range(raster_bytes(set->raster), 1,
-                    14 * sizeof(struct point) * (set->zone_vertices + set->roster.count) + 4096);
+                    14 * sizeof(struct point) * (set->zone_vertices + set->table.count) + 4096);
 }
 
 static struct set *field_of_boxes(size_t side)
@@ -104,12 +104,12 @@ TEST(clusters_within_clusters_are_searched_at_their_own_scale)
     for (uint64_t id = 0; id < 30000; id++) {
         double scale = pow(10, random_between(&random, -6, 2));
         struct point offset = {random_between(&random, -1, 1), random_between(&random, -1, 1)};
-        set_put(set, world_body(id, &(struct sketch){0},
+        set_put(set, world_body(id, &(struct shape_builder){0},
                                 point_add(centre, point_scale(offset, scale)), 0));
     }
     for (int exponent = -6; exponent <= 2; exponent += 2)
         assert_work_below(ask_around(set, centre, pow(10, exponent)), 100, 300);
-    assert_in_range(slots_bytes(&set->slots), 1, 200 * set->roster.count);
+    assert_in_range(slots_bytes(&set->slots), 1, 200 * set->table.count);
     set_free(set);
 }
 
@@ -117,14 +117,14 @@ TEST(one_polygon_of_many_vertices_is_not_scanned)
 {
     const size_t count = 200000;
     struct set *set = present(set_new(&space_plane, KEEP_MEMORY, 0));
-    struct sketch sketch = {0};
+    struct shape_builder builder = {0};
     for (size_t i = 0; i < count; i++) {
         double angle = 2 * M_PI * (double)i / (double)count;
         double radius = 100 + 10 * sin(40 * angle);
-        sketch_vertex(&sketch, (struct point){radius * cos(angle), radius * sin(angle)});
+        shape_builder_vertex(&builder, (struct point){radius * cos(angle), radius * sin(angle)});
     }
-    sketch_end_ring(&sketch, true);
-    set_put(set, world_body(1, &sketch, zero, 0));
+    shape_builder_end_ring(&builder, true);
+    set_put(set, world_body(1, &builder, zero, 0));
     assert_work_below(ask_around(set, zero, 120), 500, 2500);
     rasterise_in_proportion(set);
     assert_work_below(ask_around(set, zero, 120), 10, 2500);
@@ -134,13 +134,13 @@ TEST(one_polygon_of_many_vertices_is_not_scanned)
 TEST(a_body_of_many_scattered_parts_is_not_scanned)
 {
     struct set *set = present(set_new(&space_plane, KEEP_MEMORY, 0));
-    struct sketch sketch = {0};
+    struct shape_builder builder = {0};
     struct random random = {3};
     for (size_t i = 0; i < 20000; i++) {
         struct point at = {random_between(&random, 0, 1000), random_between(&random, 0, 1000)};
-        sketch_box(&sketch, box_around(at, 1));
+        shape_builder_box(&builder, box_around(at, 1));
     }
-    set_put(set, world_body(1, &sketch, (struct point){5, 5}, 0.1));
+    set_put(set, world_body(1, &builder, (struct point){5, 5}, 0.1));
     assert_work_below(ask_around(set, (struct point){500, 500}, 400), 500, 1500);
     set_free(set);
 }
@@ -151,9 +151,9 @@ TEST(long_thin_diagonals_cost_less_than_a_scan)
     struct set *set = present(set_new(&space_plane, KEEP_MEMORY, 0));
     for (uint64_t id = 0; id < count; id++) {
         double x = (double)id / 5;
-        struct sketch sketch = {0};
-        world_ring(&sketch, (struct point[]){{x, 0}, {x + 0.1, 0}, {x + 1000, 1000}}, 3, true);
-        set_put(set, world_body(id, &sketch, zero, 0));
+        struct shape_builder builder = {0};
+        world_ring(&builder, (struct point[]){{x, 0}, {x + 0.1, 0}, {x + 1000, 1000}}, 3, true);
+        set_put(set, world_body(id, &builder, zero, 0));
     }
     /* Every bounding circle holds these points, so without the raster this is a scan. */
     struct work scan = ask_around(set, (struct point){1000, 500}, 200);
@@ -177,9 +177,9 @@ TEST(identical_polygons_cost_no_more_than_listing_them)
 static bool cast(const struct query *query, struct point from, struct point to, struct ray_hit *hit)
 {
     const struct ray ray = ray_between(from, to);
-    struct prospects prospects;
-    query_foresee_rays(query, &ray, 1, &prospects);
-    return query_raycast(query, &ray, &prospects, hit);
+    struct candidates candidates;
+    query_candidates_along(query, &ray, 1, &candidates);
+    return query_raycast(query, &ray, &candidates, hit);
 }
 
 TEST(a_ray_pays_for_its_path_up_to_the_first_hit)
@@ -206,7 +206,7 @@ TEST(the_nearest_few_and_a_small_overlap_do_not_scan)
     const struct query query = {set, &(struct filter){0}, 5, &budget, &found};
     assert_true(query_within(&query, (struct point){70.5, 70.5}, INFINITY, NULL));
     assert_int_equal(found.hit_count, 5);
-    assert_true(query_overlaps(&query, body_solid(set->roster.bodies[5000])));
+    assert_true(query_overlaps(&query, body_solid(set->table.bodies[5000])));
     assert_int_equal(found.count, 1);
     assert_in_range(budget.spent, 1, 1500);
     body_list_free(&found);

@@ -1,33 +1,35 @@
 #include "world.h"
 
-#include "sets/draft.h"
+#include "sets/raster_job.h"
 #include "tests/support/check.h"
 
-struct body *world_body(uint64_t id, struct sketch *sketch, struct point position, double angle)
+struct body *world_body(uint64_t id, struct shape_builder *builder, struct point position,
+                        double angle)
 {
     struct body *body = present(body_new(&(struct id){id, .numeric = true}, (struct text){0}));
     body->angle = angle;
     body->pose = pose_of(position, angle);
-    if (sketch->path_count > 0)
-        body->shape = present(sketch_finish(sketch));
-    sketch_free(sketch);
+    if (builder->path_count > 0)
+        body->shape = present(shape_builder_finish(builder));
+    shape_builder_free(builder);
     return body;
 }
 
-void world_ring(struct sketch *sketch, const struct point *vertices, size_t count, bool first)
+void world_ring(struct shape_builder *builder, const struct point *vertices, size_t count,
+                bool first)
 {
     for (size_t i = 0; i < count; i++)
-        sketch_vertex(sketch, vertices[i]);
-    sketch_end_ring(sketch, first);
+        shape_builder_vertex(builder, vertices[i]);
+    shape_builder_end_ring(builder, first);
 }
 
 void world_rasterise(struct set *set)
 {
-    struct draft *draft = present(draft_take(set));
+    struct raster_job *job = present(raster_job_take(set));
     struct budget budget = budget_of(UINT64_MAX);
-    assert_true(draft_build(draft, &budget));
-    draft_install(draft, set);
-    draft_free(draft);
+    assert_true(raster_job_build(job, &budget));
+    raster_job_install(job, set);
+    raster_job_free(job);
 }
 
 /* Casts its ray upwards, so that it shares no tie rule with the code under test. */
@@ -72,8 +74,8 @@ size_t scan_contains(const struct set *set, uint64_t mask, struct point p,
                      const struct body **holders)
 {
     size_t count = 0;
-    for (size_t i = 0; i < set->roster.item_count; i++) {
-        const struct body *body = set->roster.bodies[i];
+    for (size_t i = 0; i < set->table.item_count; i++) {
+        const struct body *body = set->table.bodies[i];
         if (body && body->mask & mask && scan_body(body, p).distance == 0)
             holders[count++] = body;
     }
@@ -84,8 +86,8 @@ size_t scan_contains(const struct set *set, uint64_t mask, struct point p,
 struct hit scan_closest(const struct set *set, uint64_t mask, struct point p, double radius)
 {
     struct hit best = {.nearest.distance = radius};
-    for (size_t i = 0; i < set->roster.item_count; i++) {
-        const struct body *body = set->roster.bodies[i];
+    for (size_t i = 0; i < set->table.item_count; i++) {
+        const struct body *body = set->table.bodies[i];
         if (!body || !(body->mask & mask))
             continue;
         struct nearest found = scan_body(body, p);
@@ -109,7 +111,7 @@ void assert_same_hit(struct hit actual, struct hit expected, struct point p)
 size_t assert_index_matches_scan(const struct set *set, uint64_t mask, const struct point *points,
                                  size_t count, double radius)
 {
-    const struct body **holders = present(calloc(set->roster.count + 1, sizeof(struct body *)));
+    const struct body **holders = present(calloc(set->table.count + 1, sizeof(struct body *)));
     const struct filter filter = {.active = mask != UINT64_MAX, .has_mask = true, .mask = mask};
     struct budget budget = budget_of(UINT64_MAX);
     struct body_list found = {0};

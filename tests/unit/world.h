@@ -2,14 +2,16 @@
 #ifndef UNIT_WORLD_H
 #define UNIT_WORLD_H
 
-#include "geometry/core/sketch.h"
+#include "geometry/core/shape_builder.h"
 #include "sets/query.h"
 #include "tests/support/random.h"
 
-/* Takes the sketch's shape, if it has any paths. */
-struct body *world_body(uint64_t id, struct sketch *sketch, struct point position, double angle);
+/* Takes the builder's shape, if it has any paths. */
+struct body *world_body(uint64_t id, struct shape_builder *builder, struct point position,
+                        double angle);
 
-void world_ring(struct sketch *sketch, const struct point *vertices, size_t count, bool first);
+void world_ring(struct shape_builder *builder, const struct point *vertices, size_t count,
+                bool first);
 
 /* Builds and installs the set's raster. */
 void world_rasterise(struct set *set);

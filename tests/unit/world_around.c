@@ -1,5 +1,5 @@
 /* The twins of within, overlaps, raycast and collisions. */
-#include "geometry/collide/contact.h"
+#include "geometry/collide/proximity.h"
 #include "sets/collisions.h"
 #include "tests/support/check.h"
 #include "world.h"
@@ -15,15 +15,15 @@ static int compare_hits(const void *first, const void *second)
 
 static const struct body *passing(const struct query *query, size_t item)
 {
-    const struct body *body = query->set->roster.bodies[item];
+    const struct body *body = query->set->table.bodies[item];
     return body && filter_passes(query->filter, body, query->budget) ? body : NULL;
 }
 
 size_t assert_within_matches_scan(const struct query *query, struct point p, double radius)
 {
-    struct hit *hits = present(calloc(query->set->roster.count + 1, sizeof *hits));
+    struct hit *hits = present(calloc(query->set->table.count + 1, sizeof *hits));
     size_t count = 0;
-    for (size_t i = 0; i < query->set->roster.item_count; i++) {
+    for (size_t i = 0; i < query->set->table.item_count; i++) {
         const struct body *body = passing(query, i);
         if (body) {
             hits[count] = (struct hit){body, scan_body(body, p)};
@@ -32,10 +32,10 @@ size_t assert_within_matches_scan(const struct query *query, struct point p, dou
     }
     qsort(hits, count, sizeof *hits, compare_hits);
     count = count < query->limit ? count : query->limit;
-    struct prospects prospects;
-    query_foresee_within(query, &p, 1, radius, &prospects);
-    for (int foreseen = 0; foreseen < 2; foreseen++) {
-        assert_true(query_within(query, p, radius, foreseen ? &prospects : NULL));
+    struct candidates candidates;
+    query_candidates_within(query, &p, 1, radius, &candidates);
+    for (int size_checked = 0; size_checked < 2; size_checked++) {
+        assert_true(query_within(query, p, radius, size_checked ? &candidates : NULL));
         assert_int_equal(query->found->hit_count, count);
         for (size_t i = 0; i < count; i++)
             assert_same_hit(query->found->hits[i], hits[i], p);
@@ -48,7 +48,7 @@ static void assert_found_are_touching(const struct query *query, struct solid so
                                       uint64_t least_id)
 {
     size_t count = 0;
-    for (size_t i = 0; i < query->set->roster.item_count; i++) {
+    for (size_t i = 0; i < query->set->table.item_count; i++) {
         const struct body *body = passing(query, i);
         count += body && body->id_number >= least_id &&
                  solids_within(body_solid(body), solid, 0, query->budget);
@@ -88,7 +88,7 @@ bool assert_raycast_matches_scan(const struct query *query, struct point from, s
 {
     const struct ray ray = ray_between(from, to);
     struct ray_hit best = {.impact.distance = INFINITY};
-    for (size_t i = 0; i < query->set->roster.item_count; i++) {
+    for (size_t i = 0; i < query->set->table.item_count; i++) {
         struct ray_hit hit = {.body = passing(query, i)};
         if (hit.body &&
             ray_hits(&ray, body_solid(hit.body), INFINITY, &hit.impact, query->budget) &&
@@ -99,9 +99,9 @@ bool assert_raycast_matches_scan(const struct query *query, struct point from, s
     }
     struct ray_hit first = {0};
     struct ray_hit plain = {0};
-    struct prospects prospects;
-    query_foresee_rays(query, &ray, 1, &prospects);
-    assert_true(query_raycast(query, &ray, &prospects, &first) &&
+    struct candidates candidates;
+    query_candidates_along(query, &ray, 1, &candidates);
+    assert_true(query_raycast(query, &ray, &candidates, &first) &&
                 query_raycast(query, &ray, NULL, &plain));
     assert_ptr_equal(plain.body, first.body);
     if (first.body != best.body || (best.body && first.impact.distance != best.impact.distance))

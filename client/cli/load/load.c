@@ -4,7 +4,7 @@
 
 #include "encoded.h"
 #include "load/append.h"
-#include "load/doubts.h"
+#include "load/space_check.h"
 #include "read/formats.h"
 #include "spool.h"
 
@@ -20,7 +20,7 @@ struct loader {
     hitgrid_space old_space, space;
     enum evidence evidence;
     const char *why;
-    struct doubts doubts;
+    struct space_check check;
     size_t strays_reported;
     struct naming naming;
     struct spool repeats;
@@ -86,9 +86,9 @@ static enum exit_status skip_stray(struct loader *loader, struct stray stray)
  */
 static enum exit_status judge(struct loader *loader)
 {
-    enum exit_status status = doubts_judge(&loader->doubts);
-    while (!status && loader->strays_reported < loader->doubts.outside)
-        status = skip_stray(loader, loader->doubts.strays[loader->strays_reported]);
+    enum exit_status status = space_check_judge(&loader->check);
+    while (!status && loader->strays_reported < loader->check.outside)
+        status = skip_stray(loader, loader->check.strays[loader->strays_reported]);
     return status;
 }
 
@@ -96,27 +96,27 @@ static enum exit_status check_degrees(struct loader *loader, struct place place,
                                       const struct survey *survey)
 {
     enum exit_status status =
-        is_guessing(loader) ? doubts_note(&loader->doubts, place, survey) : EXIT_ANSWERED;
-    if (status || (is_guessing(loader) && loader->doubts.seen <= FIRST_VERDICT))
-        return !status && loader->doubts.seen == FIRST_VERDICT ? judge(loader) : status;
+        is_guessing(loader) ? space_check_note(&loader->check, place, survey) : EXIT_ANSWERED;
+    if (status || (is_guessing(loader) && loader->check.seen <= FIRST_VERDICT))
+        return !status && loader->check.seen == FIRST_VERDICT ? judge(loader) : status;
     return survey->outside ? skip_stray(loader, (struct stray){place, survey->stray})
                            : EXIT_ANSWERED;
 }
 
-static void add_member(struct draft *draft, struct buffer *out, const char *key, struct text value,
-                       size_t *depth)
+static void add_member(struct pending_body *pending, struct buffer *out, const char *key,
+                       struct text value, size_t *depth)
 {
     if (value.size == 0)
         return;
     pack_string(out, key);
     buffer_append(out, value.bytes, value.size);
-    draft->keys++;
-    draft->values += 1 + weigh_value(value, depth);
+    pending->keys++;
+    pending->values += 1 + weigh_value(value, depth);
 }
 
 /* A point or a circle goes about its position, so that `move` works on it. Returns the depth. */
 static size_t pack_members(struct loader *loader, const struct feature *feature,
-                           const struct survey *survey, struct draft *draft)
+                           const struct survey *survey, struct pending_body *pending)
 {
     struct buffer *out = &loader->members;
     size_t depth = 0;
@@ -124,15 +124,15 @@ static size_t pack_members(struct loader *loader, const struct feature *feature,
     if (survey->is_placed) {
         pack_string(out, "position");
         pack_xy(out, survey->position.x, survey->position.y);
-        *draft = (struct draft){draft->place, .keys = 1, .values = 4};
+        *pending = (struct pending_body){pending->place, .keys = 1, .values = 4};
         loader->shape.size = 0;
         if (survey->radius >= 0)
             pack_circle(&loader->shape, hitgrid_xy(0, 0), survey->radius);
     }
-    add_member(draft, out, "shape", text_in(&loader->shape), &depth);
-    add_member(draft, out, "props", feature->props, &depth);
-    add_member(draft, out, "mask", feature->mask, &depth);
-    draft->members = text_in(out);
+    add_member(pending, out, "shape", text_in(&loader->shape), &depth);
+    add_member(pending, out, "props", feature->props, &depth);
+    add_member(pending, out, "mask", feature->mask, &depth);
+    pending->members = text_in(out);
     return depth;
 }
 
@@ -165,34 +165,34 @@ static enum exit_status take_feature(struct feature_sink *sink, const struct fea
                                   : EXIT_ANSWERED;
     if (status || (loader->space == HITGRID_EARTH && survey.outside))
         return status;
-    struct draft draft = {.place = feature->place};
+    struct pending_body pending = {.place = feature->place};
     if (loader->shape.failure)
         return cli_fail("out of memory");
-    if (pack_members(loader, feature, &survey, &draft) + ENVELOPE_DEPTH > upload->limits.depth)
+    if (pack_members(loader, feature, &survey, &pending) + ENVELOPE_DEPTH > upload->limits.depth)
         return upload_skip(upload, feature->place, "it is nested too deeply");
     if (loader->members.failure)
         return cli_fail("out of memory");
-    if (choose_id(loader, feature, &draft.id))
+    if (choose_id(loader, feature, &pending.id))
         return EXIT_FAILED;
-    return naming_note(&loader->naming, &draft.id)
-               ? spool_add(&loader->repeats, &draft, sizeof draft, draft.members)
-               : upload_add(upload, &draft);
+    return naming_note(&loader->naming, &pending.id)
+               ? spool_add(&loader->repeats, &pending, sizeof pending, pending.members)
+               : upload_add(upload, &pending);
 }
 
 /* Changes the id, if a body has it, to the first with a suffix that none has. */
-static enum exit_status make_unique(struct loader *loader, struct draft *draft)
+static enum exit_status make_unique(struct loader *loader, struct pending_body *pending)
 {
-    const struct chosen_id base = draft->id;
+    const struct chosen_id base = pending->id;
     bool held = naming_is_repeated(&loader->naming, &base);
     enum exit_status status = held ? EXIT_ANSWERED : upload_holds(&loader->upload, &base, &held);
     while (!status && held) {
-        draft->id = naming_suffix(&loader->naming, &base);
-        held = naming_note(&loader->naming, &draft->id);
-        status = held ? upload_holds(&loader->upload, &draft->id, &held) : EXIT_ANSWERED;
+        pending->id = naming_suffix(&loader->naming, &base);
+        held = naming_note(&loader->naming, &pending->id);
+        status = held ? upload_holds(&loader->upload, &pending->id, &held) : EXIT_ANSWERED;
     }
-    if (!status && draft->id.is_renamed)
-        cli_warn("%s: id %s is repeated, so this one is %s", spell_place(draft->place).text,
-                 text_quote(id_text(&base)).text, text_quote(id_text(&draft->id)).text);
+    if (!status && pending->id.is_renamed)
+        cli_warn("%s: id %s is repeated, so this one is %s", format_place(pending->place).text,
+                 text_quote(id_text(&base)).text, text_quote(id_text(&pending->id)).text);
     return status;
 }
 
@@ -201,10 +201,10 @@ static enum exit_status put_repeats(struct loader *loader)
 {
     enum exit_status status = EXIT_ANSWERED;
     while (!status && loader->repeats.count > 0) {
-        struct draft draft;
-        status = spool_take(&loader->repeats, &draft, sizeof draft, &draft.members);
-        status = status ? status : make_unique(loader, &draft);
-        status = status ? status : upload_add(&loader->upload, &draft);
+        struct pending_body pending;
+        status = spool_take(&loader->repeats, &pending, sizeof pending, &pending.members);
+        status = status ? status : make_unique(loader, &pending);
+        status = status ? status : upload_add(&loader->upload, &pending);
     }
     return status ? status : upload_flush(&loader->upload);
 }

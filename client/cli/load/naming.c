@@ -41,11 +41,11 @@ static bool spell(struct text encoded, const struct feature *feature, struct cho
     } else if (head.type == MSGPACK_OBJECT_NEGATIVE_INTEGER) {
         size = snprintf(id->bytes, sizeof id->bytes, "%" PRId64, head.via.i64);
     } else if (value_is_float(&head)) {
-        size = snprintf(id->bytes, sizeof id->bytes, "%s", spell_number(head.via.f64).text);
+        size = snprintf(id->bytes, sizeof id->bytes, "%s", format_number(head.via.f64).text);
     } else if (!value_text(&head, &text)) {
-        cli_warn("%s: %s cannot be an id", spell_place(feature->place).text, value_kind(&head));
+        cli_warn("%s: %s cannot be an id", format_place(feature->place).text, value_kind(&head));
     } else if (text.size > MAX_NAME_BYTES) {
-        cli_warn("%s: an id cannot be longer than %d bytes", spell_place(feature->place).text,
+        cli_warn("%s: an id cannot be longer than %d bytes", format_place(feature->place).text,
                  MAX_NAME_BYTES);
     } else {
         memcpy(id->bytes, text.bytes, text.size);

@@ -21,8 +21,8 @@ enum exit_status upload_skip(struct upload *upload, struct place place, const ch
 {
     upload->skipped++;
     if (cli_option(upload->cli, OPTION_STRICT))
-        return cli_fail("%s cannot be loaded: %s", spell_place(place).text, why);
-    cli_warn("%s is skipped: %s", spell_place(place).text, why);
+        return cli_fail("%s cannot be loaded: %s", format_place(place).text, why);
+    cli_warn("%s is skipped: %s", format_place(place).text, why);
     return EXIT_ANSWERED;
 }
 
@@ -72,27 +72,27 @@ bool upload_is_modest(const struct upload *upload, size_t bytes, size_t values)
     return bytes <= CHUNK_BYTES && values <= CHUNK_VALUES && fits(upload, bytes, values);
 }
 
-enum exit_status upload_add(struct upload *upload, const struct draft *draft)
+enum exit_status upload_add(struct upload *upload, const struct pending_body *pending)
 {
-    const struct chosen_id *id = &draft->id;
-    size_t bytes = draft->members.size + id->size + 16;
-    size_t values = draft->values + 3;
+    const struct chosen_id *id = &pending->id;
+    size_t bytes = pending->members.size + id->size + 16;
+    size_t values = pending->values + 3;
     if (!fits(upload, bytes, values))
-        return upload_skip(upload, draft->place, "it is too large for one message");
+        return upload_skip(upload, pending->place, "it is too large for one message");
     struct buffer *out = &upload->bodies;
     if ((upload->queued == CHUNK_BODIES || upload->queued == upload->limits.items ||
          !upload_is_modest(upload, out->size + bytes, upload->queued_values + values)) &&
         upload_flush(upload))
         return EXIT_FAILED;
-    pack_map(out, 1 + draft->keys);
+    pack_map(out, 1 + pending->keys);
     pack_string(out, "id");
     if (id->is_number)
         pack_uint(out, strtoull(id->bytes, NULL, 10));
     else
         pack_text(out, id_text(id));
-    buffer_append(out, draft->members.bytes, draft->members.size);
+    buffer_append(out, pending->members.bytes, pending->members.size);
     upload->queue[upload->queued++] = (struct queued){
-        out->size, draft->place, text_hash(id_text(id)), id->is_row, id->is_renamed};
+        out->size, pending->place, text_hash(id_text(id)), id->is_row, id->is_renamed};
     upload->queued_values += values;
     return out->failure ? cli_fail("out of memory") : EXIT_ANSWERED;
 }

@@ -7,7 +7,7 @@
 #define CHUNK_BODIES 2000
 
 /* All of a body but its id. */
-struct draft {
+struct pending_body {
     struct place place;
     struct chosen_id id;
     size_t keys, values; /* `members` has that many keys with their values. */
@@ -33,7 +33,7 @@ struct upload {
 /* The set lasts as long as the connection. */
 enum exit_status upload_begin(struct upload *upload, hitgrid_space space);
 
-enum exit_status upload_add(struct upload *upload, const struct draft *draft);
+enum exit_status upload_add(struct upload *upload, const struct pending_body *pending);
 
 /* Whether that much makes a request of a good size. */
 bool upload_is_modest(const struct upload *upload, size_t bytes, size_t values);

@@ -2,9 +2,9 @@
 
 #include "proto/shape_type.h"
 
-struct spelt_place spell_place(struct place place)
+struct place_text format_place(struct place place)
 {
-    struct spelt_place spelt;
+    struct place_text spelt;
     snprintf(spelt.text, sizeof spelt.text, place.line ? "%s %zu (line %zu)" : "%s %zu", place.noun,
              place.number, place.line);
     return spelt;

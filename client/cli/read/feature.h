@@ -11,11 +11,11 @@ struct place {
     size_t line; /* 0 if it is not known. */
 };
 
-struct spelt_place {
+struct place_text {
     char text[80];
 };
 
-struct spelt_place spell_place(struct place place);
+struct place_text format_place(struct place place);
 
 /* The texts are encoded values, empty where the file has none, and last only for the call. */
 struct feature {

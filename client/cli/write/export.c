@@ -70,7 +70,7 @@ static void add_coordinates(struct buffer *out, struct text value, bool brackete
     bool is_position = encoded_xy(value, &x, &y);
     buffer_append(out, "(", !is_position || bracketed);
     if (is_position)
-        buffer_printf(out, "%s %s", spell_number(x).text, spell_number(y).text);
+        buffer_printf(out, "%s %s", format_number(x).text, format_number(y).text);
     for (struct items items = encoded_elements(value); !is_position && items.left > 0;) {
         add_coordinates(out, items_next(&items), bracketed);
         buffer_append(out, ",", items.left > 0);

@@ -114,7 +114,7 @@ static enum exit_status take_row(struct lookup *lookup, struct batch *batch)
     struct place place = {"row", lookup->table.number, lookup->table.rows.line};
     lookup->bad++;
     return cli_say(cli_option(lookup->cli, OPTION_STRICT) ? EXIT_FAILED : EXIT_ANSWERED,
-                   "%s is not looked up: %s", spell_place(place).text, problem);
+                   "%s is not looked up: %s", format_place(place).text, problem);
 }
 
 /* Its count is 0 at the end. */

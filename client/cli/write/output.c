@@ -22,10 +22,10 @@ enum exit_status output_open(struct output *output, const struct cli *cli)
         return EXIT_ANSWERED;
     bool exists = lstat(path, &status) == 0;
     if ((!exists || S_ISREG(status.st_mode)) &&
-        asprintf(&output->draft, "%s.%ld.partial", path, (long)getpid()) < 0)
-        output->draft = NULL;
-    output->file = output->draft ? fopen(output->draft, "wx") : fopen(path, "w");
-    if (output->file && output->draft && exists)
+        asprintf(&output->partial, "%s.%ld.partial", path, (long)getpid()) < 0)
+        output->partial = NULL;
+    output->file = output->partial ? fopen(output->partial, "wx") : fopen(path, "w");
+    if (output->file && output->partial && exists)
         fchmod(fileno(output->file), status.st_mode & 0777);
     return output->file ? EXIT_ANSWERED : fail(output);
 }
@@ -51,11 +51,11 @@ enum exit_status output_close(struct output *output, enum exit_status status)
     status = status ? status : write_out(output);
     if (output->path && output->file && fclose(output->file) != 0 && !status)
         status = fail(output);
-    if (output->draft && !status && rename(output->draft, output->path) != 0)
+    if (output->partial && !status && rename(output->partial, output->path) != 0)
         status = fail(output);
-    if (output->draft && output->file && status)
-        unlink(output->draft);
-    free(output->draft);
+    if (output->partial && output->file && status)
+        unlink(output->partial);
+    free(output->partial);
     buffer_free(&output->text);
     return status;
 }

@@ -7,7 +7,7 @@
 struct output {
     FILE *file;
     const char *path;
-    char *draft; /* NULL if the file is written directly. */
+    char *partial; /* NULL if the file is written directly. */
     struct buffer text;
 };
 

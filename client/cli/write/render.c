@@ -7,7 +7,7 @@
 #include "read/feature.h"
 #include "write/commands.h"
 #include "write/output.h"
-#include "write/question.h"
+#include "write/render_query.h"
 
 #define ROUND_CORNERS 64
 #define FEW_BODIES 60 /* Up to here, each has its label. */
@@ -19,7 +19,7 @@ struct renderer {
     struct cli *cli;
     struct output output;
     struct canvas canvas;
-    struct question question;
+    struct render_query query;
     double width, rounds;
     bool has_bounds, has_space;
     uint64_t bodies;
@@ -29,7 +29,7 @@ struct renderer {
     struct buffer id, label, clip, params;
 };
 
-static void spell_value(struct buffer *out, struct text value)
+static void format_value(struct buffer *out, struct text value)
 {
     struct text string = encoded_string(value);
     out->size = 0;
@@ -48,10 +48,11 @@ static enum exit_status draw_page(void *context, struct text page)
         struct text label = property ? encoded_member(encoded_member(body, "props"), property)
                                      : encoded_member(body, "id");
         renderer->has_label |= label.size > 0;
-        spell_value(&renderer->id, encoded_member(body, "id"));
-        spell_value(&renderer->label,
-                    cli_option(renderer->cli, OPTION_NO_LABELS) ? (struct text){0} : label);
-        bool hit = renderer->is_asked && question_hits(&renderer->question, text_in(&renderer->id));
+        format_value(&renderer->id, encoded_member(body, "id"));
+        format_value(&renderer->label,
+                     cli_option(renderer->cli, OPTION_NO_LABELS) ? (struct text){0} : label);
+        bool hit =
+            renderer->is_asked && render_query_hits(&renderer->query, text_in(&renderer->id));
         svg_body(&renderer->canvas, encoded_member(body, "shape"), text_in(&renderer->id),
                  text_in(&renderer->label),
                  hit                 ? " hit"
@@ -228,7 +229,7 @@ static enum exit_status frame_view(struct renderer *renderer)
 {
     const struct cli *cli = renderer->cli;
     const char *sites = cli_option(cli, OPTION_SITES);
-    struct question *question = &renderer->question;
+    struct render_query *query = &renderer->query;
     hitgrid_set_info info;
     for (size_t i = 0; i < cli->word_count; i++) {
         if (i == 0 && renderer->rounds > 0 ? begin_relaxing(renderer)
@@ -237,11 +238,11 @@ static enum exit_status frame_view(struct renderer *renderer)
     }
     renderer->canvas.thins_labels = renderer->bodies > FEW_BODIES;
     if ((sites && take_in_set(renderer, sites, &info)) ||
-        (question->kind && question_ask(question, cli, cli->words[0])))
+        (query->kind && render_query_ask(query, cli, cli->words[0])))
         return EXIT_FAILED;
-    if (question->kind) {
-        take_in(renderer, question->from, question->from);
-        take_in(renderer, question->to, question->to);
+    if (query->kind) {
+        take_in(renderer, query->from, query->from);
+        take_in(renderer, query->to, query->to);
     }
     return EXIT_ANSWERED;
 }
@@ -256,7 +257,7 @@ static enum exit_status draw_all(struct renderer *renderer)
         status = i == 0 && renderer->rounds > 0 ? draw_frames(renderer)
                                                 : draw_set(renderer, cli->words[i], i);
     status = status || !sites ? status : draw_sites(renderer, sites);
-    question_draw(&renderer->question, &renderer->canvas);
+    render_query_draw(&renderer->query, &renderer->canvas);
     svg_end(&renderer->canvas);
     return status;
 }
@@ -282,7 +283,7 @@ enum exit_status render_run(struct cli *cli)
     renderer.canvas.rounded = style && strcmp(style, "cells") == 0;
     if (read_whole(cli, OPTION_SIZE, "size", 16, 100000, &renderer.width) ||
         read_whole(cli, OPTION_RELAX, "relax", 1, MOST_ROUNDS, &renderer.rounds) ||
-        (query && question_parse(&renderer.question, query)))
+        (query && render_query_parse(&renderer.query, query)))
         return EXIT_USAGE;
     if (renderer.rounds > 0 ? query != NULL : cli_option(cli, OPTION_CLIP) != NULL)
         return cli_misused("--clip goes with --relax, and --query without it");
@@ -296,7 +297,7 @@ enum exit_status render_run(struct cli *cli)
         hitgrid_drop(cli->client, renderer.sites, NULL);
         hitgrid_drop(cli->client, renderer.cells, NULL);
     }
-    hitgrid_reply_free(renderer.question.answer);
+    hitgrid_reply_free(renderer.query.answer);
     svg_free(&renderer.canvas);
     buffers_free(
         (struct buffer *[]){&renderer.id, &renderer.label, &renderer.clip, &renderer.params, NULL});

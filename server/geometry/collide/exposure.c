@@ -4,8 +4,8 @@
 #include <stdlib.h>
 
 #include "base/mem.h"
-#include "geometry/collide/contact.h"
-#include "geometry/core/outline.h"
+#include "geometry/collide/proximity.h"
+#include "geometry/core/edge_tree.h"
 
 /* These three are shares of the largest coordinate. */
 #define SURFACE_DEPTH 1e-9
@@ -51,7 +51,7 @@ static bool is_twin(struct solid a, struct solid b)
 {
     const struct shape *shape = a.shape;
     bool same = point_equal(a.pose->position, b.pose->position) && a.pose->sine == b.pose->sine &&
-                a.pose->cosine == b.pose->cosine && !shape->outline &&
+                a.pose->cosine == b.pose->cosine && !shape->edge_tree &&
                 shape->path_count == b.shape->path_count &&
                 shape->vertex_count == b.shape->vertex_count;
     for (uint32_t i = 0; same && i < shape->path_count; i++)
@@ -65,7 +65,7 @@ static bool is_twin(struct solid a, struct solid b)
 /* It has no inward side, so it stops every ray that starts on it. */
 static bool is_line(const struct shape *shape)
 {
-    return shape_weight(shape).area == 0 &&
+    return shape_mass_properties(shape).area == 0 &&
            !point_equal(shape_vertices(shape)[0], shape_vertices(shape)[1]);
 }
 
@@ -81,7 +81,7 @@ void blast_add_cover(struct blast *blast, struct solid cover, struct solid targe
         double scale = largest_coordinate(shield.circle, blast->centre);
         struct nearest surface;
         if (!shape_surface(cover.shape, local, SURFACE_DEPTH * scale, &surface, blast->budget) ||
-            shape_weight(cover.shape).area == 0 ||
+            shape_mass_properties(cover.shape).area == 0 ||
             holds_all_round(cover.shape, local, 1.1 * SURFACE_DEPTH * scale, blast->budget))
             return;
         shield.origin = pose_to_world(cover.pose, surface.point);

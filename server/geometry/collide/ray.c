@@ -1,6 +1,6 @@
 #include "geometry/collide/ray.h"
 
-#include "geometry/core/outline.h"
+#include "geometry/core/edge_tree.h"
 
 struct cast {
     struct run_search search;

@@ -154,7 +154,7 @@ static struct mass point_mass(const struct shape *shape)
     return total;
 }
 
-static struct weight weigh(const struct shape *shape)
+static struct mass_properties weigh(const struct shape *shape)
 {
     struct mass mass = area_mass(shape);
     double area = mass.weight;
@@ -164,12 +164,13 @@ static struct weight weigh(const struct shape *shape)
         mass = point_mass(shape);
     struct point offset = {mass.moment.x / mass.weight, mass.moment.y / mass.weight};
     struct box bounds = shape_bounds(shape, &pose_none, &(struct budget){.allowed = UINT64_MAX});
-    return (struct weight){box_clamp(bounds, point_add(shape_vertices(shape)[0], offset)), area};
+    return (struct mass_properties){box_clamp(bounds, point_add(shape_vertices(shape)[0], offset)),
+                                    area};
 }
 
-static struct weight *kept_weight(const struct shape *shape)
+static struct mass_properties *kept_weight(const struct shape *shape)
 {
-    return (struct weight *)(void *)(shape_nodes(shape) + shape->node_count);
+    return (struct mass_properties *)(void *)(shape_nodes(shape) + shape->node_count);
 }
 
 void centroid_prepare(struct shape *shape)
@@ -185,10 +186,10 @@ void centroid_prepare(struct shape *shape)
     *kept_weight(shape) = weigh(shape);
 }
 
-struct weight shape_weight(const struct shape *shape)
+struct mass_properties shape_mass_properties(const struct shape *shape)
 {
     if (shape == shape_origin)
-        return (struct weight){0};
+        return (struct mass_properties){0};
     return centroid_is_kept(shape->path_count, shape->vertex_count) ? *kept_weight(shape)
                                                                     : weigh(shape);
 }

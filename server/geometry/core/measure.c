@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/mem.h"
-#include "geometry/core/outline.h"
+#include "geometry/core/edge_tree.h"
 
 double measure_perimeter(const struct shape *shape)
 {
@@ -32,9 +32,9 @@ bool measure_radii(struct solid solid, struct point centroid,
                    double (*distance)(struct point, struct point), struct radii *radii)
 {
     const struct shape *shape = solid.shape;
-    struct circle few[OUTLINE_THRESHOLD];
+    struct circle few[EDGE_TREE_THRESHOLD];
     struct circle *ends =
-        shape->outline ? mem_resize(NULL, shape->vertex_count, sizeof *ends) : few;
+        shape->edge_tree ? mem_resize(NULL, shape->vertex_count, sizeof *ends) : few;
     if (!ends)
         return false;
     *radii = (struct radii){.min = INFINITY};

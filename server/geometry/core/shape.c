@@ -1,17 +1,17 @@
 #include "geometry/core/shape.h"
 
 #include "base/mem.h"
-#include "geometry/core/outline.h"
-#include "geometry/earth/atlas.h"
+#include "geometry/core/edge_tree.h"
+#include "geometry/earth/earth_shape.h"
 
 void shape_free(struct shape *shape)
 {
     if (!shape)
         return;
-    if (shape->atlas)
-        shape_free(shape->atlas->chart);
-    mem_free(shape->atlas);
-    mem_free(shape->outline);
+    if (shape->earth)
+        shape_free(shape->earth->chart);
+    mem_free(shape->earth);
+    mem_free(shape->edge_tree);
     mem_free(shape);
 }
 
@@ -19,8 +19,8 @@ size_t shape_bytes(const struct shape *shape)
 {
     if (!shape)
         return 0;
-    size_t of_atlas = shape->atlas ? mem_size(shape->atlas) + shape_bytes(shape->atlas->chart) : 0;
-    return mem_size(shape) + mem_size(shape->outline) + of_atlas;
+    size_t of_earth = shape->earth ? mem_size(shape->earth) + shape_bytes(shape->earth->chart) : 0;
+    return mem_size(shape) + mem_size(shape->edge_tree) + of_earth;
 }
 
 struct box shape_run_bounds(const struct point *run, size_t count, double radius)
@@ -33,8 +33,8 @@ struct box shape_run_bounds(const struct point *run, size_t count, double radius
 
 struct box shape_bounds(const struct shape *shape, const struct pose *pose, struct budget *budget)
 {
-    if (shape->outline && !pose_is_turned(pose)) {
-        struct box local = outline_bounds(shape->outline);
+    if (shape->edge_tree && !pose_is_turned(pose)) {
+        struct box local = edge_tree_bounds(shape->edge_tree);
         return (struct box){pose_to_world(pose, local.min), pose_to_world(pose, local.max)};
     }
     struct box bounds = box_empty();

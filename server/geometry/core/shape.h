@@ -44,9 +44,9 @@ struct shape_node {
 
 /* One block: this header, then the paths, the vertices, the nodes, and perhaps its weight. */
 struct shape {
-    struct outline *outline; /* NULL in a shape small enough to scan. */
-    struct atlas *atlas;     /* Only on the Earth. */
-    struct circle circle;    /* Bounds the shape, but for rounding. */
+    struct edge_tree *edge_tree; /* NULL in a shape small enough to scan. */
+    struct earth_shape *earth;   /* Only on the Earth. */
+    struct circle circle;        /* Bounds the shape, but for rounding. */
     uint32_t path_count, vertex_count;
     uint32_t position_count; /* Vertices as a user counts them. */
     unsigned node_count : 31;

@@ -1,8 +1,8 @@
-#include "geometry/collide/contact.h"
+#include "geometry/collide/proximity.h"
+#include "geometry/core/edge_tree.h"
 #include "geometry/core/extent.h"
-#include "geometry/core/outline.h"
-#include "geometry/earth/atlas.h"
 #include "geometry/earth/earth_measure.h"
+#include "geometry/earth/earth_shape.h"
 #include "geometry/earth/sphere.h"
 
 #define METRES_A_DEGREE (EARTH_RADIUS * DEGREE)
@@ -28,7 +28,7 @@ static double reach(struct point located, double distance)
 /* A point, and a distance within which all of the solid lies. */
 static struct circle cap_of(struct solid solid)
 {
-    struct box span = atlas_posed_span(solid);
+    struct box span = earth_shape_posed_span(solid);
     double half = span_width(span) / 2;
     struct circle cap = {{longitude_wrap(span.min.x + half), box_centre(span).y}, 0};
     if (half > 90)
@@ -40,7 +40,7 @@ static struct circle cap_of(struct solid solid)
                               ? (struct circle){{0, 90}, (90 - span.min.y) * METRES_A_DEGREE}
                               : (struct circle){{0, -90}, (90 + span.max.y) * METRES_A_DEGREE};
     cap = polar.radius < cap.radius ? polar : cap;
-    cap.radius += atlas_of(solid.shape)->girth;
+    cap.radius += earth_shape_of(solid.shape)->girth;
     return cap;
 }
 
@@ -63,13 +63,13 @@ static struct point posed_start(struct solid solid, const struct path *path)
 
 static bool reaches_pole(struct solid solid, double pole)
 {
-    struct box span = atlas_of(solid.shape)->span;
+    struct box span = earth_shape_of(solid.shape)->span;
     return (pole > 0 ? span.max.y : span.min.y) + solid.pose->position.y == pole;
 }
 
 static bool chart_holds(struct solid solid, struct point p, struct budget *budget)
 {
-    const struct shape *chart = atlas_chart(solid.shape);
+    const struct shape *chart = earth_shape_chart(solid.shape);
     struct point local = space_wrap(&space_earth, point_sub(p, solid.pose->position));
     if (fabs(p.y) == 90)
         return reaches_pole(solid, p.y);
@@ -81,8 +81,8 @@ static void approach_circles(struct solid solid, struct point p, struct nearest 
                              struct budget *budget)
 {
     const struct shape *shape = solid.shape;
-    for (uint32_t i = 0;
-         atlas_of(shape)->girth > 0 && i < shape->path_count && budget_spend(budget, DISTANCE_COST);
+    for (uint32_t i = 0; earth_shape_of(shape)->girth > 0 && i < shape->path_count &&
+                         budget_spend(budget, DISTANCE_COST);
          i++) {
         double radius = shape->paths[i].radius;
         struct point centre = posed_start(solid, &shape->paths[i]);
@@ -139,7 +139,7 @@ static bool nearest(struct solid solid, struct point p, double radius, struct ne
         approach.best.point = p;
     } else {
         approach_circles(solid, p, &approach.best, budget);
-        shape_search(atlas_chart(solid.shape), &approach.search);
+        shape_search(earth_shape_chart(solid.shape), &approach.search);
     }
     *found = approach.best;
     return found->point.x != INFINITY;
@@ -152,8 +152,8 @@ static bool charts_touch(struct solid a, struct solid b, struct budget *budget)
     double x = second.position.x;
     for (int lap = -2; lap <= 2; lap++) {
         second.position.x = x + 360 * lap;
-        if (solids_within((struct solid){atlas_chart(a.shape), &first},
-                          (struct solid){atlas_chart(b.shape), &second}, 0, budget))
+        if (solids_within((struct solid){earth_shape_chart(a.shape), &first},
+                          (struct solid){earth_shape_chart(b.shape), &second}, 0, budget))
             return true;
     }
     return (reaches_pole(a, 90) && reaches_pole(b, 90)) ||
@@ -178,7 +178,7 @@ static void try_vertices(struct run_search *search, const struct path *path,
 static bool any_vertex_within(struct solid own, struct solid other, double range,
                               struct budget *budget)
 {
-    double margin = range + atlas_of(own.shape)->girth;
+    double margin = range + earth_shape_of(own.shape)->girth;
     if (margin == 0)
         return false;
     struct circle cap = cap_of(other);
@@ -214,11 +214,11 @@ static struct box bounds(struct solid solid, struct budget *budget)
 {
     const struct shape *shape = solid.shape;
     struct extent extent;
-    budget_spend(budget, (size_t)span_width(atlas_of(shape)->span));
-    if (atlas_of(shape)->girth == 0)
-        return atlas_posed_span(solid);
+    budget_spend(budget, (size_t)span_width(earth_shape_of(shape)->span));
+    if (earth_shape_of(shape)->girth == 0)
+        return earth_shape_posed_span(solid);
     extent_begin(&extent, true);
-    extent_add(&extent, atlas_posed_span(solid));
+    extent_add(&extent, earth_shape_posed_span(solid));
     for (uint32_t i = 0; i < shape->path_count && budget_spend(budget, EXTENT_DEGREES); i++) {
         if (shape->paths[i].radius > 0)
             extent_add(&extent,
@@ -229,8 +229,8 @@ static struct box bounds(struct solid solid, struct budget *budget)
 
 const struct space space_earth = {.name = "earth",
                                   .seam = {180, 90},
-                                  .adopt = atlas_attach,
-                                  .chart = atlas_chart,
+                                  .adopt = earth_shape_attach,
+                                  .chart = earth_shape_chart,
                                   .locate = locate,
                                   .reach = reach,
                                   .enclose = enclose,

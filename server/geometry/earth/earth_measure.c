@@ -1,7 +1,7 @@
 #include "geometry/earth/earth_measure.h"
 #include "geometry/core/centroid.h"
 
-#include "geometry/earth/atlas.h"
+#include "geometry/earth/earth_shape.h"
 #include "geometry/earth/route.h"
 #include "geometry/earth/sphere.h"
 
@@ -88,9 +88,9 @@ static double angle_of(double radius)
 static struct mass area_mass(const struct scales *scales)
 {
     const struct shape *shape = scales->solid.shape;
-    const struct shape *chart = atlas_chart(shape);
+    const struct shape *chart = earth_shape_chart(shape);
     struct mass total = {0};
-    bool has_area = shape_weight(chart).area > 0;
+    bool has_area = shape_mass_properties(chart).area > 0;
     for (uint32_t i = 0; has_area && i < chart->path_count; i++) {
         const struct path *path = &chart->paths[i];
         const struct point *run = shape_vertices(chart) + path->first;
@@ -101,7 +101,7 @@ static struct mass area_mass(const struct scales *scales)
             add_edge(scales, &ring, sample_area, run + k - 1, run[0].y);
         add_mass(&total, ring, (ring.weight < 0) == path->hole ? 1 : -1);
     }
-    for (uint32_t i = 0; atlas_of(shape)->girth > 0 && i < shape->path_count &&
+    for (uint32_t i = 0; earth_shape_of(shape)->girth > 0 && i < shape->path_count &&
                          budget_spend(scales->budget, SAMPLE_COST);
          i++) {
         double angle = angle_of(shape->paths[i].radius);
@@ -169,8 +169,9 @@ static struct point centre_of(const struct scales *scales, struct mass area)
     struct point centre = sphere_point(mass.moment);
     centre.x = longitude_wrap(centre.x + first.x);
     /* A ring that crosses itself has areas of both signs. */
-    return atlas_of(shape)->girth > 0 ? centre
-                                      : clamp_to_span(centre, atlas_posed_span(scales->solid));
+    return earth_shape_of(shape)->girth > 0
+               ? centre
+               : clamp_to_span(centre, earth_shape_posed_span(scales->solid));
 }
 
 struct point earth_centroid(struct solid solid, struct budget *budget)
@@ -182,7 +183,7 @@ struct point earth_centroid(struct solid solid, struct budget *budget)
 /* Along a pole, or along a cut with the shape on both sides of it. */
 static bool is_no_border(struct solid solid, const struct point *edge, struct budget *budget)
 {
-    const struct shape *chart = atlas_chart(solid.shape);
+    const struct shape *chart = earth_shape_chart(solid.shape);
     struct point beside = {nextafter(180, 0), (edge[0].y + edge[1].y) / 2};
     if (edge[0].y == edge[1].y && fabs(beside.y + solid.pose->position.y) == 90)
         return true;
@@ -207,8 +208,8 @@ static double inner_radius(struct solid solid, struct point centroid, struct bud
         }
     }
     struct point local = space_wrap(&space_earth, point_sub(centroid, shift));
-    const struct shape *chart = atlas_chart(solid.shape);
-    bool inside = shape_weight(chart).area > 0 && shape_holds(chart, local, budget);
+    const struct shape *chart = earth_shape_chart(solid.shape);
+    bool inside = shape_mass_properties(chart).area > 0 && shape_holds(chart, local, budget);
     return inside ? greater(deepest, lesser(edge.distance, M_PI * EARTH_RADIUS)) : deepest;
 }
 

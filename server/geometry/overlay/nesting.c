@@ -1,7 +1,7 @@
 #include "geometry/overlay/nesting.h"
 
 #include "base/mem.h"
-#include "geometry/core/outline.h"
+#include "geometry/core/edge_tree.h"
 
 struct ring {
     double area; /* Signed. */
@@ -64,16 +64,16 @@ static void find_parent(const struct shape *loose, struct ring *rings, uint32_t 
 }
 
 static void draw_polygon(const struct shape *loose, const struct ring *rings, uint32_t shell,
-                         struct sketch *sketch)
+                         struct shape_builder *builder)
 {
-    sketch_node(sketch, SHAPE_POLYGON, 0);
+    shape_builder_node(builder, SHAPE_POLYGON, 0);
     for (uint32_t i = shell; i != NO_POLYGON; i = rings[i].next_hole) {
         const struct point *run = shape_vertices(loose) + loose->paths[i].first;
         uint32_t count = loose->paths[i].count;
         bool backward = (rings[i].area < 0) == (i == shell);
         for (uint32_t k = 0; k < count; k++)
-            sketch_vertex(sketch, run[backward ? count - 1 - k : k]);
-        sketch_end_ring(sketch, i == shell);
+            shape_builder_vertex(builder, run[backward ? count - 1 - k : k]);
+        shape_builder_end_ring(builder, i == shell);
     }
 }
 
@@ -82,7 +82,7 @@ static bool is_shell(const struct ring *ring)
     return ring->area != 0 && !ring->hole;
 }
 
-struct shape *nesting_sort_out(const struct shape *loose, struct sketch *sketch,
+struct shape *nesting_sort_out(const struct shape *loose, struct shape_builder *builder,
                                struct budget *budget, bool *failed)
 {
     uint32_t count = loose->path_count;
@@ -107,11 +107,11 @@ struct shape *nesting_sort_out(const struct shape *loose, struct sketch *sketch,
         }
     }
     if (shells > 1)
-        sketch_node(sketch, SHAPE_MULTI_POLYGON, shells);
+        shape_builder_node(builder, SHAPE_MULTI_POLYGON, shells);
     for (uint32_t i = 0; i < count; i++) {
         if (is_shell(&rings[i]))
-            draw_polygon(loose, rings, i, sketch);
+            draw_polygon(loose, rings, i, builder);
     }
     mem_free(rings);
-    return sketch_take(sketch, failed);
+    return shape_builder_take(builder, failed);
 }

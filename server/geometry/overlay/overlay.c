@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/mem.h"
-#include "geometry/core/outline.h"
+#include "geometry/core/edge_tree.h"
 #include "geometry/overlay/crossing.h"
 
 /* A point at which an edge is cut. */
@@ -268,7 +268,7 @@ static void follow_run(struct run_search *search, const struct path *path, const
 static struct shape *snap(struct overlay *overlay, const struct shape *cell,
                           const struct shape *region)
 {
-    struct sketch sketch = {0};
+    struct shape_builder builder = {0};
     for (uint32_t i = 0; i < cell->path_count; i++) {
         for (uint32_t k = 0; k < cell->paths[i].count; k++) {
             struct point p = shape_vertices(cell)[cell->paths[i].first + k];
@@ -276,12 +276,12 @@ static struct shape *snap(struct overlay *overlay, const struct shape *cell,
                                   box_around(p, overlay->tolerance),
                                   .snapped = p};
             shape_search(region, &scout.search);
-            sketch_vertex(&sketch, scout.snapped);
+            shape_builder_vertex(&builder, scout.snapped);
         }
-        sketch_end_ring(&sketch, i == 0);
+        shape_builder_end_ring(&builder, i == 0);
     }
-    struct shape *snapped = sketch_take(&sketch, &overlay->failed);
-    sketch_free(&sketch);
+    struct shape *snapped = shape_builder_take(&builder, &overlay->failed);
+    shape_builder_free(&builder);
     return snapped;
 }
 

@@ -1,6 +1,6 @@
 #include "geometry/overlay/region.h"
 
-static void draw_capsule(struct sketch *sketch, const struct point *ends, double radius,
+static void draw_capsule(struct shape_builder *builder, const struct point *ends, double radius,
                          int corners)
 {
     struct point axis = point_sub(ends[1], ends[0]);
@@ -8,47 +8,49 @@ static void draw_capsule(struct sketch *sketch, const struct point *ends, double
     for (int half = 0; half < 2; half++) {
         for (int i = 0; i < corners / 2 + !disc; i++) {
             double turn = atan2(axis.y, axis.x) + M_PI * (0.5 + half + 2.0 * i / corners);
-            sketch_vertex(
-                sketch,
+            shape_builder_vertex(
+                builder,
                 point_add(ends[half], point_scale((struct point){cos(turn), sin(turn)}, radius)));
         }
     }
-    sketch_end_ring(sketch, true);
+    shape_builder_end_ring(builder, true);
 }
 
-void region_draw_disc(const struct space *space, struct tracer *tracer, struct circle circle,
+void region_draw_disc(const struct space *space, struct arc_tracer *tracer, struct circle circle,
                       int corners)
 {
     if (space->flat)
-        draw_capsule(tracer->cutter.sketch, (struct point[]){circle.centre, circle.centre},
+        draw_capsule(tracer->cutter.builder, (struct point[]){circle.centre, circle.centre},
                      circle.radius, corners);
     else
-        tracer_disc(tracer, circle, corners);
+        arc_tracer_disc(tracer, circle, corners);
 }
 
 void region_draw_edges(const struct space *space, struct solid solid, const struct path *path,
-                       struct sketch *sketch)
+                       struct shape_builder *builder)
 {
     const struct point *run = shape_vertices(solid.shape) + path->first;
     for (uint32_t k = 0; k + 1 < path->count; k++) {
         struct point way = point_sub(run[k + 1], run[k]);
-        sketch_vertex(sketch, pose_to_world(solid.pose, run[k]));
+        shape_builder_vertex(builder, pose_to_world(solid.pose, run[k]));
         for (int step = 1; step < 4 && fabs(way.x) >= space->seam.x; step++)
-            sketch_vertex(
-                sketch, pose_to_world(solid.pose, point_add(run[k], point_scale(way, step / 4.0))));
+            shape_builder_vertex(
+                builder,
+                pose_to_world(solid.pose, point_add(run[k], point_scale(way, step / 4.0))));
     }
 }
 
-void region_draw(const struct space *space, struct solid solid, int corners, struct sketch *sketch,
-                 struct overlay *overlay)
+void region_draw(const struct space *space, struct solid solid, int corners,
+                 struct shape_builder *builder, struct overlay *overlay)
 {
-    struct tracer tracer = {{.sketch = sketch}, overlay->budget, .focus = {{-180, -90}, {180, 90}}};
+    struct arc_tracer tracer = {
+        {.builder = builder}, overlay->budget, .focus = {{-180, -90}, {180, 90}}};
     const struct shape *chart = space->chart(solid.shape);
     for (uint32_t i = 0; i < chart->path_count; i++) {
         if (chart->paths[i].polygon == NO_POLYGON)
             continue;
-        region_draw_edges(space, (struct solid){chart, solid.pose}, &chart->paths[i], sketch);
-        sketch_end_ring(sketch, chart->paths[i].polygon == i);
+        region_draw_edges(space, (struct solid){chart, solid.pose}, &chart->paths[i], builder);
+        shape_builder_end_ring(builder, chart->paths[i].polygon == i);
     }
     for (uint32_t i = 0; i < solid.shape->path_count && !overlay->failed; i++) {
         const struct path *path = &solid.shape->paths[i];
@@ -58,19 +60,19 @@ void region_draw(const struct space *space, struct solid solid, int corners, str
         if (path->radius > 0 && point_equal(ends[0], ends[1]))
             region_draw_disc(space, &tracer, (struct circle){ends[0], path->radius}, corners);
         else if (path->radius > 0)
-            draw_capsule(sketch, ends, path->radius, corners);
-        overlay->failed = overlay->too_large = sketch->vertex_count > overlay->most_segments;
+            draw_capsule(builder, ends, path->radius, corners);
+        overlay->failed = overlay->too_large = builder->vertex_count > overlay->most_segments;
     }
-    tracer_free(&tracer);
+    arc_tracer_free(&tracer);
 }
 
 struct shape *region_of(const struct space *space, struct solid solid, int corners,
                         struct overlay *overlay)
 {
-    struct sketch sketch = {0};
-    region_draw(space, solid, corners, &sketch, overlay);
-    struct shape *drawn = overlay->failed ? NULL : sketch_take(&sketch, &overlay->failed);
-    sketch_free(&sketch);
+    struct shape_builder builder = {0};
+    region_draw(space, solid, corners, &builder, overlay);
+    struct shape *drawn = overlay->failed ? NULL : shape_builder_take(&builder, &overlay->failed);
+    shape_builder_free(&builder);
     if (!drawn)
         return NULL;
     overlay->tolerance =

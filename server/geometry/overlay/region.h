@@ -2,11 +2,11 @@
 #ifndef GEOMETRY_OVERLAY_REGION_H
 #define GEOMETRY_OVERLAY_REGION_H
 
-#include "geometry/earth/tracer.h"
+#include "geometry/earth/great_circle.h"
 #include "geometry/overlay/overlay.h"
 
 /* Draws a polygon that is inscribed in a circle. */
-void region_draw_disc(const struct space *space, struct tracer *tracer, struct circle circle,
+void region_draw_disc(const struct space *space, struct arc_tracer *tracer, struct circle circle,
                       int corners);
 
 /*
@@ -14,11 +14,11 @@ void region_draw_disc(const struct space *space, struct tracer *tracer, struct c
  * is cut up, or it could be read the short way.
  */
 void region_draw_edges(const struct space *space, struct solid solid, const struct path *path,
-                       struct sketch *sketch);
+                       struct shape_builder *builder);
 
 /* Draws the polygons and the round parts, which get `corners`, an even number. */
-void region_draw(const struct space *space, struct solid solid, int corners, struct sketch *sketch,
-                 struct overlay *overlay);
+void region_draw(const struct space *space, struct solid solid, int corners,
+                 struct shape_builder *builder, struct overlay *overlay);
 
 /*
  * The union of those. On the Earth the solid must have no pose. Sets the overlay's tolerance to

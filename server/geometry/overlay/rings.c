@@ -165,7 +165,7 @@ static void join_ends(struct web *web)
 }
 
 /* Each time the walk comes back to a node, the loop since then is a ring. */
-static void walk(struct web *web, size_t name, struct sketch *sketch)
+static void walk(struct web *web, size_t name, struct shape_builder *builder)
 {
     size_t length = 0;
     for (;;) {
@@ -177,9 +177,9 @@ static void walk(struct web *web, size_t name, struct sketch *sketch)
             web->places[node] = place = length;
         }
         for (size_t i = place - 1; is_ring && i < length; i++)
-            sketch_vertex(sketch, web->ends[web->trail[i]].at);
+            shape_builder_vertex(builder, web->ends[web->trail[i]].at);
         if (is_ring)
-            sketch_end_ring(sketch, true);
+            shape_builder_end_ring(builder, true);
         while (length > place)
             web->places[web->trail[--length]] = 0;
         size_t next = web->joints[name ^ 1].partner;
@@ -196,14 +196,14 @@ struct shape *rings_assemble(struct segment *segments, size_t count, struct budg
                              bool *failed)
 {
     count = cancel_pairs(segments, count);
-    struct sketch sketch = {0};
+    struct shape_builder builder = {0};
     struct web web = {.ends = mem_resize(NULL, 4 * count, sizeof *web.ends),
                       .joints = mem_zeroed(4 * count, sizeof *web.joints),
                       .trail = mem_resize(NULL, 2 * count, sizeof *web.trail),
                       .places = mem_zeroed(4 * count, sizeof *web.places),
                       .budget = budget};
-    sketch.failed = !web.ends || !web.joints || !web.trail || !web.places;
-    if (!sketch.failed && budget_spend(budget, 64 * count)) {
+    builder.failed = !web.ends || !web.joints || !web.trail || !web.places;
+    if (!builder.failed && budget_spend(budget, 64 * count)) {
         for (size_t i = 0; i < count; i++)
             add_segment(&web, segments[i].ends[0], segments[i].ends[1]);
         qsort(web.ends, web.count, sizeof *web.ends, compare_ends);
@@ -212,16 +212,16 @@ struct shape *rings_assemble(struct segment *segments, size_t count, struct budg
     }
     for (size_t name = 0; name < web.count && !budget_exhausted(budget); name += 2) {
         if (web.joints[name].partner != NOWHERE)
-            walk(&web, name, &sketch);
+            walk(&web, name, &builder);
     }
     mem_free(web.ends);
     mem_free(web.joints);
     mem_free(web.trail);
     mem_free(web.places);
-    struct shape *loose = sketch_take(&sketch, failed);
-    struct shape *shape = loose ? nesting_sort_out(loose, &sketch, budget, failed) : NULL;
+    struct shape *loose = shape_builder_take(&builder, failed);
+    struct shape *shape = loose ? nesting_sort_out(loose, &builder, budget, failed) : NULL;
     *failed |= budget_exhausted(budget);
     shape_free(loose);
-    sketch_free(&sketch);
+    shape_builder_free(&builder);
     return shape;
 }

@@ -2,7 +2,7 @@
 #ifndef GEOMETRY_OVERLAY_RINGS_H
 #define GEOMETRY_OVERLAY_RINGS_H
 
-#include "geometry/core/sketch.h"
+#include "geometry/core/shape_builder.h"
 
 struct segment {
     struct point ends[2];

@@ -15,7 +15,7 @@ bool cells_begin(struct cells *cells, const struct space *space, struct solid cl
 {
     *cells = (struct cells){space, .overlay = {.most_segments = most_vertices, .budget = budget},
                             .diagram.kind = space->flat ? &diagram_plane : &diagram_earth,
-                            .tracer = {{.sketch = &cells->sketch}, .budget = budget}};
+                            .tracer = {{.builder = &cells->builder}, .budget = budget}};
     cells->region = region_of(space, clip, corners, &cells->overlay);
     if (cells->region)
         cells->bounds = shape_bounds(cells->region, &pose_none, budget);
@@ -42,7 +42,7 @@ static struct shape *cut_to_range(struct cells *cells, struct shape *cell, struc
         return cell;
     region_draw_disc(cells->space, &cells->tracer, (struct circle){site, cells->range},
                      RANGE_CORNERS);
-    struct shape *disc = sketch_take(&cells->sketch, &cells->overlay.failed);
+    struct shape *disc = shape_builder_take(&cells->builder, &cells->overlay.failed);
     if (!disc) {
         shape_free(cell);
         return NULL;
@@ -66,7 +66,7 @@ static bool circles_site(const struct shape *cell, struct point site)
  */
 static struct shape *untangle(struct cells *cells, struct shape *cell, struct point site)
 {
-    if (circles_site(cell, site) || shape_weight(cell).area < HAIR * cell->circle.radius)
+    if (circles_site(cell, site) || shape_mass_properties(cell).area < HAIR * cell->circle.radius)
         return cell;
     double tolerance = cells->overlay.tolerance;
     cells->overlay.tolerance = 0;
@@ -95,11 +95,11 @@ struct shape *cells_shape(struct cells *cells, size_t cell)
     struct overlay *overlay = &cells->overlay;
     struct point site = cells->sites[cells_site(cells, cell)];
     cells->tracer.focus = focus_for(cells, site);
-    sketch_node(&cells->sketch, SHAPE_POLYGON, 0);
+    shape_builder_node(&cells->builder, SHAPE_POLYGON, 0);
     cells->diagram.kind->draw(&cells->diagram, cells->diagram.mesh.vertices[cell].first,
                               &cells->tracer);
-    overlay->failed |= !budget_spend(overlay->budget, CELL_COST + 8 * cells->sketch.vertex_count);
-    struct shape *shape = sketch_take(&cells->sketch, &overlay->failed);
+    overlay->failed |= !budget_spend(overlay->budget, CELL_COST + 8 * cells->builder.vertex_count);
+    struct shape *shape = shape_builder_take(&cells->builder, &overlay->failed);
     if (shape && !cells->space->flat)
         shape = untangle(cells, shape, site);
     if (shape && cells->range > 0)
@@ -112,11 +112,11 @@ struct shape *cells_shape(struct cells *cells, size_t cell)
     if (overlay->failed || !shape_holds(cells->region, site, overlay->budget))
         return NULL;
     /* Hemmed in by sites a few ulps away, the cell is no more than its own. */
-    sketch_node(&cells->sketch, SHAPE_POLYGON, 0);
+    shape_builder_node(&cells->builder, SHAPE_POLYGON, 0);
     for (int i = 0; i < 4; i++)
-        sketch_vertex(&cells->sketch, site);
-    sketch_end_ring(&cells->sketch, true);
-    return sketch_take(&cells->sketch, &overlay->failed);
+        shape_builder_vertex(&cells->builder, site);
+    shape_builder_end_ring(&cells->builder, true);
+    return shape_builder_take(&cells->builder, &overlay->failed);
 }
 
 bool cells_centroid(struct cells *cells, size_t cell, struct point *centroid)
@@ -136,7 +136,7 @@ void cells_free(struct cells *cells)
     overlay_free(&cells->overlay);
     shape_free(cells->region);
     diagram_free(&cells->diagram);
-    sketch_free(&cells->sketch);
-    tracer_free(&cells->tracer);
+    shape_builder_free(&cells->builder);
+    arc_tracer_free(&cells->tracer);
     *cells = (struct cells){0};
 }

@@ -14,8 +14,8 @@ struct cells {
     struct box bounds; /* Of the region. */
     const struct point *sites;
     struct diagram diagram;
-    struct sketch sketch;
-    struct tracer tracer;
+    struct shape_builder builder;
+    struct arc_tracer tracer;
 };
 
 /* Round parts of the clip get `corners`. False if it has no area, or on failure. Free it anyway. */

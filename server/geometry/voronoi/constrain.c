@@ -10,47 +10,48 @@ struct obstacles {
     size_t count, capacity;
 };
 
-static double side_of(const struct mesh *mesh, uint32_t from, uint32_t to, uint32_t vertex)
+static double side_of(const struct delaunay *mesh, uint32_t from, uint32_t to, uint32_t vertex)
 {
     return orient(mesh->vertices[from].at, mesh->vertices[to].at, mesh->vertices[vertex].at);
 }
 
-static struct obstacle obstacle_at(const struct mesh *mesh, uint32_t edge)
+static struct obstacle obstacle_at(const struct delaunay *mesh, uint32_t edge)
 {
-    return (struct obstacle){{mesh->starts[edge], mesh_end(mesh, edge)}};
+    return (struct obstacle){{mesh->starts[edge], delaunay_end(mesh, edge)}};
 }
 
 /* Returns the first vertex on the way, which may be `to`; or `from` if memory ran out. */
-static uint32_t find_obstacles(const struct mesh *mesh, uint32_t from, uint32_t to,
+static uint32_t find_obstacles(const struct delaunay *mesh, uint32_t from, uint32_t to,
                                struct obstacles *obstacles)
 {
     uint32_t edge = mesh->spokes[from];
-    while (side_of(mesh, from, to, mesh_end(mesh, edge)) > 0 ||
-           side_of(mesh, from, to, mesh->starts[mesh_previous(edge)]) <= 0)
-        edge = mesh_turn(mesh, edge);
+    while (side_of(mesh, from, to, delaunay_end(mesh, edge)) > 0 ||
+           side_of(mesh, from, to, mesh->starts[delaunay_previous(edge)]) <= 0)
+        edge = delaunay_turn(mesh, edge);
     obstacles->count = 0;
-    if (side_of(mesh, from, to, mesh_end(mesh, edge)) == 0)
-        return mesh_end(mesh, edge);
-    for (edge = mesh_next(edge);;) {
+    if (side_of(mesh, from, to, delaunay_end(mesh, edge)) == 0)
+        return delaunay_end(mesh, edge);
+    for (edge = delaunay_next(edge);;) {
         if (!mem_reserve(&obstacles->each, &obstacles->capacity, obstacles->count + 1,
                          sizeof *obstacles->each))
             return from;
         obstacles->each[obstacles->count++] = obstacle_at(mesh, edge);
-        edge = mesh_previous(mesh->twins[edge]);
+        edge = delaunay_previous(mesh->twins[edge]);
         double side = side_of(mesh, from, to, mesh->starts[edge]);
         if (side == 0)
             return mesh->starts[edge];
-        edge = side > 0 ? mesh_previous(edge) : edge;
+        edge = side > 0 ? delaunay_previous(edge) : edge;
     }
 }
 
-uint32_t mesh_find_edge(const struct mesh *mesh, uint32_t a, uint32_t b, struct budget *budget)
+uint32_t delaunay_find_edge(const struct delaunay *mesh, uint32_t a, uint32_t b,
+                            struct budget *budget)
 {
     /* Round the lower vertex, which is no guard. */
     uint32_t first = mesh->spokes[a < b ? a : b];
     uint32_t edge = first;
-    while (mesh_end(mesh, edge) != (a < b ? b : a)) {
-        edge = mesh_turn(mesh, edge);
+    while (delaunay_end(mesh, edge) != (a < b ? b : a)) {
+        edge = delaunay_turn(mesh, edge);
         budget_spend(budget, 1);
         if (edge == first)
             return NO_EDGE;
@@ -59,28 +60,28 @@ uint32_t mesh_find_edge(const struct mesh *mesh, uint32_t a, uint32_t b, struct 
 }
 
 /* One pass. Some obstacle can always be flipped, though its new diagonal may be one too. */
-static void flip_obstacles(struct mesh *mesh, uint32_t from, uint32_t to,
+static void flip_obstacles(struct delaunay *mesh, uint32_t from, uint32_t to,
                            struct obstacles *obstacles, struct budget *budget)
 {
     size_t kept = 0;
     for (size_t i = 0; i < obstacles->count; i++) {
         struct obstacle old = obstacles->each[i];
-        uint32_t edge = mesh_find_edge(mesh, old.ends[0], old.ends[1], budget);
-        uint32_t left = mesh->starts[mesh_previous(edge)];
-        uint32_t right = mesh->starts[mesh_previous(mesh->twins[edge])];
+        uint32_t edge = delaunay_find_edge(mesh, old.ends[0], old.ends[1], budget);
+        uint32_t left = mesh->starts[delaunay_previous(edge)];
+        uint32_t right = mesh->starts[delaunay_previous(mesh->twins[edge])];
         if (!same_side(side_of(mesh, left, right, old.ends[0]),
                        -side_of(mesh, left, right, old.ends[1]))) {
             obstacles->each[kept++] = old;
             continue;
         }
-        mesh_flip(mesh, edge);
+        delaunay_flip(mesh, edge);
         if (same_side(side_of(mesh, from, to, left), -side_of(mesh, from, to, right)))
             obstacles->each[kept++] = (struct obstacle){{left, right}};
     }
     obstacles->count = kept;
 }
 
-bool mesh_constrain(struct mesh *mesh, uint32_t from, uint32_t to, struct budget *budget)
+bool delaunay_constrain(struct delaunay *mesh, uint32_t from, uint32_t to, struct budget *budget)
 {
     struct obstacles obstacles = {0};
     while (from != to && budget_spend(budget, 16)) {

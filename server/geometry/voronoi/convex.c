@@ -23,7 +23,7 @@ struct diagonal {
 struct splitter {
     const struct shape *shape;
     struct budget *budget;
-    struct mesh mesh;
+    struct delaunay mesh;
     struct side *sides;
     bool leaks;
 };
@@ -40,12 +40,12 @@ static bool is_small_and_convex(const struct shape *shape, size_t most_vertices)
 
 static bool put_up_wall(struct splitter *splitter, uint32_t from, uint32_t to)
 {
-    return mesh_constrain(&splitter->mesh, from, to, splitter->budget);
+    return delaunay_constrain(&splitter->mesh, from, to, splitter->budget);
 }
 
 static bool mark_wall(struct splitter *splitter, uint32_t from, uint32_t to)
 {
-    uint32_t edge = mesh_find_edge(&splitter->mesh, from, to, splitter->budget);
+    uint32_t edge = delaunay_find_edge(&splitter->mesh, from, to, splitter->budget);
     if (edge != NO_EDGE)
         splitter->sides[edge].wall = splitter->sides[splitter->mesh.twins[edge]].wall = true;
     splitter->leaks |= edge == NO_EDGE;
@@ -56,7 +56,7 @@ static bool follow_rings(struct splitter *splitter,
                          bool (*visit)(struct splitter *, uint32_t, uint32_t))
 {
     const struct shape *shape = splitter->shape;
-    const struct mesh *mesh = &splitter->mesh;
+    const struct delaunay *mesh = &splitter->mesh;
     uint32_t *vertices = mem_zeroed(mesh->count, sizeof *vertices);
     bool sound = vertices != NULL;
     for (uint32_t i = 0; sound && i < mesh->count; i++)
@@ -72,12 +72,12 @@ static bool follow_rings(struct splitter *splitter,
 
 static bool holds_triangle(const struct splitter *splitter, uint32_t first)
 {
-    const struct mesh *mesh = &splitter->mesh;
+    const struct delaunay *mesh = &splitter->mesh;
     struct point sum = {0, 0};
     for (uint32_t edge = first; edge < first + 3; edge++) {
         if (mesh->starts[edge] >= mesh->count)
             return false;
-        sum = point_add(sum, mesh_point(mesh, edge));
+        sum = point_add(sum, delaunay_point(mesh, edge));
     }
     return shape_holds(splitter->shape, point_scale(sum, 1 / (3 * mesh->scale)), splitter->budget);
 }
@@ -86,7 +86,7 @@ static void place_triangle(struct splitter *splitter, uint32_t first, bool insid
 {
     for (uint32_t edge = first; edge < first + 3; edge++)
         splitter->sides[edge] =
-            (struct side){inside ? mesh_next(edge) : NO_EDGE, mesh_previous(edge), first, 3,
+            (struct side){inside ? delaunay_next(edge) : NO_EDGE, delaunay_previous(edge), first, 3,
                           splitter->sides[edge].wall};
 }
 
@@ -94,7 +94,7 @@ static void place_triangle(struct splitter *splitter, uint32_t first, bool insid
  */
 static bool find_inside(struct splitter *splitter)
 {
-    const struct mesh *mesh = &splitter->mesh;
+    const struct delaunay *mesh = &splitter->mesh;
     const struct side *sides = splitter->sides;
     uint32_t *queue = mem_resize(NULL, mesh->edge_count / 3, sizeof *queue);
     if (!queue)
@@ -125,7 +125,7 @@ static bool is_diagonal(const struct splitter *splitter, uint32_t edge)
 /* A flip puts only the four edges around it in doubt. */
 static bool restore_delaunay(struct splitter *splitter)
 {
-    struct mesh *mesh = &splitter->mesh;
+    struct delaunay *mesh = &splitter->mesh;
     uint32_t *doubts = NULL;
     size_t count = 0;
     size_t capacity = 0;
@@ -136,10 +136,10 @@ static bool restore_delaunay(struct splitter *splitter)
         sound = budget_spend(splitter->budget, 8) &&
                 mem_reserve(&doubts, &capacity, count + 4, sizeof *doubts);
         if (!sound || twin == NO_EDGE || !is_diagonal(splitter, edge > twin ? edge : twin) ||
-            !mesh_should_flip(mesh, edge))
+            !delaunay_should_flip(mesh, edge))
             continue;
-        mesh_flip(mesh, edge);
-        memcpy(doubts + count, (uint32_t[]){edge, twin, mesh_next(edge), mesh_next(twin)},
+        delaunay_flip(mesh, edge);
+        memcpy(doubts + count, (uint32_t[]){edge, twin, delaunay_next(edge), delaunay_next(twin)},
                4 * sizeof *doubts);
         count += 4;
     }
@@ -157,7 +157,7 @@ static struct side *piece_of(struct side *sides, uint32_t edge)
 
 static void try_to_merge(struct splitter *splitter, uint32_t edge, size_t most_vertices)
 {
-    const struct mesh *mesh = &splitter->mesh;
+    const struct delaunay *mesh = &splitter->mesh;
     struct side *sides = splitter->sides;
     const uint32_t halves[2] = {edge, mesh->twins[edge]};
     struct side *ours = piece_of(sides, halves[0]);
@@ -165,8 +165,8 @@ static void try_to_merge(struct splitter *splitter, uint32_t edge, size_t most_v
     if (ours == theirs || ours->size + theirs->size - 2 > most_vertices)
         return;
     for (int i = 0; i < 2; i++) {
-        if (orient(mesh_point(mesh, sides[halves[i]].previous), mesh_point(mesh, halves[i]),
-                   mesh_point(mesh, mesh_next(sides[halves[!i]].next))) < 0)
+        if (orient(delaunay_point(mesh, sides[halves[i]].previous), delaunay_point(mesh, halves[i]),
+                   delaunay_point(mesh, delaunay_next(sides[halves[!i]].next))) < 0)
             return;
     }
     for (int i = 0; i < 2; i++) {
@@ -186,18 +186,18 @@ static int compare_diagonals(const void *first, const void *second)
                                 : (a->edge > b->edge) - (a->edge < b->edge);
 }
 
-static double width_at(const struct mesh *mesh, uint32_t edge)
+static double width_at(const struct delaunay *mesh, uint32_t edge)
 {
-    struct point a = mesh_point(mesh, edge);
-    struct point b = mesh_point(mesh, mesh_next(edge));
-    struct point c = mesh_point(mesh, mesh_previous(edge));
+    struct point a = delaunay_point(mesh, edge);
+    struct point b = delaunay_point(mesh, delaunay_next(edge));
+    struct point c = delaunay_point(mesh, delaunay_previous(edge));
     return orient(a, b, c) /
            greater(point_distance(a, b), greater(point_distance(b, c), point_distance(c, a)));
 }
 
 static bool merge_triangles(struct splitter *splitter, size_t most_vertices)
 {
-    const struct mesh *mesh = &splitter->mesh;
+    const struct delaunay *mesh = &splitter->mesh;
     struct diagonal *diagonals = mem_resize(NULL, mesh->edge_count / 2, sizeof *diagonals);
     size_t count = 0;
     if (!diagonals)
@@ -216,14 +216,14 @@ static bool merge_triangles(struct splitter *splitter, size_t most_vertices)
 
 static bool visit_pieces(struct splitter *splitter, piece_visitor *visit, void *context)
 {
-    const struct mesh *mesh = &splitter->mesh;
+    const struct delaunay *mesh = &splitter->mesh;
     struct point *ring = mem_resize(NULL, mesh->count, sizeof *ring);
     bool going = ring != NULL;
     for (uint32_t first = 0; going && first < mesh->edge_count; first++) {
         size_t count = 0;
         for (uint32_t edge = first, next; (next = splitter->sides[edge].next) != NO_EDGE;
              edge = next) {
-            ring[count++] = point_scale(mesh_point(mesh, edge), 1 / mesh->scale);
+            ring[count++] = point_scale(delaunay_point(mesh, edge), 1 / mesh->scale);
             splitter->sides[edge].next = NO_EDGE;
         }
         going = count == 0 || visit(context, ring, count);
@@ -242,14 +242,14 @@ bool convex_split(const struct shape *shape, size_t most_vertices, piece_visitor
         return visit(context, ring, shape->vertex_count - 1);
     }
     struct splitter splitter = {shape, .budget = budget};
-    if (mesh_build(&splitter.mesh, points, shape->vertex_count,
-                   shape_run_bounds(points, shape->vertex_count, 0), budget) &&
+    if (delaunay_build(&splitter.mesh, points, shape->vertex_count,
+                       shape_run_bounds(points, shape->vertex_count, 0), budget) &&
         follow_rings(&splitter, put_up_wall))
         splitter.sides = mem_zeroed(splitter.mesh.edge_count, sizeof *splitter.sides);
     bool done = splitter.sides && follow_rings(&splitter, mark_wall) && find_inside(&splitter) &&
                 restore_delaunay(&splitter) && merge_triangles(&splitter, most_vertices) &&
                 visit_pieces(&splitter, visit, context);
     mem_free(splitter.sides);
-    mesh_free(&splitter.mesh);
+    delaunay_free(&splitter.mesh);
     return done;
 }

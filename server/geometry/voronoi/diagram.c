@@ -5,17 +5,18 @@
 /* From the corner with the widest angle, where nothing cancels however thin the triangle. */
 static struct vector corner_of(const struct diagram *diagram, uint32_t triangle)
 {
-    const struct mesh *mesh = &diagram->mesh;
+    const struct delaunay *mesh = &diagram->mesh;
     uint32_t widest = 3 * triangle;
     double longest = 0;
     for (uint32_t edge = 3 * triangle; edge < 3 * triangle + 3; edge++) {
-        struct point side = point_sub(mesh_point(mesh, edge), mesh_point(mesh, mesh_next(edge)));
-        widest = point_dot(side, side) > longest ? mesh_previous(edge) : widest;
+        struct point side =
+            point_sub(delaunay_point(mesh, edge), delaunay_point(mesh, delaunay_next(edge)));
+        widest = point_dot(side, side) > longest ? delaunay_previous(edge) : widest;
         longest = greater(longest, point_dot(side, side));
     }
-    struct point a = mesh_point(mesh, widest);
-    struct point b = mesh_point(mesh, mesh_next(widest));
-    struct point c = mesh_point(mesh, mesh_previous(widest));
+    struct point a = delaunay_point(mesh, widest);
+    struct point b = delaunay_point(mesh, delaunay_next(widest));
+    struct point c = delaunay_point(mesh, delaunay_previous(widest));
     struct point u = point_sub(b, a);
     struct point v = point_sub(c, a);
     double cross = point_cross(u, v);
@@ -36,7 +37,7 @@ static uint32_t leader_of(uint32_t *leaders, uint32_t triangle)
 /* Sites on or near one circle give corners in a huddle, which rounding would tangle. */
 static bool merge_corners(struct diagram *diagram, struct budget *budget)
 {
-    const struct mesh *mesh = &diagram->mesh;
+    const struct delaunay *mesh = &diagram->mesh;
     uint32_t triangles = mesh->edge_count / 3;
     uint32_t *leaders = mem_resize(NULL, triangles, sizeof *leaders);
     if (!leaders)
@@ -77,7 +78,7 @@ bool diagram_build(struct diagram *diagram, const struct point *sites, size_t co
 
 void diagram_free(struct diagram *diagram)
 {
-    mesh_free(&diagram->mesh);
+    delaunay_free(&diagram->mesh);
     mem_free(diagram->corners);
     *diagram = (struct diagram){.kind = diagram->kind};
 }

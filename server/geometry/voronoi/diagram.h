@@ -5,12 +5,12 @@
 #ifndef GEOMETRY_VORONOI_DIAGRAM_H
 #define GEOMETRY_VORONOI_DIAGRAM_H
 
-#include "geometry/earth/tracer.h"
-#include "geometry/voronoi/mesh.h"
+#include "geometry/earth/great_circle.h"
+#include "geometry/voronoi/delaunay.h"
 
 struct diagram {
     const struct diagram_kind *kind;
-    struct mesh mesh;
+    struct delaunay mesh;
     struct vector *corners; /* By triangle. In the plane z is 0. */
     struct vector axes[3];  /* On the sphere: of the projection that the mesh lies in. */
 };
@@ -25,8 +25,8 @@ struct diagram_kind {
     /* Whether the border across an edge is so short that it is mostly rounding. */
     bool (*is_spurious)(const struct diagram *diagram, uint32_t edge, struct vector right,
                         struct vector left);
-    /* Draws the cell of a vertex that is `first`, as one polygon in the tracer's sketch. */
-    void (*draw)(const struct diagram *diagram, uint32_t vertex, struct tracer *tracer);
+    /* Draws the cell of a vertex that is `first`, as one polygon in the tracer's builder. */
+    void (*draw)(const struct diagram *diagram, uint32_t vertex, struct arc_tracer *tracer);
 };
 
 extern const struct diagram_kind diagram_plane, diagram_earth;

@@ -27,7 +27,7 @@ static bool triangulate(struct diagram *diagram, const struct point *sites, size
                                             vector_dot(offset, axes[1]) / depth};
     }
     bounds = box_around((struct point){0, 0}, HORIZON);
-    bool built = projected && mesh_build(&diagram->mesh, projected, count, bounds, budget);
+    bool built = projected && delaunay_build(&diagram->mesh, projected, count, bounds, budget);
     mem_free(projected);
     return built;
 }
@@ -42,7 +42,7 @@ static struct vector direction(const struct diagram *diagram, struct point flat,
 
 static struct point projected_at(const struct diagram *diagram, uint32_t edge)
 {
-    return point_scale(mesh_point(&diagram->mesh, edge), 1 / diagram->mesh.scale);
+    return point_scale(delaunay_point(&diagram->mesh, edge), 1 / diagram->mesh.scale);
 }
 
 static struct vector corner(const struct diagram *diagram, struct point vertex, struct point offset)
@@ -59,16 +59,17 @@ static bool is_spurious(const struct diagram *diagram, uint32_t edge, struct vec
     double length = vector_length(vector_sub(left, right));
     if (length > 1e-9)
         return false;
-    struct vector site = corner(diagram, mesh_point(&diagram->mesh, edge), (struct point){0, 0});
+    struct vector site =
+        corner(diagram, delaunay_point(&diagram->mesh, edge), (struct point){0, 0});
     return length <= SAME_SPOT + 1e-5 * vector_length(vector_sub(left, site));
 }
 
 /* From the site at the edge's end to that at its start; precise however near they are. */
 static struct vector across(const struct diagram *diagram, uint32_t edge)
 {
-    const struct mesh *mesh = &diagram->mesh;
+    const struct delaunay *mesh = &diagram->mesh;
     struct point a = projected_at(diagram, edge);
-    struct point b = projected_at(diagram, mesh_next(edge));
+    struct point b = projected_at(diagram, delaunay_next(edge));
     if (point_dot(a, a) < point_dot(b, b) ||
         (point_dot(a, a) == point_dot(b, b) && mesh->twins[edge] < edge))
         return vector_scale(across(diagram, mesh->twins[edge]), -1);
@@ -78,7 +79,7 @@ static struct vector across(const struct diagram *diagram, uint32_t edge)
         rise);
 }
 
-static void draw_border(const struct diagram *diagram, uint32_t edge, struct tracer *tracer)
+static void draw_border(const struct diagram *diagram, uint32_t edge, struct arc_tracer *tracer)
 {
     struct vector from = diagram->corners[diagram->mesh.twins[edge] / 3];
     struct vector to = diagram->corners[edge / 3];
@@ -86,30 +87,30 @@ static void draw_border(const struct diagram *diagram, uint32_t edge, struct tra
     if (vector_dot(from, to) < 0) {
         struct vector middle =
             vector_unit(vector_cross(across(diagram, edge), vector_sub(from, to)));
-        tracer_arc(tracer, from, middle, BORDER_ERROR);
+        arc_tracer_arc(tracer, from, middle, BORDER_ERROR);
         from = middle;
     }
-    tracer_arc(tracer, from, to, BORDER_ERROR);
+    arc_tracer_arc(tracer, from, to, BORDER_ERROR);
 }
 
-static void draw(const struct diagram *diagram, uint32_t vertex, struct tracer *tracer)
+static void draw(const struct diagram *diagram, uint32_t vertex, struct arc_tracer *tracer)
 {
-    const struct mesh *mesh = &diagram->mesh;
+    const struct delaunay *mesh = &diagram->mesh;
     bool of_guards = vertex == mesh->count;
     if (mesh->edge_count == 6) {
-        tracer_close(tracer, 1);
+        arc_tracer_close(tracer, 1);
         return;
     }
     uint32_t first = of_guards ? 0 : mesh->spokes[vertex];
-    while (of_guards && (mesh->starts[first] < vertex || mesh_end(mesh, first) >= vertex))
+    while (of_guards && (mesh->starts[first] < vertex || delaunay_end(mesh, first) >= vertex))
         first++;
     uint32_t edge = first;
     do {
         draw_border(diagram, edge, tracer);
-        bool next_guard = of_guards && mesh->starts[mesh_previous(edge)] >= vertex;
-        edge = next_guard ? mesh->twins[mesh_next(edge)] : mesh_turn(mesh, edge);
+        bool next_guard = of_guards && mesh->starts[delaunay_previous(edge)] >= vertex;
+        edge = next_guard ? mesh->twins[delaunay_next(edge)] : delaunay_turn(mesh, edge);
     } while (edge != first);
-    tracer_close(tracer, 0.25);
+    arc_tracer_close(tracer, 0.25);
 }
 
 const struct diagram_kind diagram_earth = {triangulate, corner, is_spurious, draw};

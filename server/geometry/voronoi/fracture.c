@@ -1,7 +1,7 @@
 #include "geometry/voronoi/fracture.h"
 
-#include "base/dice.h"
 #include "base/mem.h"
+#include "base/prng.h"
 #include "geometry/voronoi/cells.h"
 #include "geometry/voronoi/convex.h"
 
@@ -29,9 +29,9 @@ static bool keep_triangle(void *context, struct point *ring, size_t count)
     return true;
 }
 
-static struct point draw_point(const struct triangles *all, struct dice *dice)
+static struct point draw_point(const struct triangles *all, struct prng *prng)
 {
-    double wanted = dice_share(dice) * all->each[all->count - 1].total;
+    double wanted = prng_uniform(prng) * all->each[all->count - 1].total;
     size_t low = 0;
     for (size_t high = all->count - 1; low < high;) {
         size_t middle = (low + high) / 2;
@@ -41,8 +41,8 @@ static struct point draw_point(const struct triangles *all, struct dice *dice)
             low = middle + 1;
     }
     const struct point *corners = all->each[low].corners;
-    double out = sqrt(dice_share(dice));
-    struct point across = point_scale(point_sub(corners[2], corners[1]), dice_share(dice));
+    double out = sqrt(prng_uniform(prng));
+    struct point across = point_scale(point_sub(corners[2], corners[1]), prng_uniform(prng));
     return point_add(corners[0],
                      point_scale(point_add(point_sub(corners[1], corners[0]), across), out));
 }
@@ -51,15 +51,15 @@ static struct point draw_point(const struct triangles *all, struct dice *dice)
 static bool draw_sites(struct fracture *fracture, struct cells *cells)
 {
     struct triangles all = {0};
-    struct dice dice = {fracture->seed};
+    struct prng prng = {fracture->seed};
     struct point impact = point_sub(fracture->impact, fracture->solid.pose->position);
     bool drawn =
         convex_split(cells->region, 3, keep_triangle, &all, cells->overlay.budget) && all.count > 0;
     for (size_t i = 0; drawn && i < fracture->site_count; i++) {
         struct point *site = &fracture->sites[i];
-        *site = draw_point(&all, &dice);
+        *site = draw_point(&all, &prng);
         for (size_t left = fracture->has_impact ? 1U << (i + 4) % 5 : 1; left > 1; left--) {
-            struct point other = draw_point(&all, &dice);
+            struct point other = draw_point(&all, &prng);
             *site = point_distance(other, impact) < point_distance(*site, impact) ? other : *site;
         }
     }

@@ -1,0 +1,103 @@
+#include "write/render_query.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+enum method {
+    CONTAINS,
+    CLOSEST,
+    WITHIN,
+    BLAST,
+    RAYCAST,
+    METHOD_COUNT
+};
+
+static const struct render_query_kind {
+    const char *name;
+    size_t least, most; /* Numbers. */
+} kinds[METHOD_COUNT] = {
+    {"contains", 2, 2}, {"closest", 2, 3}, {"within", 3, 3}, {"blast", 3, 3}, {"raycast", 4, 4}};
+
+enum exit_status render_query_parse(struct render_query *query, const char *spelling)
+{
+    const char *at = spelling + strspn(spelling, " ");
+    struct text word = {at, strcspn(at, " ,")};
+    double numbers[4] = {0, 0, INFINITY, 0};
+    size_t count = 0;
+    for (size_t i = 0; i < METHOD_COUNT; i++)
+        query->kind = text_is(word, kinds[i].name) ? &kinds[i] : query->kind;
+    for (at += word.size; query->kind && *(at += strspn(at, " ,")); at += word.size) {
+        word = (struct text){at, strcspn(at, " ,")};
+        if (count == query->kind->most || !parse_number(word, &numbers[count]) ||
+            !isfinite(numbers[count++]))
+            query->kind = NULL;
+    }
+    if (!query->kind || count < query->kind->least)
+        return cli_misused(
+            "--query takes 'contains X Y', 'closest X Y [RADIUS]', 'within X Y RADIUS', "
+            "'blast X Y RADIUS' or 'raycast X0 Y0 X1 Y1', not %s",
+            quote(spelling).text);
+    bool is_ray = query->kind == &kinds[RAYCAST];
+    query->from = hitgrid_xy(numbers[0], numbers[1]);
+    query->to = is_ray ? hitgrid_xy(numbers[2], numbers[3]) : query->from;
+    query->radius = is_ray ? INFINITY : numbers[2];
+    return EXIT_ANSWERED;
+}
+
+enum exit_status render_query_ask(struct render_query *query, const struct cli *cli,
+                                  const char *set)
+{
+    hitgrid *client = cli->client;
+    hitgrid_reply **answer = &query->answer;
+    switch (query->kind - kinds) {
+    case CONTAINS:
+        return cli_check(cli, hitgrid_contains(client, set, query->from, NULL, answer));
+    case CLOSEST:
+        return cli_check(cli,
+                         hitgrid_closest(client, set, query->from, query->radius, NULL, answer));
+    case WITHIN:
+        return cli_check(cli,
+                         hitgrid_within(client, set, query->from, query->radius, NULL, answer));
+    case BLAST:
+        return cli_check(
+            cli, hitgrid_blast(client, set, query->from, query->radius, NULL, NULL, answer));
+    default:
+        return cli_check(cli, hitgrid_raycast(client, set, query->from, query->to, NULL, answer));
+    }
+}
+
+static bool is_reached(const struct render_query *query, const hitgrid_hit *hit)
+{
+    return query->kind != &kinds[BLAST] || hit->exposure > 0;
+}
+
+bool render_query_hits(const struct render_query *query, struct text id)
+{
+    double number = NAN;
+    const hitgrid_hit *hit;
+    parse_number(id, &number);
+    for (size_t i = 0; (hit = hitgrid_reply_hit(query->answer, 0, i)); i++) {
+        char digits[24] = "";
+        if (!hit->id.text && (double)hit->id.number == number)
+            snprintf(digits, sizeof digits, "%" PRIu64, hit->id.number);
+        if (text_equal(id, hit->id.text ? (struct text){hit->id.text, hit->id.length}
+                                        : text_of(digits)))
+            return is_reached(query, hit);
+    }
+    return false;
+}
+
+void render_query_draw(const struct render_query *query, struct canvas *canvas)
+{
+    if (!query->kind)
+        return;
+    if (isfinite(query->radius))
+        svg_circle(canvas, query->from, query->radius, "answer");
+    if (query->kind == &kinds[RAYCAST])
+        svg_line(canvas, query->from, query->to, "bound");
+    const hitgrid_hit *hit;
+    for (size_t i = 0;
+         query->kind != &kinds[CONTAINS] && (hit = hitgrid_reply_hit(query->answer, 0, i)); i++)
+        svg_line(canvas, query->from, hit->point, is_reached(query, hit) ? "answer" : "bound");
+    svg_dot(canvas, query->from, "query");
+}

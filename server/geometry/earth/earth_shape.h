@@ -1,0 +1,31 @@
+/* What a shape on the Earth has besides its coordinates as they were written. */
+#ifndef GEOMETRY_EARTH_EARTH_SHAPE_H
+#define GEOMETRY_EARTH_EARTH_SHAPE_H
+
+#include "geometry/core/shape.h"
+
+struct earth_shape {
+    /* Cut at the antimeridian, with only the centres of circles. NULL if the shape is so already.
+     */
+    struct shape *chart;
+    struct box span; /* Of the chart; min.x is above max.x across the antimeridian. */
+    double girth;    /* The largest radius. */
+};
+
+/* Sets shape->atlas. False if out of memory. */
+bool earth_shape_attach(struct shape *shape);
+
+struct box earth_shape_posed_span(struct solid solid);
+
+static inline const struct earth_shape *earth_shape_of(const struct shape *shape)
+{
+    static const struct earth_shape of_origin;
+    return shape->earth ? shape->earth : &of_origin;
+}
+
+static inline const struct shape *earth_shape_chart(const struct shape *shape)
+{
+    return earth_shape_of(shape)->chart ? earth_shape_of(shape)->chart : shape;
+}
+
+#endif

@@ -1,0 +1,134 @@
+#include "geometry/earth/great_circle.h"
+
+#include "base/mem.h"
+
+#define WIDEST_STEP 30 /* In degrees of longitude. */
+#define GLOBE_DEGREES (360.0 * 180)
+
+struct mark {
+    struct vector vector;
+    struct point point;
+};
+
+static void add_point(struct arc_tracer *tracer, struct point p)
+{
+    if (tracer->count > 0 && point_equal(p, tracer->points[tracer->count - 1]))
+        return;
+    if (mem_reserve(&tracer->points, &tracer->capacity, tracer->count + 1, sizeof p))
+        tracer->points[tracer->count++] = p;
+    else
+        tracer->cutter.builder->failed = true;
+}
+
+static long laps_between(struct point a, struct point b)
+{
+    return (a.x - b.x > 180) - (b.x - a.x > 180);
+}
+
+/* In metres, from the curvature of a line that is straight in degrees. */
+static double stray(const struct mark *a, const struct mark *b, double across)
+{
+    double highest = greater(fabs(a->vector.z), fabs(b->vector.z));
+    double lowest =
+        a->vector.z * b->vector.z > 0 ? lesser(fabs(a->vector.z), fabs(b->vector.z)) : 0;
+    double along = a->point.y - b->point.y;
+    return EARTH_RADIUS * DEGREE * DEGREE / 8 * across * highest *
+           sqrt(across * across * fabs(1 - lowest * lowest) + 4 * along * along);
+}
+
+static bool is_far(const struct arc_tracer *tracer, struct point p, double length)
+{
+    return !box_holds(tracer->focus, p) && sphere_box_gap(tracer->focus, p) > 2 * length;
+}
+
+static void follow(struct arc_tracer *tracer, const struct mark *a, const struct mark *b,
+                   double tolerance)
+{
+    double across = fabs(b->point.x - a->point.x + 360 * (double)laps_between(a->point, b->point));
+    double length = EARTH_RADIUS * vector_length(vector_sub(a->vector, b->vector));
+    bool straight = across <= WIDEST_STEP &&
+                    (stray(a, b, across) <= tolerance ||
+                     (is_far(tracer, a->point, length) && is_far(tracer, b->point, length)));
+    if (!straight && length > tolerance / 4 && budget_spend(tracer->budget, 16)) {
+        struct mark middle = {.vector = vector_unit(vector_add(a->vector, b->vector))};
+        middle.point = sphere_point(middle.vector);
+        follow(tracer, a, &middle, tolerance);
+        follow(tracer, &middle, b, tolerance);
+        return;
+    }
+    add_point(tracer, a->point);
+    /* Only beside a pole. */
+    if (across > 90) {
+        struct point middle = box_centre(box_of(a->point, b->point));
+        middle.x = longitude_wrap(middle.x + (laps_between(a->point, b->point) ? 180 : 0));
+        add_point(tracer, middle);
+    }
+}
+
+void arc_tracer_arc(struct arc_tracer *tracer, struct vector from, struct vector to,
+                    double tolerance)
+{
+    follow(tracer, &(struct mark){from, sphere_point(from)}, &(struct mark){to, sphere_point(to)},
+           tolerance);
+}
+
+void arc_tracer_close(struct arc_tracer *tracer, double share)
+{
+    const struct point *points = tracer->points;
+    size_t count = tracer->count;
+    double area = 0;
+    long lap = 0;
+    bool cut = false;
+    for (size_t i = 0; i < count; i++) {
+        struct point next = points[(i + 1) % count];
+        long laps = laps_between(points[i], next);
+        area -= (next.x - points[i].x + 360 * (double)laps) * (90 + (points[i].y + next.y) / 2);
+        lap += laps;
+        cut |= laps != 0;
+    }
+    /* That area, down to the south pole, is a whole globe short if the north pole is inside. */
+    bool holds_south_pole = (lround(share - area / GLOBE_DEGREES) - lap) % 2 != 0;
+    tracer->count = 0;
+    if (count > 0 && !cut && !holds_south_pole) {
+        for (size_t i = 0; i < count; i++)
+            shape_builder_vertex(tracer->cutter.builder, points[i]);
+        shape_builder_end_ring(tracer->cutter.builder, true);
+        return;
+    }
+    lap = 0;
+    for (size_t i = 0; count > 0 && i <= count; i++) {
+        cutter_vertex(&tracer->cutter, points[i % count], lap);
+        lap += laps_between(points[i % count], points[(i + 1) % count]);
+    }
+    if (count > 0)
+        cutter_end_ring(&tracer->cutter);
+    cutter_end_polygon(&tracer->cutter, holds_south_pole);
+}
+
+void arc_tracer_disc(struct arc_tracer *tracer, struct circle circle, int corners)
+{
+    double angle = lesser(circle.radius / EARTH_RADIUS, M_PI);
+    struct vector centre = vector_scale(sphere_vector(circle.centre), cos(angle));
+    struct vector east;
+    struct vector north;
+    struct vector last = centre;
+    sphere_axes(circle.centre, &east, &north);
+    for (int i = 0; angle < M_PI && i <= corners; i++) {
+        double turn = 2 * M_PI * (i % corners) / corners;
+        struct vector way =
+            vector_add(vector_scale(east, cos(turn)), vector_scale(north, sin(turn)));
+        struct vector corner = vector_add(centre, vector_scale(way, sin(angle)));
+        if (i > 0)
+            arc_tracer_arc(tracer, last, corner, 1e-6 + circle.radius / corners / corners);
+        last = corner;
+    }
+    arc_tracer_close(tracer, (1 - cos(angle)) / 2);
+}
+
+void arc_tracer_free(struct arc_tracer *tracer)
+{
+    cutter_free(&tracer->cutter);
+    mem_free(tracer->points);
+    tracer->points = NULL;
+    tracer->count = tracer->capacity = 0;
+}

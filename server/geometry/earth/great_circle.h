@@ -1,0 +1,35 @@
+/*
+ * Draws a region of the sphere, bounded by great circles, as a polygon whose edges are straight in
+ * degrees. Set `cutter.builder`, `budget` and `focus`, and zero the rest.
+ */
+#ifndef GEOMETRY_EARTH_GREAT_CIRCLE_H
+#define GEOMETRY_EARTH_GREAT_CIRCLE_H
+
+#include "geometry/earth/antimeridian.h"
+#include "geometry/earth/sphere.h"
+
+struct arc_tracer {
+    struct antimeridian_cutter cutter;
+    struct budget *budget;
+    struct box focus; /* Far from this, the border is drawn roughly. */
+
+    struct point *points;
+    size_t count, capacity;
+};
+
+/*
+ * Adds an arc of less than 180°, but for its end, to within `tolerance` metres. The region is on
+ * its left. The points are the same in either direction, so neighbours meet exactly.
+ */
+void arc_tracer_arc(struct arc_tracer *tracer, struct vector from, struct vector to,
+                    double tolerance);
+
+/* Ends the border, and draws the polygon. `share` is the part of the globe it covers, ±0.3. */
+void arc_tracer_close(struct arc_tracer *tracer, double share);
+
+/* A whole polygon, inscribed in a circle. */
+void arc_tracer_disc(struct arc_tracer *tracer, struct circle circle, int corners);
+
+void arc_tracer_free(struct arc_tracer *tracer);
+
+#endif

@@ -1,0 +1,56 @@
+/*
+ * The first half of a block of searches of the slot grid: for each, the few items that are likely
+ * to settle it. The block goes through each stage together, so that its cache misses overlap.
+ */
+#ifndef INDEX_CANDIDATES_H
+#define INDEX_CANDIDATES_H
+
+#include "index/slots.h"
+
+#define CANDIDATE_BLOCK 16
+#define MOST_CANDIDATES 96
+
+struct candidates {
+    double complete; /* Every item whose gap is up to this is listed. Negative if there were too
+                        many. */
+    size_t count;
+    double gaps[MOST_CANDIDATES]; /* The least distance at which each could matter. */
+    uint32_t items[MOST_CANDIDATES];
+};
+
+enum candidate_aim {
+    AIM_ALL,    /* Within the radius. */
+    AIM_NEARBY, /* Within the radius and about a cell. */
+    AIM_NEAREST /* Of those, the ones whose circles do not lie wholly beyond another. */
+};
+
+/* These take up to CANDIDATE_BLOCK searches, and do a bounded amount of work for each. */
+void candidates_around(const struct slots *slots, const struct circle *circles, size_t count,
+                       enum candidate_aim aim, struct candidates *each);
+
+struct course {
+    struct point from, direction;
+    double length;
+};
+
+void candidates_along(const struct slots *slots, const struct course *courses, size_t count,
+                      struct candidates *each);
+
+/* Visits them, the least gap first. False if the search must still be made in full. */
+static inline bool candidates_visit(struct candidates *candidates, struct search *search)
+{
+    double *gaps = candidates->gaps;
+    for (size_t left = candidates->count; left > 0; left--) {
+        size_t best = 0;
+        for (size_t i = 1; i < left; i++)
+            best = gaps[i] < gaps[best] ? i : best;
+        if (gaps[best] > search_reach(search))
+            break;
+        search->visit(search, candidates->items[best]);
+        gaps[best] = gaps[left - 1];
+        candidates->items[best] = candidates->items[left - 1];
+    }
+    return search_reach(search) <= candidates->complete;
+}
+
+#endif

@@ -1,0 +1,36 @@
+#include "methods/query_options.h"
+
+#include "codec/fields.h"
+
+enum {
+    MASK,
+    EXCLUDE,
+    WHERE,
+    PROPS,
+    LIMIT,
+    MOST_KEYS = WITH_LIMIT + MOST_OWN_OPTIONS
+};
+
+bool query_options_read(struct call *call, const msgpack_object *map, enum shared_options shared,
+                        struct own_options *own)
+{
+    struct query_options *options = &call->options;
+    *options = (struct query_options){.limit = SIZE_MAX, .radius = INFINITY};
+    call->found.out_of_memory = false;
+    if (value_absent(map))
+        return true;
+    const char *keys[MOST_KEYS] = {"mask", "exclude", "where", "props", "limit"};
+    const msgpack_object *values[MOST_KEYS];
+    struct error *error = call_error(call);
+    size_t count = shared;
+    for (; own && count < shared + MOST_OWN_OPTIONS && own->keys[count - shared]; count++)
+        keys[count] = own->keys[count - shared];
+    if (!fields_read(map, "option", keys, count, values, error))
+        return false;
+    for (size_t i = shared; own && i < count; i++)
+        own->values[i - shared] = values[i];
+    return filter_read(&options->filter, values[MASK], values[EXCLUDE], values[WHERE],
+                       call_limit(call, LIMIT_ITEMS), call->zone, error) &&
+           (shared < WITH_PROPS || flag_read(values[PROPS], "props", &options->props, error)) &&
+           (shared < WITH_LIMIT || count_read(values[LIMIT], "limit", &options->limit, error));
+}

@@ -1,0 +1,101 @@
+/* What all queries share: reading the filters, and writing ids and hits. */
+#ifndef METHODS_QUERY_OPTIONS_H
+#define METHODS_QUERY_OPTIONS_H
+
+#include "codec/body_wire.h"
+#include "methods/call.h"
+
+/* How many of the shared options a method takes. Each includes those before it. */
+enum shared_options {
+    WITH_FILTERS = 3,
+    WITH_PROPS,
+    WITH_LIMIT
+};
+
+#define MOST_OWN_OPTIONS 5
+
+/* A method's own options: set the keys, and query_options_read finds the values. */
+struct own_options {
+    const char *keys[MOST_OWN_OPTIONS];
+    const msgpack_object *values[MOST_OWN_OPTIONS];
+};
+
+/* Fills call->inquiry from the map, which may be absent, as may `own`. The radius is unlimited. */
+bool query_options_read(struct call *call, const msgpack_object *map, enum shared_options shared,
+                        struct own_options *own);
+
+/* In a step that has claimed the set. The set is NULL, with the error set, if there is none. */
+static inline struct query call_query(struct call *call)
+{
+    return (struct query){call_set(call), &call->options.filter, call->options.limit,
+                          &call_task(call)->budget, &call->found};
+}
+
+/* False, with the error set, if the query ran out of memory or the reply is too long. */
+static inline bool answer_check(struct call *call)
+{
+    return call->found.out_of_memory ? error_no_memory(call_error(call)) : call_reply_fits(call);
+}
+
+/* The functions below leave out what the budget cannot pay for. The caller must check it. */
+
+static inline void answer_pack_props(struct call *call, const struct body *body)
+{
+    if (call->options.props && budget_spend(&call_task(call)->budget, body->props_size / 16))
+        body_pack_props(&call->out, body);
+}
+
+static inline void answer_pack_id(struct call *call, const struct body *body)
+{
+    if (call->options.props)
+        pack_array(&call->out, 2);
+    body_pack_id(&call->out, body);
+    answer_pack_props(call, body);
+}
+
+static inline void answer_pack_ids(struct call *call, size_t first, size_t end)
+{
+    struct buffer *out = &call->out;
+    if (end - first <= 1 && !call->options.props &&
+        out->capacity - out->size > MAX_NAME_BYTES + 9) {
+        char *at = put_short_array(out->data + out->size, end - first);
+        at = end > first ? put_id(at, call->found.bodies[first]) : at;
+        out->size = (size_t)(at - out->data);
+        return;
+    }
+    pack_array(&call->out, end - first);
+    for (size_t i = first; i < end; i++)
+        answer_pack_id(call, call->found.bodies[i]);
+}
+
+/* `[id, distance, x, y, more...]`, or nil for a miss. */
+static inline void answer_pack_hit(struct call *call, const struct hit *hit, const double *more,
+                                   size_t more_count)
+{
+    struct buffer *out = &call->out;
+    if (!hit->body) {
+        pack_nil(out);
+        return;
+    }
+    if (!buffer_reserve(out, 1 + hit->body->wire_id_size + 9 * (3 + more_count)))
+        return;
+    char *at = put_id(put_short_array(out->data + out->size, 4 + more_count + call->options.props),
+                      hit->body);
+    at = put_double(put_double(put_double(at, hit->nearest.distance), hit->nearest.point.x),
+                    hit->nearest.point.y);
+    for (size_t i = 0; i < more_count; i++)
+        at = put_double(at, more[i]);
+    out->size = (size_t)(at - out->data);
+    answer_pack_props(call, hit->body);
+}
+
+/* True if all since `start` was paid for. If not, it is taken back, to be done again. */
+static inline bool answer_keep(struct call *call, size_t start)
+{
+    if (!budget_exhausted(&call_task(call)->budget))
+        return true;
+    buffer_rewind(&call->out, start);
+    return false;
+}
+
+#endif

@@ -1,0 +1,27 @@
+/* The server's counters and gauges, for `stats` and the metrics alike. Loop only. */
+#ifndef METHODS_STATS_H
+#define METHODS_STATS_H
+
+#include "engine/engine.h"
+
+enum statistic_kind {
+    STAT_GAUGE,
+    STAT_COUNTER,
+    STAT_BY_METHOD /* The metrics have it by method instead. */
+};
+
+struct statistic {
+    const char *name;
+    enum statistic_kind kind;
+    uint64_t value;
+    const char *help;
+};
+
+struct stats {
+    size_t count;
+    struct statistic each[40];
+};
+
+struct stats stats_of(const struct engine *engine);
+
+#endif

@@ -1,0 +1,31 @@
+/* What a space takes, beyond the numbers that any space does. */
+#ifndef SETS_VALIDATE_H
+#define SETS_VALIDATE_H
+
+#include "geometry/core/space.h"
+#include "proto/error.h"
+
+/* Sets the error for a point that failed validate_point. */
+bool validate_refuse_point(struct point p, struct error *error);
+
+static inline bool validate_point(const struct space *space, struct point p, struct error *error)
+{
+    return (fabs(p.x) <= 2 * space->seam.x && fabs(p.y) <= space->seam.y) ||
+           validate_refuse_point(p, error);
+}
+
+/* How far a shape on the Earth reaches from its position. Zero in the plane. */
+struct latitudes {
+    double south, north;
+};
+
+struct latitudes latitudes_of(const struct shape *shape);
+
+/* `reach` may be NULL if the body is unknown. */
+bool validate_pose(const struct space *space, const struct latitudes *reach, struct point position,
+                   double angle, struct error *error);
+
+/* For what exists only in the plane. */
+bool validate_flat(const struct space *space, const char *what, struct error *error);
+
+#endif

@@ -1,8 +1,9 @@
 #include "codec/body_wire.h"
 
 #include "codec/fields.h"
+#include "codec/id_wire.h"
+#include "codec/props_wire.h"
 #include "codec/shape_wire.h"
-#include "sets/props.h"
 #include "sets/validate.h"
 
 enum field {

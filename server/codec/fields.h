@@ -6,7 +6,6 @@
 #include "proto/error.h"
 #include "proto/value.h"
 
-#define MAX_MAGNITUDE 1e15
 #define PACKED_POINT (2 * sizeof(double))
 
 /*

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "codec/watch_wire.h"
 #include "engine/engine.h"
 #include "proto/pack.h"
 

@@ -1,5 +1,6 @@
 /* backup. It holds no gate, and has a thread of its own. */
 #include "base/log.h"
+#include "codec/id_wire.h"
 #include "methods/table.h"
 
 static void copy(struct job *job)

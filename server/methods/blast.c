@@ -1,5 +1,7 @@
 /* blast. It holds the gates of its set and of its cover until it is done. */
 #include "codec/fields.h"
+#include "codec/filter_wire.h"
+#include "codec/id_wire.h"
 #include "methods/query_options.h"
 #include "methods/table.h"
 #include "sets/validate.h"

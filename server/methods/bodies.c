@@ -1,6 +1,8 @@
 /* put, move, delete, get, centroid and measure. */
 #include "codec/body_wire.h"
+#include "codec/change_wire.h"
 #include "codec/fields.h"
+#include "codec/id_wire.h"
 #include "methods/table.h"
 
 enum step method_put(struct call *call)
@@ -9,8 +11,8 @@ enum step method_put(struct call *call)
     change->kind = CHANGE_PUT;
     change->space = call->space;
     bool prepared = call_read_set_name(call) &&
-                    change_prepare_put(change, call_param(call, 1),
-                                       &call_task(call)->engine->limits, call_error(call));
+                    change_read_put(change, call_param(call, 1), &call_task(call)->engine->limits,
+                                    call_error(call));
     return prepared ? call_write(call) : STEP_DONE;
 }
 

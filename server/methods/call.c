@@ -1,6 +1,7 @@
 #include "methods/call.h"
 
 #include "codec/fields.h"
+#include "codec/id_wire.h"
 #include "methods/method_metrics.h"
 #include "methods/table.h"
 

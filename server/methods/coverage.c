@@ -1,5 +1,7 @@
 /* voronoi and relax. They hold a gate only to copy the sites, and to swap in the result. */
+#include "codec/change_wire.h"
 #include "codec/fields.h"
+#include "codec/id_wire.h"
 #include "codec/shape_wire.h"
 #include "methods/query_options.h"
 #include "methods/table.h"

@@ -1,5 +1,6 @@
 /* fracture. It holds the set's gate only to find the body. */
 #include "codec/fields.h"
+#include "codec/id_wire.h"
 #include "methods/table.h"
 #include "sets/validate.h"
 

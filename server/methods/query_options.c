@@ -1,6 +1,7 @@
 #include "methods/query_options.h"
 
 #include "codec/fields.h"
+#include "codec/filter_wire.h"
 
 enum {
     MASK,

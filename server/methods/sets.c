@@ -2,7 +2,9 @@
 #include <stdlib.h>
 
 #include "codec/body_wire.h"
+#include "codec/change_wire.h"
 #include "codec/fields.h"
+#include "codec/id_wire.h"
 #include "methods/table.h"
 
 static bool read_space(const msgpack_object *value, const struct space **space, struct error *error)

@@ -1,5 +1,7 @@
 /* watch and unwatch. */
 #include "codec/fields.h"
+#include "codec/id_wire.h"
+#include "codec/watch_wire.h"
 #include "methods/query_options.h"
 #include "methods/table.h"
 

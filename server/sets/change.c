@@ -1,26 +1,13 @@
 #include "sets/change.h"
 
 #include "base/mem.h"
-#include "codec/body_wire.h"
-#include "codec/fields.h"
 
 #define BODY_COST 64
 #define MOVE_COST 24
 #define LISTING_COST 32
 #define SPHERE_COST 48
 
-/* What indexing a new body takes, at the most and with the tables' growth. */
-#define INDEX_BYTES 128
-
 const char *const keep_names[KEEP_UNSTATED] = {"disk", "memory", "connection"};
-
-bool keep_read(const msgpack_object *value, enum keep *keep, struct error *error)
-{
-    size_t choice = *keep;
-    bool read = choice_read(value, "keep", keep_names, KEEP_UNSTATED, &choice, error);
-    *keep = (enum keep)choice;
-    return read;
-}
 
 bool error_no_such_set(struct error *error, struct text name)
 {
@@ -41,44 +28,24 @@ bool change_prepare_create(struct change *change, double cell_hint, struct error
     return change->set || error_no_memory(error);
 }
 
-static bool make_room(struct change *change, size_t count, struct error *error)
+bool change_reserve(struct change *change, size_t count, struct error *error)
 {
     change->bodies = mem_zeroed(count, sizeof(struct body *));
     change->count = change->bodies ? count : 0;
     return change->bodies || error_no_memory(error);
 }
 
-bool change_prepare_put(struct change *change, const msgpack_object *bodies,
-                        const struct limits *limits, struct error *error)
-{
-    msgpack_object_array list;
-    if (!list_read(bodies, "bodies", limits->of[LIMIT_ITEMS], &list, error) ||
-        !make_room(change, list.size, error))
-        return false;
-    struct body_reader reader = {limits, .space = change->space};
-    size_t done = 0;
-    mem_obey_cap(true);
-    for (; done < list.size; done++) {
-        change->bodies[done] = body_read(&reader, &list.ptr[done], done, error);
-        if (!change->bodies[done])
-            break;
-    }
-    mem_obey_cap(false);
-    body_reader_free(&reader);
-    return done == list.size && (mem_has_room(INDEX_BYTES * done) || error_no_memory(error));
-}
-
 bool change_prepare_delete(struct change *change, const struct id *ids, size_t count,
                            struct error *error)
 {
     change->ids = ids;
-    return make_room(change, count, error);
+    return change_reserve(change, count, error);
 }
 
 bool change_prepare_expire(struct change *change, size_t most, struct error *error)
 {
     change->kind = CHANGE_EXPIRE;
-    return make_room(change, most, error);
+    return change_reserve(change, most, error);
 }
 
 void change_choose_expired(struct change *change, struct set *set)

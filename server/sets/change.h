@@ -38,13 +38,9 @@ struct change {
 
 extern const char *const keep_names[KEEP_UNSTATED];
 
-/* Leaves `keep` as it is if the value is absent. */
-bool keep_read(const msgpack_object *value, enum keep *keep, struct error *error);
-
 /* On error these leave only what change_free frees. */
 bool change_prepare_create(struct change *change, double cell_hint, struct error *error);
-bool change_prepare_put(struct change *change, const msgpack_object *bodies,
-                        const struct limits *limits, struct error *error);
+bool change_reserve(struct change *change, size_t count, struct error *error);
 bool change_prepare_delete(struct change *change, const struct id *ids, size_t count,
                            struct error *error);
 

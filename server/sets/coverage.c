@@ -1,7 +1,6 @@
 #include "sets/coverage.h"
 
 #include "base/prefetch.h"
-#include "codec/fields.h"
 #include "geometry/core/extent.h"
 
 #define CLIP_CORNERS 256

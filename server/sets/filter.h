@@ -4,6 +4,14 @@
 
 #include "sets/body.h"
 
+/* One key of `where`: a value to equal, or a closed range. */
+struct condition {
+    struct text key;
+    const msgpack_object *equal; /* NULL in a range. */
+    const msgpack_object *ends[2];
+    size_t passes; /* How often a test may have to read the props. */
+};
+
 struct filter {
     bool active;
     bool has_mask;
@@ -14,11 +22,6 @@ struct filter {
     size_t condition_count;
 };
 
-/* Any of the values may be NULL. The filter borrows from them and from the zone. */
-bool filter_read(struct filter *filter, const msgpack_object *mask, const msgpack_object *exclude,
-                 const msgpack_object *where, size_t most_ids, msgpack_zone *zone,
-                 struct error *error);
-
 bool filter_test(const struct filter *filter, const struct body *body, struct budget *budget);
 
 static inline bool filter_passes(const struct filter *filter, const struct body *body,
@@ -26,9 +29,5 @@ static inline bool filter_passes(const struct filter *filter, const struct body 
 {
     return !filter->active || filter_test(filter, body, budget);
 }
-
-/* Reads an array of ids into the zone. */
-bool ids_read(const msgpack_object *value, const char *what, size_t most, msgpack_zone *zone,
-              struct id **ids, size_t *count, struct error *error);
 
 #endif

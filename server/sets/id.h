@@ -13,12 +13,6 @@ struct id {
     bool numeric;
 };
 
-/* Reads a set's name, or an id spelt as text. `what` starts the message. */
-bool name_read(const msgpack_object *value, const char *what, struct text *name,
-               struct error *error);
-
-bool id_read(const msgpack_object *value, struct id *id, struct error *error);
-
 /* Integers ascending, then other strings bytewise. */
 static inline int id_compare(const struct id *a, const struct id *b)
 {

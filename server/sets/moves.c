@@ -1,83 +1,9 @@
 #include "sets/moves.h"
 
 #include "base/prefetch.h"
-#include "codec/fields.h"
 
 #define LAG ((size_t)6)
 #define RING 32
-
-static inline void take_move(const struct moves *moves, size_t index, struct move *move)
-{
-    if (!moves->packed) {
-        *move = moves->read[index];
-        return;
-    }
-    const char *record = moves->packed + index * PACKED_MOVE;
-    move->id.number = packed_word(record);
-    move->id.text = (struct text){0};
-    move->id.numeric = move->turns = true;
-    move->position = (struct point){packed_double(record + 8), packed_double(record + 16)};
-    move->angle = packed_double(record + 24);
-}
-
-struct move moves_at(const struct moves *moves, size_t index)
-{
-    struct move move;
-    take_move(moves, index, &move);
-    return move;
-}
-
-static bool read_move(const msgpack_object *value, struct move *move, struct error *error)
-{
-    if (!value_is_array(value) || value->via.array.size < 3 || value->via.array.size > 4)
-        return error_set(error, STATUS_BAD_REQUEST, "expected [id, x, y] or [id, x, y, angle]");
-    const msgpack_object *parts = value->via.array.ptr;
-    move->turns = value->via.array.size == 4 && !value_absent(&parts[3]);
-    if (!id_read(&parts[0], &move->id, error))
-        return false;
-    return (number_read(&parts[1], "x", &move->position.x, error) &&
-            number_read(&parts[2], "y", &move->position.y, error) &&
-            (!move->turns || number_read(&parts[3], "angle", &move->angle, error))) ||
-           error_locate(error, "body %s", id_quote(&move->id).text);
-}
-
-static bool check_packed(struct moves *moves, msgpack_object_bin bin, size_t most,
-                         struct error *error)
-{
-    if (bin.size % PACKED_MOVE != 0)
-        return error_set(error, STATUS_BAD_REQUEST,
-                         "packed moves take %d bytes each, but the bin has %u", PACKED_MOVE,
-                         bin.size);
-    *moves = (struct moves){.count = bin.size / PACKED_MOVE, .packed = bin.ptr};
-    if (!list_size_check(moves->count, "moves", most, error))
-        return false;
-    for (size_t i = 0; i < moves->count; i++) {
-        struct move move;
-        take_move(moves, i, &move);
-        if (!point_check(move.position, error) || !magnitude_check(move.angle, "angle", error))
-            return error_locate(error, "move %zu, body %s", i, id_quote(&move.id).text);
-    }
-    return true;
-}
-
-bool moves_read(struct moves *moves, const msgpack_object *value, size_t most, msgpack_zone *zone,
-                struct error *error)
-{
-    if (value->type == MSGPACK_OBJECT_BIN)
-        return check_packed(moves, value->via.bin, most, error);
-    msgpack_object_array list;
-    if (!list_read(value, "moves", most, &list, error))
-        return false;
-    struct move *read = msgpack_zone_malloc(zone, list.size * sizeof *read);
-    if (!read)
-        return error_no_memory(error);
-    for (uint32_t i = 0; i < list.size; i++) {
-        if (!read_move(&list.ptr[i], &read[i], error))
-            return error_locate(error, "move %u", i);
-    }
-    *moves = (struct moves){.count = list.size, .read = read};
-    return true;
-}
 
 bool moves_validate(const struct moves *moves, const struct space *space, reach_finder *find,
                     void *context, struct error *error)
@@ -123,7 +49,7 @@ size_t moves_apply(const struct moves *moves, struct set *set)
     for (size_t lead = 0; lead < count + 4 * LAG; lead++) {
         size_t at = lead; /* Wraps around below 0, and is then past the end. */
         if (at < count) {
-            take_move(moves, at, &ring[at % RING]);
+            moves_copy_at(moves, at, &ring[at % RING]);
             clues[at % RING] = body_table_prefetch(table, &ring[at % RING].id);
         }
         at -= LAG;

@@ -20,10 +20,26 @@ struct moves {
     const struct move *read; /* or else these. */
 };
 
-bool moves_read(struct moves *moves, const msgpack_object *value, size_t most, msgpack_zone *zone,
-                struct error *error);
+static inline void moves_copy_at(const struct moves *moves, size_t index, struct move *move)
+{
+    if (!moves->packed) {
+        *move = moves->read[index];
+        return;
+    }
+    const char *record = moves->packed + index * PACKED_MOVE;
+    move->id.number = packed_word(record);
+    move->id.text = (struct text){0};
+    move->id.numeric = move->turns = true;
+    move->position = (struct point){packed_double(record + 8), packed_double(record + 16)};
+    move->angle = packed_double(record + 24);
+}
 
-struct move moves_at(const struct moves *moves, size_t index);
+static inline struct move moves_at(const struct moves *moves, size_t index)
+{
+    struct move move;
+    moves_copy_at(moves, index, &move);
+    return move;
+}
 
 /* False if there is no such body. */
 typedef bool reach_finder(void *context, const struct id *id, struct latitudes *reach);

@@ -1,15 +1,8 @@
-/* A body's properties: any map that JSON could hold, stored encoded. */
+/* Compares a body's properties, which are stored as encoded msgpack, with a filter's values. */
 #ifndef SETS_PROPS_H
 #define SETS_PROPS_H
 
 #include "proto/cursor.h"
-#include "proto/pack.h"
-
-/* Whether JSON could hold the value. */
-bool props_check(const msgpack_object *value, struct error *error);
-
-/* Appends a checked value, with every float as float64. */
-void props_pack(struct buffer *out, const msgpack_object *value);
 
 /* Two numbers or two strings: negative, zero or positive. False for any other pair. */
 bool props_order(const msgpack_object *a, const msgpack_object *b, int *order);

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "base/mem.h"
-#include "codec/body_wire.h"
 
 #define KEPT_EVENTS 1024
 
@@ -15,11 +14,6 @@ struct pair {
 struct member {
     struct list pairs;
     uint64_t stamp; /* While it equals the watch's: paired with the body under review. */
-};
-
-struct event {
-    struct pair *ending; /* NULL for an enter. */
-    const struct body *bodies[2];
 };
 
 struct review {
@@ -226,18 +220,6 @@ void watch_explain(const struct watch *watch, enum watch_result result, struct e
         error_set(error, STATUS_TOO_LARGE, "a watch may have at most %zu pairs", watch->most_pairs);
     else
         error_no_memory(error);
-}
-
-void watch_pack_events(const struct watch *watch, bool with_kinds, struct buffer *out)
-{
-    pack_array(out, watch->event_count);
-    for (size_t i = 0; i < watch->event_count; i++) {
-        pack_array(out, with_kinds ? 3 : 2);
-        if (with_kinds)
-            pack_string(out, watch->events[i].ending ? "exit" : "enter");
-        body_pack_id(out, watch->events[i].bodies[ZONES]);
-        body_pack_id(out, watch->events[i].bodies[MOVERS]);
-    }
 }
 
 static void end_pair(struct watch *watch, struct pair *pair)

@@ -6,7 +6,6 @@
 #define SETS_WATCH_H
 
 #include "base/list.h"
-#include "proto/buffer.h"
 #include "sets/query.h"
 
 enum side {
@@ -19,6 +18,12 @@ struct members {
     struct body_table table; /* Retained, for their ids. */
     struct member *each;     /* By the body table's item. */
     size_t capacity;
+};
+
+/* A zone and a mover that come into range of each other, or leave it. */
+struct event {
+    struct pair *ending; /* NULL for an enter. */
+    const struct body *bodies[2];
 };
 
 /* Set the first four, and zero the rest. */
@@ -56,9 +61,6 @@ enum watch_result watch_find_events(struct watch *watch, const struct watch_upda
 
 /* Sets the error for one of the last two results. */
 void watch_explain(const struct watch *watch, enum watch_result result, struct error *error);
-
-/* As `[kind, zone, mover]` rows, or without the kinds. */
-void watch_pack_events(const struct watch *watch, bool with_kinds, struct buffer *out);
 
 /* Makes the events so, while the sets are still as they were. Exits if memory runs out. */
 void watch_commit(struct watch *watch);

@@ -1,6 +1,7 @@
 #include "store/log_entry.h"
 
 #include "base/mem.h"
+#include "codec/id_wire.h"
 #include "proto/cursor.h"
 
 static const char *const kind_names[] = {

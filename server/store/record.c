@@ -1,5 +1,6 @@
 #include "store/record.h"
 
+#include "codec/id_wire.h"
 #include "codec/shape_wire.h"
 #include "proto/cursor.h"
 

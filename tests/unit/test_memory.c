@@ -1,5 +1,6 @@
 /* Each allocation that may fail is failed in turn. */
 #include "base/mem.h"
+#include "codec/change_wire.h"
 #include "proto/pack.h"
 #include "sets/change.h"
 #include "sets/raster_job.h"
@@ -44,7 +45,7 @@ static long put_zones_despite_failures(struct set *set)
         struct error error;
         change = (struct change){.kind = CHANGE_PUT, .space = &space_plane};
         mem_fail_after(allowed);
-        if (change_prepare_put(&change, &bodies.data, &limits, &error))
+        if (change_read_put(&change, &bodies.data, &limits, &error))
             break;
         assert_int_equal(error.status, STATUS_NO_MEMORY);
         change_free(&change);

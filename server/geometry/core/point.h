@@ -8,6 +8,9 @@
 /* Bounds are widened by this share of the numbers involved, which covers any rounding. */
 #define ROUNDING_SLACK 1e-14
 
+/* The largest coordinate, radius or angle that the server takes. */
+#define MAX_MAGNITUDE 1e15
+
 struct point {
     double x, y;
 };

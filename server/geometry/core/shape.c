@@ -2,7 +2,6 @@
 
 #include "base/mem.h"
 #include "geometry/core/edge_tree.h"
-#include "geometry/earth/earth_shape.h"
 
 void shape_free(struct shape *shape)
 {

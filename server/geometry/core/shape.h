@@ -42,6 +42,15 @@ struct shape_node {
     uint32_t members;
 };
 
+/* What a shape on the Earth has besides its coordinates. See earth/earth_shape.h. */
+struct earth_shape {
+    /* Cut at the antimeridian, with only the centres of circles. NULL if the shape is so already.
+     */
+    struct shape *chart;
+    struct box span; /* Of the chart; min.x is above max.x across the antimeridian. */
+    double girth;    /* The largest radius. */
+};
+
 /* One block: this header, then the paths, the vertices, the nodes, and perhaps its weight. */
 struct shape {
     struct edge_tree *edge_tree; /* NULL in a shape small enough to scan. */

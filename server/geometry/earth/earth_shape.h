@@ -4,14 +4,6 @@
 
 #include "geometry/core/shape.h"
 
-struct earth_shape {
-    /* Cut at the antimeridian, with only the centres of circles. NULL if the shape is so already.
-     */
-    struct shape *chart;
-    struct box span; /* Of the chart; min.x is above max.x across the antimeridian. */
-    double girth;    /* The largest radius. */
-};
-
 /* Sets shape->atlas. False if out of memory. */
 bool earth_shape_attach(struct shape *shape);
 

@@ -1,0 +1,88 @@
+#include "codec/change_wire.h"
+
+#include "base/mem.h"
+#include "codec/body_wire.h"
+#include "codec/fields.h"
+#include "codec/id_wire.h"
+
+/* What indexing a new body takes, at the most and with the tables' growth. */
+#define INDEX_BYTES 128
+
+static bool read_move(const msgpack_object *value, struct move *move, struct error *error)
+{
+    if (!value_is_array(value) || value->via.array.size < 3 || value->via.array.size > 4)
+        return error_set(error, STATUS_BAD_REQUEST, "expected [id, x, y] or [id, x, y, angle]");
+    const msgpack_object *parts = value->via.array.ptr;
+    move->turns = value->via.array.size == 4 && !value_absent(&parts[3]);
+    if (!id_read(&parts[0], &move->id, error))
+        return false;
+    return (number_read(&parts[1], "x", &move->position.x, error) &&
+            number_read(&parts[2], "y", &move->position.y, error) &&
+            (!move->turns || number_read(&parts[3], "angle", &move->angle, error))) ||
+           error_locate(error, "body %s", id_quote(&move->id).text);
+}
+
+static bool check_packed(struct moves *moves, msgpack_object_bin bin, size_t most,
+                         struct error *error)
+{
+    if (bin.size % PACKED_MOVE != 0)
+        return error_set(error, STATUS_BAD_REQUEST,
+                         "packed moves take %d bytes each, but the bin has %u", PACKED_MOVE,
+                         bin.size);
+    *moves = (struct moves){.count = bin.size / PACKED_MOVE, .packed = bin.ptr};
+    if (!list_size_check(moves->count, "moves", most, error))
+        return false;
+    for (size_t i = 0; i < moves->count; i++) {
+        struct move move = moves_at(moves, i);
+        if (!point_check(move.position, error) || !magnitude_check(move.angle, "angle", error))
+            return error_locate(error, "move %zu, body %s", i, id_quote(&move.id).text);
+    }
+    return true;
+}
+
+bool moves_read(struct moves *moves, const msgpack_object *value, size_t most, msgpack_zone *zone,
+                struct error *error)
+{
+    if (value->type == MSGPACK_OBJECT_BIN)
+        return check_packed(moves, value->via.bin, most, error);
+    msgpack_object_array list;
+    if (!list_read(value, "moves", most, &list, error))
+        return false;
+    struct move *read = msgpack_zone_malloc(zone, list.size * sizeof *read);
+    if (!read)
+        return error_no_memory(error);
+    for (uint32_t i = 0; i < list.size; i++) {
+        if (!read_move(&list.ptr[i], &read[i], error))
+            return error_locate(error, "move %u", i);
+    }
+    *moves = (struct moves){.count = list.size, .read = read};
+    return true;
+}
+
+bool keep_read(const msgpack_object *value, enum keep *keep, struct error *error)
+{
+    size_t choice = *keep;
+    bool read = choice_read(value, "keep", keep_names, KEEP_UNSTATED, &choice, error);
+    *keep = (enum keep)choice;
+    return read;
+}
+
+bool change_read_put(struct change *change, const msgpack_object *bodies,
+                     const struct limits *limits, struct error *error)
+{
+    msgpack_object_array list;
+    if (!list_read(bodies, "bodies", limits->of[LIMIT_ITEMS], &list, error) ||
+        !change_reserve(change, list.size, error))
+        return false;
+    struct body_reader reader = {limits, .space = change->space};
+    size_t done = 0;
+    mem_obey_cap(true);
+    for (; done < list.size; done++) {
+        change->bodies[done] = body_read(&reader, &list.ptr[done], done, error);
+        if (!change->bodies[done])
+            break;
+    }
+    mem_obey_cap(false);
+    body_reader_free(&reader);
+    return done == list.size && (mem_has_room(INDEX_BYTES * done) || error_no_memory(error));
+}

@@ -1,0 +1,17 @@
+/* Reads the parameters of writes: how a set is kept, moves, and bodies to put. */
+#ifndef CODEC_CHANGE_WIRE_H
+#define CODEC_CHANGE_WIRE_H
+
+#include "sets/change.h"
+
+/* Leaves `keep` as it is if the value is absent. */
+bool keep_read(const msgpack_object *value, enum keep *keep, struct error *error);
+
+bool moves_read(struct moves *moves, const msgpack_object *value, size_t most, msgpack_zone *zone,
+                struct error *error);
+
+/* Reads the bodies of a put into the change. On error it leaves only what change_free frees. */
+bool change_read_put(struct change *change, const msgpack_object *bodies,
+                     const struct limits *limits, struct error *error);
+
+#endif

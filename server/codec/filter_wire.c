@@ -1,0 +1,80 @@
+#include "codec/filter_wire.h"
+
+#include "codec/fields.h"
+#include "codec/id_wire.h"
+#include "codec/props_wire.h"
+#include "sets/props.h"
+
+static bool read_range(struct condition *condition, const msgpack_object *value,
+                       struct error *error)
+{
+    static const char *const keys[2] = {"min", "max"};
+    const msgpack_object **ends = condition->ends;
+    int order;
+    if (!fields_read(value, "key", keys, 2, ends, error))
+        return false;
+    for (size_t i = 0; i < 2; i++) {
+        if (ends[i] && !props_order(ends[i], ends[i], &order))
+            return error_set(error, STATUS_BAD_REQUEST, "%s must be a number or a string, not %s",
+                             keys[i], value_kind(ends[i]));
+        if (ends[i] && !props_check(ends[i], error))
+            return error_locate(error, "%s", keys[i]);
+    }
+    return !ends[0] || !ends[1] || props_order(ends[0], ends[1], &order) ||
+           error_set(error, STATUS_BAD_REQUEST, "min and max must be two numbers or two strings");
+}
+
+static bool read_condition(struct condition *condition, const msgpack_object *value,
+                           struct error *error)
+{
+    condition->passes = 1;
+    if (value_absent(value))
+        return error_set(error, STATUS_BAD_REQUEST, "nil cannot be matched");
+    if (value_is_map(value))
+        return read_range(condition, value, error);
+    condition->equal = value;
+    if (value_is_array(value))
+        condition->passes += value_weight(value, SIZE_MAX);
+    return props_check(value, error);
+}
+
+static bool read_where(struct filter *filter, const msgpack_object *where, msgpack_zone *zone,
+                       struct error *error)
+{
+    if (!value_is_map(where))
+        return error_set(error, STATUS_BAD_REQUEST, "where must be a map, not %s",
+                         value_kind(where));
+    struct condition *conditions =
+        msgpack_zone_malloc(zone, where->via.map.size * sizeof *conditions);
+    if (!conditions)
+        return error_no_memory(error);
+    for (uint32_t i = 0; i < where->via.map.size; i++) {
+        const msgpack_object_kv *pair = &where->via.map.ptr[i];
+        struct condition *condition = &conditions[i];
+        *condition = (struct condition){0};
+        if (!value_text(&pair->key, &condition->key) || !text_is_utf8(condition->key))
+            return error_set(error, STATUS_BAD_REQUEST, "the keys of where must be UTF-8 strings");
+        if (!read_condition(condition, &pair->val, error))
+            return error_locate(error, "where %s", text_quote(condition->key).text);
+    }
+    filter->conditions = conditions;
+    filter->condition_count = where->via.map.size;
+    return true;
+}
+
+bool filter_read(struct filter *filter, const msgpack_object *mask, const msgpack_object *exclude,
+                 const msgpack_object *where, size_t most_ids, msgpack_zone *zone,
+                 struct error *error)
+{
+    *filter = (struct filter){.active = mask || exclude || where, .has_mask = mask != NULL};
+    if (exclude) {
+        struct id *ids;
+        if (!ids_read(exclude, "ids to exclude", most_ids, zone, &ids, &filter->excluded_count,
+                      error))
+            return false;
+        ids_sort(ids, filter->excluded_count);
+        filter->excluded = ids;
+    }
+    return mask_read(mask, &filter->mask, error) &&
+           (!where || read_where(filter, where, zone, error));
+}

@@ -1,0 +1,13 @@
+/* Reads the options `mask`, `exclude` and `where`. */
+#ifndef CODEC_FILTER_WIRE_H
+#define CODEC_FILTER_WIRE_H
+
+#include "proto/error.h"
+#include "sets/filter.h"
+
+/* Any of the values may be NULL. The filter borrows from them and from the zone. */
+bool filter_read(struct filter *filter, const msgpack_object *mask, const msgpack_object *exclude,
+                 const msgpack_object *where, size_t most_ids, msgpack_zone *zone,
+                 struct error *error);
+
+#endif

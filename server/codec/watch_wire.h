@@ -1,0 +1,11 @@
+/* Writes a watch's events. */
+#ifndef CODEC_WATCH_WIRE_H
+#define CODEC_WATCH_WIRE_H
+
+#include "proto/buffer.h"
+#include "sets/watch.h"
+
+/* As `[kind, zone, mover]` rows, or without the kinds. */
+void watch_pack_events(const struct watch *watch, bool with_kinds, struct buffer *out);
+
+#endif

@@ -7,6 +7,7 @@
 #include "base/hash.h"
 #include "base/log.h"
 #include "base/machine.h"
+#include "engine/lifecycle.h"
 #include "net/listener.h"
 #include "net/metrics.h"
 #include "options.h"

@@ -1,7 +1,6 @@
 #include "engine/apply.h"
 
 #include "base/log.h"
-#include "engine/engine.h"
 
 /* Changes that move whole sets cost nothing, so they always run on the loop, which owns entries. */
 static void pass_ownership(struct writer *writer, struct entry *from, struct entry *to,
@@ -12,7 +11,7 @@ static void pass_ownership(struct writer *writer, struct entry *from, struct ent
     if (change->keep == KEEP_UNSTATED && (replaced || change->kind == CHANGE_RENAME))
         owner = replaced ? to->owner : from->owner;
     else if (to->set && to->set->keep == KEEP_CONNECTION)
-        owner = &writer->owner;
+        owner = writer->owner;
     entry_set_owner(from, NULL);
     entry_set_owner(to, owner);
 }
@@ -20,7 +19,7 @@ static void pass_ownership(struct writer *writer, struct entry *from, struct ent
 static enum step deliver_notifications(struct task *task)
 {
     struct writer *writer = writer_of(task);
-    notifications_deliver(&writer->notifications, task->engine);
+    notifications_deliver(&writer->notifications, task_engine(task));
     return writer->applied(task);
 }
 
@@ -51,7 +50,7 @@ static void settle_hidden(struct engine *engine, struct entry *entry)
     if (!entry->hidden || set_is_local(entry->set))
         return;
     if (entry->set)
-        engine_discard(engine, free_set, entry->hidden, set_weight(entry->hidden));
+        scheduler_discard(&engine->scheduler, free_set, entry->hidden, set_weight(entry->hidden));
     else
         entry->set = entry->hidden;
     entry->hidden = NULL;
@@ -64,7 +63,7 @@ static void apply_to_sets(struct writer *writer, bool watched)
     struct entry *to = writer->entries[1];
     bool was_hiding = to->hidden != NULL;
     /* Another node made this set after the name was found free. */
-    if (engine_is_shared(writer->task.engine) && !writer->task.committed &&
+    if (engine_is_shared(task_engine(&writer->task)) && !writer->task.committed &&
         set_is_stored(to->set)) {
         to->hidden = to->set;
         to->set = NULL;
@@ -73,8 +72,8 @@ static void apply_to_sets(struct writer *writer, bool watched)
     change_apply(change, set_meant(writer, from), set_meant(writer, to), watched);
     if (change_took_effect(change) && !writer->foreign)
         pass_ownership(writer, from, to, replaced);
-    settle_hidden(writer->task.engine, from);
-    settle_hidden(writer->task.engine, to);
+    settle_hidden(task_engine(&writer->task), from);
+    settle_hidden(task_engine(&writer->task), to);
     if (to->hidden && !was_hiding)
         log_warning("the cluster's set %s is hidden on this node, while a memory or connection set "
                     "has that name",
@@ -87,8 +86,8 @@ static enum step apply(struct task *task)
     struct change *change = &writer->change;
     struct set **set = set_meant(writer, writer->entries[0]);
     /* Only if another program has changed the database. */
-    if (engine_is_shared(writer->task.engine) && task->committed && change->kind != CHANGE_CREATE &&
-        !change_check(change, *set, 0, &writer->error))
+    if (engine_is_shared(task_engine(&writer->task)) && task->committed &&
+        change->kind != CHANGE_CREATE && !change_check(change, *set, 0, &writer->error))
         return writer->applied(task);
     if (!task->on_worker)
         notifications_begin(&writer->notifications, writer->entries[0], writer->entries[1]);

@@ -2,7 +2,7 @@
 #ifndef ENGINE_APPLY_H
 #define ENGINE_APPLY_H
 
-#include "engine/write.h"
+#include "engine/writer.h"
 
 /* A writer's step. It goes on to writer->applied, at once if the writer has an error. */
 enum step claim_and_apply(struct task *task);

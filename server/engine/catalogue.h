@@ -5,7 +5,7 @@
 
 #include "base/names.h"
 #include "proto/buffer.h"
-#include "sched/gate.h"
+#include "sched/task.h"
 #include "sets/set.h"
 
 /* A connection, as far as the sets and watches that last for its life are concerned. */
@@ -34,7 +34,7 @@ struct entry {
     struct set *hidden; /* The cluster's set of this name, while `set` is a local one. */
     size_t counted_bodies;
     bool counted;
-    bool reloaded; /* The replica's scratch. */
+    bool reloaded; /* Marks the sets that a replica has just read again. */
     struct owner *owner;
     struct link link, owner_link;
     struct schedule schedule;
@@ -65,5 +65,23 @@ void catalogue_tidy(struct catalogue *catalogue, struct entry *entry);
 
 /* `owner` may be NULL. */
 void entry_set_owner(struct entry *entry, struct owner *owner);
+
+static inline struct entry *entry_of(struct gate *gate)
+{
+    return CONTAINER_OF(gate, struct entry, gate);
+}
+
+/* The entry of a name that the task's step claimed, counting in the order of the claims; or NULL.
+ */
+static inline struct entry *task_entry(const struct task *task, size_t index)
+{
+    return task_gate(task, index) ? entry_of(task_gate(task, index)) : NULL;
+}
+
+/* Likewise its set, or NULL. */
+static inline struct set *task_set(const struct task *task, size_t index)
+{
+    return task_entry(task, index) ? task_entry(task, index)->set : NULL;
+}
 
 #endif

@@ -37,12 +37,11 @@ static void refuse_if_away(struct committer *committer)
 {
     while (committer->failed_rounds >= 2 && store_is_shared(committer->store) &&
            committer->waiting.first) {
-        struct writer *writer =
-            CONTAINER_OF(list_pop(&committer->waiting), struct writer, commit.link);
-        writer->error = committer->cause;
+        struct submission *submission = submission_at(list_pop(&committer->waiting));
+        *submission->commit.error = committer->cause;
         committer->queued--;
         committer->failures++;
-        task_wake(&writer->task);
+        task_wake(submission->task);
     }
 }
 
@@ -51,20 +50,20 @@ static void finish_commits(struct committer *committer)
     committer->transactions++;
     committer->nanoseconds += committer->round_nanoseconds;
     for (struct link *link = committer->running.first; link;) {
-        struct writer *writer = CONTAINER_OF(link, struct writer, commit.link);
-        struct commit *commit = &writer->commit;
+        struct submission *submission = submission_at(link);
+        struct commit *commit = &submission->commit;
         link = link->next;
         if (!commit->ended)
             continue;
         list_remove(&committer->running, &commit->link);
         committer->queued--;
-        committer->commits += writer->error.status == STATUS_OK && commit->kind != COMMIT_SYNC;
+        committer->commits += commit->error->status == STATUS_OK && commit->kind != COMMIT_SYNC;
         committer->failures += !committer->round_wrote;
         committer->garbage |= commit->kind != COMMIT_BODIES && commit->kind != COMMIT_SYNC;
         if (store_is_shared(committer->store) && committer->round_wrote)
-            list_append(&committer->replica.own, &commit->link);
+            list_append(&committer->committed, &commit->link);
         else
-            task_wake(&writer->task);
+            task_wake(submission->task);
     }
 }
 
@@ -104,8 +103,9 @@ static void end_round(struct job *job)
     note_health(committer);
     committer->garbage |= store->sweep_due;
     store->sweep_due = false;
-    if (store_is_shared(store))
-        replica_take(&committer->replica, store);
+    committer->applying = store_is_shared(store);
+    if (committer->applying)
+        committer->apply_round(committer);
     else
         begin_round(committer);
 }
@@ -113,7 +113,7 @@ static void end_round(struct job *job)
 /* Sweeps take turns with the other rounds, so that neither can starve the other. */
 static void begin_round(struct committer *committer)
 {
-    if (committer->busy || committer->replica.busy)
+    if (committer->busy || committer->applying)
         return;
     for (struct link *link; (link = list_pop(&committer->waiting));)
         list_append(&committer->running, link);
@@ -129,9 +129,10 @@ static void begin_round(struct committer *committer)
         pool_submit(committer->thread, &committer->job);
 }
 
-static void caught_up(struct replica *replica)
+void committer_applied(struct committer *committer)
 {
-    begin_round(CONTAINER_OF(replica, struct committer, replica));
+    committer->applying = false;
+    begin_round(committer);
 }
 
 static void interrupt_following(struct committer *committer)
@@ -149,17 +150,17 @@ bool committer_start(struct committer *committer, uv_loop_t *loop)
     return committer->thread && committer->backup_thread;
 }
 
-void committer_resume(struct committer *committer, struct engine *engine)
+void committer_resume(struct committer *committer)
 {
-    replica_init(&committer->replica, engine, committer->store, caught_up);
+
     committer->garbage = true;
     begin_round(committer);
 }
 
-void committer_submit(struct committer *committer, struct writer *writer)
+void committer_submit(struct committer *committer, struct submission *submission)
 {
     committer->queued++;
-    list_append(&committer->waiting, &writer->commit.link);
+    list_append(&committer->waiting, &submission->commit.link);
     refuse_if_away(committer);
     interrupt_following(committer);
     begin_round(committer);
@@ -176,6 +177,6 @@ void committer_close(struct committer *committer)
     uv_close((uv_handle_t *)&committer->timer, NULL);
     pool_stop(committer->thread);
     pool_stop(committer->backup_thread);
-    writer_free(&committer->replica.writer);
+
     store_close(committer->store);
 }

@@ -5,7 +5,21 @@
 #ifndef ENGINE_COMMITTER_H
 #define ENGINE_COMMITTER_H
 
-#include "engine/replica.h"
+#include "sched/task.h"
+#include "store/store.h"
+
+/* A commit, and the task that waits for it. */
+struct submission {
+    struct commit commit;
+    struct task *task;
+    /* Set while the task has its turn in a shared store's order. It must call this when done. */
+    void (*end_turn)(struct submission *submission);
+};
+
+static inline struct submission *submission_at(struct link *link)
+{
+    return CONTAINER_OF(link, struct submission, commit.link);
+}
 
 enum round {
     ROUND_WRITE,
@@ -19,14 +33,18 @@ struct committer {
     struct job job;
     struct list waiting, running; /* Commits. The second is the thread's while it is busy. */
     uv_timer_t timer;
-    struct replica replica; /* For a shared store. No round begins while it is busy. */
+    /* For a shared store: called after each round, to apply the log and then `committed`. */
+    void (*apply_round)(struct committer *committer);
+    struct list committed; /* This node's submissions, which wait for their turn. */
+    bool applying;         /* No round begins until committer_applied. */
     enum round round;
     bool busy, stopping, probing;
     bool garbage;           /* There may be rows to sweep. */
     bool failing;           /* A transaction failed, and none has shown since that all is well. */
     unsigned failed_rounds; /* Rounds that failed in a row, */
     struct error cause;     /* and why the last did. */
-    bool round_wrote, round_mended; /* The thread's, like the next. */
+    /* While a round runs, only the store's thread touches these three. */
+    bool round_wrote, round_mended;
     uint64_t round_nanoseconds;
     uint64_t commits, failures, transactions, nanoseconds;
     size_t queued;
@@ -36,10 +54,13 @@ struct committer {
 bool committer_start(struct committer *committer, uv_loop_t *loop);
 
 /* Once `store` is set and loaded: clears up after the last run. */
-void committer_resume(struct committer *committer, struct engine *engine);
+void committer_resume(struct committer *committer);
 
-/* Wakes the writer's task when its commit has ended. Tasks are woken in the order of commit. */
-void committer_submit(struct committer *committer, struct writer *writer);
+/* All that `apply_round` was given has been applied. */
+void committer_applied(struct committer *committer);
+
+/* Wakes the submission's task when its commit has ended. Tasks are woken in the order of commit. */
+void committer_submit(struct committer *committer, struct submission *submission);
 
 /* From now on it only writes. */
 void committer_stop(struct committer *committer);

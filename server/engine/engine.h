@@ -1,16 +1,18 @@
-/* What all connections share: the sets, the workers and the scheduler. Loop only, but as noted. */
+/*
+ * The state that all connections share. It belongs to the loop's thread, except where a comment
+ * says otherwise. lifecycle.h starts and stops it.
+ */
 #ifndef ENGINE_ENGINE_H
 #define ENGINE_ENGINE_H
 
 #include "engine/committer.h"
 #include "engine/raster_rebuild.h"
 #include "engine/tokens.h"
-#include "proto/buffer.h"
 
 struct counters {
     uint64_t connections, connections_accepted, connections_refused;
     uint64_t connections_shed, buffer_bytes, auth_failures;
-    uint64_t requests, errors, worker_steps;
+    uint64_t requests, errors;
     uint64_t watches, watches_begun;
 };
 
@@ -18,38 +20,28 @@ struct engine {
     struct limits limits; /* Never changes, so any thread may read it. */
     size_t buffer_limit;  /* For requests being read or decoded, and replies being built or sent. */
     size_t writing_bytes; /* Of the requests whose writes have a place, which cannot be shed. */
+    struct scheduler scheduler;
     struct catalogue catalogue;
-    struct pool *workers, *background;
     struct committer committer;
+    struct replica *replica;
     struct tokens tokens;
     struct raster_rebuild rebuild;
     struct list expirers;
-    struct list ready; /* Tasks that a gate has admitted, or whose turn ran out. */
-    uv_idle_t idle;
-    uv_prepare_t turn_counter;
-    uint64_t turn;
     struct counters counters;
-    struct method_metrics *method_metrics; /* By method; NULL unless the metrics are served. */
-    atomic_uint_least64_t rasters_built;   /* Any thread. */
+    struct method_metrics *method_metrics; /* NULL unless the metrics are served. */
     uint64_t started_at;
     unsigned threads;
 };
 
-/* Starts `threads` workers and as many background threads. Call engine_close even on failure. */
-bool engine_start(struct engine *engine, uv_loop_t *loop, const struct limits *limits,
-                  size_t buffer_limit, unsigned threads);
+static inline struct engine *engine_of(struct scheduler *scheduler)
+{
+    return CONTAINER_OF(scheduler, struct engine, scheduler);
+}
 
-/* Takes the store, and loads its sets. Runs the loop. False, having logged why, if it cannot. */
-bool engine_load(struct engine *engine, struct store *store);
-
-/* After each write to an entry, while its gate is still held. */
-void engine_after_write(struct engine *engine, struct entry *entry);
-
-/* Ends the engine's own work. The loop then runs out once the connections' tasks have ended. */
-void engine_stop(struct engine *engine);
-
-/* After the loop has run out. Run it once more before closing it. */
-void engine_close(struct engine *engine);
+static inline struct engine *task_engine(const struct task *task)
+{
+    return engine_of(task->scheduler);
+}
 
 /* Whether this is a node of a cluster. Any thread. */
 static inline bool engine_is_shared(const struct engine *engine)
@@ -64,11 +56,5 @@ static inline double engine_seconds(void)
     clock_gettime(CLOCK_REALTIME, &now);
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
-
-/* Calls `release` now, or in the background if `weight`, in budget units, is too much for now. */
-void engine_discard(struct engine *engine, void (*release)(void *), void *garbage, size_t weight);
-
-/* Likewise, leaving the buffer empty. */
-void engine_discard_buffer(struct engine *engine, struct buffer *buffer);
 
 #endif

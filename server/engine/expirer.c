@@ -1,5 +1,7 @@
 #include "engine/expirer.h"
 
+#include "engine/write.h"
+
 /* Rounds grow while more is due, so that expiry keeps up with puts of any size. */
 #define FIRST_ROUND 256
 #define LARGEST_ROUND ((size_t)1 << 17)
@@ -47,7 +49,7 @@ static void closed(uv_handle_t *timer)
 static void retire(struct expirer *expirer)
 {
     expirer->entry->expirer = NULL;
-    list_remove(&expirer->writer.task.engine->expirers, &expirer->link);
+    list_remove(&task_engine(&expirer->writer.task)->expirers, &expirer->link);
     uv_close((uv_handle_t *)&expirer->timer, closed);
 }
 
@@ -69,7 +71,7 @@ static void round_ended(struct task *task)
     struct expirer *expirer = CONTAINER_OF(task, struct expirer, writer.task);
     expirer->busy = false;
     rest(expirer);
-    catalogue_tidy(&task->engine->catalogue, expirer->entry);
+    catalogue_tidy(&task_engine(task)->catalogue, expirer->entry);
 }
 
 static void wake(uv_timer_t *timer)
@@ -90,9 +92,10 @@ void expirer_schedule(struct engine *engine, struct entry *entry)
         return;
     if (!expirer) {
         expirer = entry->expirer = mem_must_resize(NULL, 1, sizeof *expirer);
-        *expirer = (struct expirer){.entry = entry,
-                                    .writer.task = {.engine = engine, .finished = round_ended}};
-        uv_timer_init(engine->idle.loop, &expirer->timer);
+        *expirer = (struct expirer){
+            .entry = entry,
+            .writer.task = {.scheduler = &engine->scheduler, .finished = round_ended}};
+        uv_timer_init(engine->scheduler.loop, &expirer->timer);
         uv_unref((uv_handle_t *)&expirer->timer);
         list_append(&engine->expirers, &expirer->link);
     }
@@ -103,7 +106,7 @@ void expirer_schedule(struct engine *engine, struct entry *entry)
 
 void expirers_catch_up(struct engine *engine)
 {
-    uv_loop_t *loop = engine->idle.loop;
+    uv_loop_t *loop = engine->scheduler.loop;
     double now = engine_seconds();
     for (const struct link *link = engine->catalogue.entries.first; link; link = link->next) {
         const struct entry *entry = CONTAINER_OF(link, struct entry, link);

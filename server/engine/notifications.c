@@ -3,7 +3,6 @@
 #include <inttypes.h>
 
 #include "codec/watch_wire.h"
-#include "engine/engine.h"
 #include "proto/pack.h"
 
 #define WATCHER_COST 32
@@ -79,7 +78,7 @@ bool notifications_compose(struct notifications *notifications, const struct cha
         if (notification->result == WATCH_UNFINISHED && !task->on_worker)
             return false;
         if (notification->result == WATCH_FOUND && watcher->watch.event_count > 0) {
-            pack_notification(notification, &task->engine->limits);
+            pack_notification(notification, &task_engine(task)->limits);
             watch_commit(&watcher->watch);
         }
     }
@@ -111,7 +110,7 @@ void notifications_deliver(struct notifications *notifications, struct engine *e
         struct notification *notification = &notifications->each[i];
         if (!notification->watcher->ended)
             deliver(notification);
-        engine_discard_buffer(engine, &notification->message);
+        scheduler_discard_buffer(&engine->scheduler, &notification->message);
         watcher_release(notification->watcher, engine);
     }
     notifications->count = notifications->composed = 0;

@@ -1,6 +1,6 @@
 #include "engine/raster_rebuild.h"
 
-#include "engine/engine.h"
+#include "base/log.h"
 
 #define CHECK_EVERY_MS 25
 #define SETTLED_AFTER_MS 50
@@ -8,6 +8,62 @@
 #define POSTPONE_MS 10000
 #define STARVED_REST_MS 60000
 #define REST_FACTOR 8 /* Between a set's rebuilds, times the length of the last. */
+
+static enum step install_raster_job(struct task *task)
+{
+    struct raster_refresh *refresh = task->context;
+    struct set *set = task_set(task, 0);
+    if (set && !budget_spend(&task->budget, raster_job_cost(set)))
+        return STEP_WORKER;
+    if (set && raster_job_install(refresh->job, set))
+        refresh->rebuild->built++;
+    return task_next(task, refresh->then);
+}
+
+static enum step build_raster_job(struct task *task)
+{
+    struct raster_refresh *refresh = task->context;
+    if (!task->on_worker)
+        return raster_job_weight(refresh->job) > INLINE_BUDGET ? STEP_BACKGROUND : STEP_WORKER;
+    if (raster_job_build(refresh->job, &task->budget))
+        return task_write(task, refresh->name, install_raster_job);
+    refresh->starved = !budget_exhausted(&task->budget);
+    if (refresh->starved)
+        log_warning("no memory for the raster of set %s; its queries will be slower",
+                    text_quote(refresh->name).text);
+    return task_next(task, refresh->then);
+}
+
+static enum step take_raster_job(struct task *task)
+{
+    struct raster_refresh *refresh = task->context;
+    const struct set *set = task_set(task, 0);
+    if (set && raster_job_is_due(set)) {
+        if (!budget_spend(&task->budget, raster_job_cost(set)))
+            return STEP_WORKER;
+        refresh->job = raster_job_take(set);
+    }
+    return task_next(task, refresh->job ? build_raster_job : refresh->then);
+}
+
+enum step raster_refresh_begin(struct task *task, struct raster_refresh *refresh)
+{
+    task->context = refresh;
+    return task_read(task, refresh->name, take_raster_job);
+}
+
+static void free_raster_job(void *job)
+{
+    raster_job_free(job);
+}
+
+void raster_refresh_end(struct raster_refresh *refresh)
+{
+    if (refresh->job)
+        scheduler_discard(refresh->rebuild->task.scheduler, free_raster_job, refresh->job,
+                          raster_job_weight(refresh->job));
+    refresh->job = NULL;
+}
 
 static void check(uv_timer_t *timer);
 
@@ -19,16 +75,16 @@ static void check_in(struct raster_rebuild *rebuild, uint64_t delay)
 
 static void rebuilt(struct task *task)
 {
-    struct raster_rebuild *rebuild = CONTAINER_OF(task, struct raster_rebuild, writer.task);
-    struct entry *entry = catalogue_find(&task->engine->catalogue, rebuild->writer.change.name);
+    struct raster_rebuild *rebuild = CONTAINER_OF(task, struct raster_rebuild, task);
+    struct entry *entry = catalogue_find(rebuild->catalogue, rebuild->refresh.name);
     uint64_t now = uv_now(rebuild->timer.loop);
     if (entry && !task->cancelled) {
         entry->schedule.not_before = now + REST_FACTOR * (now - rebuild->started_at + 1) +
-                                     (rebuild->writer.starved ? STARVED_REST_MS : 0);
+                                     (rebuild->refresh.starved ? STARVED_REST_MS : 0);
         entry->schedule.due_since = now;
         entry->schedule.wanted = false;
     }
-    write_clean_up(&rebuild->writer);
+    raster_refresh_end(&rebuild->refresh);
     rebuild->busy = false;
     check_in(rebuild, 1);
 }
@@ -40,9 +96,9 @@ static bool is_ripe(const struct schedule *schedule, uint64_t now)
             (schedule->wanted && now - schedule->due_since >= OVERDUE_AFTER_MS));
 }
 
-static enum step refresh(struct task *task)
+static enum step begin(struct task *task)
 {
-    return write_refresh(writer_of(task), task_end);
+    return raster_refresh_begin(task, &CONTAINER_OF(task, struct raster_rebuild, task)->refresh);
 }
 
 static void check(uv_timer_t *timer)
@@ -54,20 +110,24 @@ static void check(uv_timer_t *timer)
         if (!is_ripe(&entry->schedule, now))
             continue;
         rebuild->busy = true;
-        rebuild->writer.task.cancelled = false;
+        rebuild->task.cancelled = false;
         rebuild->started_at = now;
-        write_aim_at(&rebuild->writer, entry);
-        if (task_start(&rebuild->writer.task, refresh))
-            rebuilt(&rebuild->writer.task);
+        memcpy(rebuild->name, entry->name.bytes, entry->name.size);
+        rebuild->refresh = (struct raster_refresh){
+            .rebuild = rebuild, .name = {rebuild->name, entry->name.size}, .then = task_end};
+        if (task_start(&rebuild->task, begin))
+            rebuilt(&rebuild->task);
         return;
     }
     check_in(rebuild, CHECK_EVERY_MS);
 }
 
-void raster_rebuild_init(struct raster_rebuild *rebuild, struct engine *engine, uv_loop_t *loop)
+void raster_rebuild_init(struct raster_rebuild *rebuild, struct scheduler *scheduler,
+                         struct catalogue *catalogue)
 {
-    *rebuild = (struct raster_rebuild){.writer.task = {.engine = engine, .finished = rebuilt}};
-    uv_timer_init(loop, &rebuild->timer);
+    *rebuild = (struct raster_rebuild){.catalogue = catalogue,
+                                       .task = {.scheduler = scheduler, .finished = rebuilt}};
+    uv_timer_init(scheduler->loop, &rebuild->timer);
 }
 
 void raster_rebuild_schedule(struct raster_rebuild *rebuild, struct entry *entry)
@@ -96,16 +156,22 @@ void raster_rebuild_schedule(struct raster_rebuild *rebuild, struct entry *entry
 
 void raster_rebuild_postpone(struct raster_rebuild *rebuild, struct text name)
 {
-    struct entry *entry = catalogue_find(&rebuild->writer.task.engine->catalogue, name);
+    struct entry *entry = catalogue_find(rebuild->catalogue, name);
     if (entry && entry->schedule.due)
         entry->schedule.not_before = uv_now(rebuild->timer.loop) + POSTPONE_MS;
-    if (rebuild->busy && text_equal(rebuild->writer.change.name, name))
-        rebuild->writer.task.cancelled = true;
+    if (rebuild->busy && text_equal(rebuild->refresh.name, name))
+        rebuild->task.cancelled = true;
 }
 
 void raster_rebuild_stop(struct raster_rebuild *rebuild)
 {
     rebuild->stopped = true;
-    rebuild->writer.task.cancelled = true;
+    rebuild->task.cancelled = true;
     uv_timer_stop(&rebuild->timer);
+}
+
+void raster_rebuild_close(struct raster_rebuild *rebuild)
+{
+    uv_close((uv_handle_t *)&rebuild->timer, NULL);
+    task_free(&rebuild->task);
 }

@@ -1,11 +1,10 @@
 #include "engine/replica.h"
 
 #include "base/log.h"
-#include "engine/engine.h"
 
 static uint64_t now_of(const struct replica *replica)
 {
-    return uv_now(replica->writer.task.engine->idle.loop);
+    return uv_now(task_engine(&replica->writer.task)->scheduler.loop);
 }
 
 static enum step apply_entry(struct task *task)
@@ -23,8 +22,17 @@ static void forget_entry(struct replica *replica)
     log_entry_free(replica->applying);
 }
 
+static void go_on(struct replica *replica);
+
+static void end_turn(struct submission *submission)
+{
+    submission->end_turn = NULL;
+    go_on(task_engine(submission->task)->replica);
+}
+
 static void go_on(struct replica *replica)
 {
+    struct committer *committer = &task_engine(&replica->writer.task)->committer;
     for (struct link *link; (link = list_pop(&replica->log)); forget_entry(replica)) {
         replica->applying = CONTAINER_OF(link, struct log_entry, link);
         replica->writer.change = replica->applying->change;
@@ -32,16 +40,15 @@ static void go_on(struct replica *replica)
         if (!task_start(&replica->writer.task, apply_entry))
             return;
     }
-    if (replica->own.first) {
-        struct writer *writer = CONTAINER_OF(list_pop(&replica->own), struct writer, commit.link);
-        writer->has_turn = true;
-        task_wake(&writer->task);
+    if (committer->committed.first) {
+        struct submission *submission = submission_at(list_pop(&committer->committed));
+        submission->end_turn = end_turn;
+        task_wake(submission->task);
         return;
     }
     replica->applied = replica->coming;
     replica->current_at = replica->read_at;
-    replica->busy = false;
-    replica->caught_up(replica);
+    committer_applied(committer);
 }
 
 static void entry_applied(struct task *task)
@@ -51,18 +58,9 @@ static void entry_applied(struct task *task)
     go_on(replica);
 }
 
-void replica_init(struct replica *replica, struct engine *engine, const struct store *store,
-                  void (*caught_up)(struct replica *))
-{
-    *replica = (struct replica){.writer.task = {.engine = engine, .finished = entry_applied},
-                                .caught_up = caught_up};
-    replica->applied = replica->coming = replica->end = store->read;
-    replica->current_at = replica->read_at = now_of(replica);
-}
-
 static void drop_unnamed(struct replica *replica)
 {
-    struct catalogue *catalogue = &replica->writer.task.engine->catalogue;
+    struct catalogue *catalogue = &task_engine(&replica->writer.task)->catalogue;
     for (struct link *link = replica->log.first; link; link = link->next) {
         struct entry *entry =
             catalogue_find(catalogue, CONTAINER_OF(link, struct log_entry, link)->change.name);
@@ -78,9 +76,10 @@ static void drop_unnamed(struct replica *replica)
     }
 }
 
-void replica_take(struct replica *replica, struct store *store)
+static void apply_round(struct committer *committer)
 {
-    replica->busy = true;
+    struct replica *replica = CONTAINER_OF(committer, struct engine, committer)->replica;
+    struct store *store = committer->store;
     replica->log = store->log;
     replica->coming = store->read;
     replica->end = store->end;
@@ -94,10 +93,21 @@ void replica_take(struct replica *replica, struct store *store)
     go_on(replica);
 }
 
-void replica_end_turn(struct replica *replica, struct writer *writer)
+void replica_start(struct engine *engine)
 {
-    writer->has_turn = false;
-    go_on(replica);
+    struct replica *replica = engine->replica = mem_must_zeroed(1, sizeof *replica);
+    replica->writer.task.scheduler = &engine->scheduler;
+    replica->writer.task.finished = entry_applied;
+    replica->applied = replica->coming = replica->end = engine->committer.store->read;
+    replica->current_at = replica->read_at = now_of(replica);
+    engine->committer.apply_round = apply_round;
+}
+
+void replica_free(struct replica *replica)
+{
+    if (replica)
+        writer_free(&replica->writer);
+    mem_free(replica);
 }
 
 uint64_t replica_lag_ms(const struct replica *replica)

@@ -11,24 +11,21 @@
 
 struct replica {
     struct writer writer;
-    struct list log, own; /* Still to be applied, in this order. */
+    struct list log; /* Other nodes' entries that are still to be applied. */
     struct log_entry *applying;
-    bool busy;
-    void (*caught_up)(struct replica *replica); /* When it stops being busy. */
-    uint64_t applied, coming, end; /* Places in the order: now, once it is idle, and the last. */
-    uint64_t current_at, read_at;  /* In the loop's milliseconds: when those two were the last. */
+    /* Places in the order of all writes: applied now, applied once idle, and the last known. */
+    uint64_t applied, coming, end;
+    /* In the loop's milliseconds: when `applied`, and when `coming`, was last known to be the end.
+     */
+    uint64_t current_at, read_at;
     uint64_t reloads;
 };
 
-void replica_init(struct replica *replica, struct engine *engine, const struct store *store,
-                  void (*caught_up)(struct replica *));
+/* Once the store is loaded. Sets engine->replica, and has the committer feed it. */
+void replica_start(struct engine *engine);
 
-/* While idle: takes the store's log entries, and applies them and then the commits put into `own`.
- */
-void replica_take(struct replica *replica, struct store *store);
-
-/* For a writer that has its turn, once it is done. */
-void replica_end_turn(struct replica *replica, struct writer *writer);
+/* NULL is ignored. */
+void replica_free(struct replica *replica);
 
 /* How long ago this node last knew that it had applied every write. */
 uint64_t replica_lag_ms(const struct replica *replica);

@@ -2,15 +2,9 @@
 #ifndef ENGINE_TOKENS_H
 #define ENGINE_TOKENS_H
 
-#include "proto/text.h"
+#include "proto/methods.h"
 
 #define MAX_TOKEN_BYTES 1024
-
-enum grant {
-    GRANT_NOTHING,
-    GRANT_READ,
-    GRANT_WRITE
-};
 
 struct tokens {
     struct token *each;

@@ -1,7 +1,5 @@
 #include "engine/watcher.h"
 
-#include "engine/engine.h"
-
 #define FILTER_ZONE 256
 #define PAIR_WEIGHT 32
 
@@ -73,7 +71,8 @@ static void free_watcher(void *garbage)
 void watcher_release(struct watcher *watcher, struct engine *engine)
 {
     if (--watcher->references == 0)
-        engine_discard(engine, free_watcher, watcher, PAIR_WEIGHT * watcher->watch.pair_count);
+        scheduler_discard(&engine->scheduler, free_watcher, watcher,
+                          PAIR_WEIGHT * watcher->watch.pair_count);
 }
 
 void watchers_claim(const struct entry *entry, struct ticket *ticket)

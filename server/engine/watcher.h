@@ -7,7 +7,7 @@
 #ifndef ENGINE_WATCHER_H
 #define ENGINE_WATCHER_H
 
-#include "sched/task.h"
+#include "engine/engine.h"
 #include "sets/change.h"
 #include "sets/watch.h"
 

@@ -1,58 +1,13 @@
 #include "engine/write.h"
 
-#include "base/log.h"
 #include "base/mem.h"
 #include "engine/apply.h"
-#include "engine/engine.h"
-
-static enum step install_raster_job(struct task *task)
-{
-    struct writer *writer = writer_of(task);
-    struct set *set = task_set(task, 0);
-    if (set && !budget_spend(&task->budget, raster_job_cost(set)))
-        return STEP_WORKER;
-    if (set && raster_job_install(writer->job, set))
-        task->engine->rasters_built++;
-    return task_next(task, writer->refreshed);
-}
-
-static enum step build_raster_job(struct task *task)
-{
-    struct writer *writer = writer_of(task);
-    if (!task->on_worker)
-        return raster_job_weight(writer->job) > INLINE_BUDGET ? STEP_BACKGROUND : STEP_WORKER;
-    if (raster_job_build(writer->job, &task->budget))
-        return task_write(task, writer->change.name, install_raster_job);
-    writer->starved = !budget_exhausted(&task->budget);
-    if (writer->starved)
-        log_warning("no memory for the raster of set %s; its queries will be slower",
-                    text_quote(writer->change.name).text);
-    return task_next(task, writer->refreshed);
-}
-
-static enum step take_raster_job(struct task *task)
-{
-    struct writer *writer = writer_of(task);
-    const struct set *set = task_set(task, 0);
-    if (set && raster_job_is_due(set)) {
-        if (!budget_spend(&task->budget, raster_job_cost(set)))
-            return STEP_WORKER;
-        writer->job = raster_job_take(set);
-    }
-    return task_next(task, writer->job ? build_raster_job : writer->refreshed);
-}
-
-enum step write_refresh(struct writer *writer, step_function *refreshed)
-{
-    writer->refreshed = refreshed;
-    writer->starved = false;
-    return task_read(&writer->task, writer->change.name, take_raster_job);
-}
 
 static enum step submit(struct task *task)
 {
     task->committed = true;
-    committer_submit(&task->engine->committer, writer_of(task));
+    writer_of(task)->submission.task = task;
+    committer_submit(&task_engine(task)->committer, &writer_of(task)->submission);
     task_next(task, claim_and_apply);
     return STEP_WAIT;
 }
@@ -61,16 +16,17 @@ static enum step submit(struct task *task)
 static enum step list_bodies(struct task *task)
 {
     struct writer *writer = writer_of(task);
-    if (!budget_spend(&task->budget, commit_cost(&writer->commit)))
+    if (!budget_spend(&task->budget, commit_cost(&writer->submission.commit)))
         return STEP_WORKER;
-    return commit_prepare(&writer->commit) ? task_next(task, submit) : writer->applied(task);
+    return commit_prepare(&writer->submission.commit) ? task_next(task, submit)
+                                                      : writer->applied(task);
 }
 
 static enum step plan(struct task *task)
 {
     struct writer *writer = writer_of(task);
-    if (!commit_plan(&writer->commit, &writer->change, writer->entries[0]->set,
-                     writer->entries[1]->set, engine_is_shared(writer->task.engine),
+    if (!commit_plan(&writer->submission.commit, &writer->change, writer->entries[0]->set,
+                     writer->entries[1]->set, engine_is_shared(task_engine(&writer->task)),
                      &writer->error))
         return claim_and_apply(task);
     return task_next(task, list_bodies);
@@ -95,7 +51,7 @@ static bool passes_check(struct writer *writer, const struct entry *entry)
     if (change_check(change, entry->set, entry->counted_bodies + entry->bodies_coming,
                      &writer->error))
         return true;
-    if (!engine_is_shared(writer->task.engine) || set_is_local(entry->set) ||
+    if (!engine_is_shared(task_engine(&writer->task)) || set_is_local(entry->set) ||
         writer->error.status == STATUS_TOO_LARGE ||
         (change->kind == CHANGE_CREATE && change->keep != KEEP_DISK))
         return false;
@@ -109,7 +65,7 @@ static enum step check(struct task *task)
     struct writer *writer = writer_of(task);
     struct change *change = &writer->change;
     struct entry *entry = writer->entries[0];
-    if ((writer->only_if_owned && entry->owner != &writer->owner) || !passes_check(writer, entry))
+    if ((writer->only_if_owned && entry->owner != writer->owner) || !passes_check(writer, entry))
         return writer->applied(task);
     writer->bodies_coming = change->kind == CHANGE_PUT ? change->count : 0;
     entry->bodies_coming += writer->bodies_coming;
@@ -129,7 +85,7 @@ static void tidy_both(struct catalogue *catalogue, struct entry *from, struct en
 /* While the disk stalls, clients that give up and try again would pile up writes without end. */
 static bool is_queue_full(const struct writer *writer, const struct entry *entry)
 {
-    const struct engine *engine = writer->task.engine;
+    const struct engine *engine = task_engine(&writer->task);
     bool may_wait = writer->change.keep == KEEP_DISK && !change_is_of_bodies(&writer->change);
     may_wait |= entry->order.writer || entry->order.waiting.first || set_is_stored(entry->set);
     return may_wait && writer->request_bytes > 0 && engine->committer.queued > 0 &&
@@ -140,7 +96,7 @@ static enum step take_place(struct task *task)
 {
     struct writer *writer = writer_of(task);
     const struct change *change = &writer->change;
-    struct catalogue *catalogue = &task->engine->catalogue;
+    struct catalogue *catalogue = &task_engine(task)->catalogue;
     struct entry *from = catalogue_open(catalogue, change->name);
     struct entry *to =
         from && change->kind == CHANGE_RENAME ? catalogue_open(catalogue, change->new_name) : from;
@@ -154,7 +110,7 @@ static enum step take_place(struct task *task)
         tidy_both(catalogue, from, to);
         return writer->applied(task);
     }
-    task->engine->writing_bytes += writer->request_bytes;
+    task_engine(task)->writing_bytes += writer->request_bytes;
     writer->entries[0] = from;
     writer->entries[1] = to;
     ticket_claim(&writer->place, &from->order, !change_is_of_bodies(change));
@@ -165,22 +121,26 @@ static enum step take_place(struct task *task)
 
 static void leave_place(struct writer *writer)
 {
-    struct catalogue *catalogue = &writer->task.engine->catalogue;
+    struct catalogue *catalogue = &task_engine(&writer->task)->catalogue;
     struct list admitted = {0};
     writer->entries[0]->bodies_coming -= writer->bodies_coming;
     writer->bodies_coming = 0;
     ticket_release(&writer->place, &admitted);
     for (struct link *link; (link = list_pop(&admitted));)
         task_wake(&CONTAINER_OF(link, struct writer, place.link)->task);
-    writer->task.engine->writing_bytes -= writer->request_bytes;
+    task_engine(&writer->task)->writing_bytes -= writer->request_bytes;
     tidy_both(catalogue, writer->entries[0], writer->entries[1]);
 }
 
 /* A set that was loaded under a spare name is quick from its first query. */
 static enum step refresh_then_rename(struct task *task)
 {
-    raster_rebuild_postpone(&task->engine->rebuild, writer_of(task)->change.name);
-    return write_refresh(writer_of(task), take_place);
+    struct writer *writer = writer_of(task);
+    struct raster_rebuild *rebuild = &task_engine(task)->rebuild;
+    raster_rebuild_postpone(rebuild, writer->change.name);
+    writer->refresh = (struct raster_refresh){
+        .rebuild = rebuild, .name = writer->change.name, .then = take_place};
+    return raster_refresh_begin(task, &writer->refresh);
 }
 
 enum step write_change(struct writer *writer, step_function *applied)
@@ -202,8 +162,8 @@ enum step write_foreign(struct writer *writer, step_function *applied)
 static void end_turn(struct writer *writer)
 {
     writer->task.committed = false;
-    if (writer->has_turn)
-        replica_end_turn(&writer->task.engine->committer.replica, writer);
+    if (writer->submission.end_turn)
+        writer->submission.end_turn(&writer->submission);
 }
 
 static enum step end_sync(struct task *task)
@@ -216,11 +176,12 @@ static enum step end_sync(struct task *task)
 static enum step submit_sync(struct task *task)
 {
     struct writer *writer = writer_of(task);
-    writer->commit = (struct commit){.kind = COMMIT_SYNC, .error = &writer->error};
-    if (!engine_is_shared(task->engine))
+    writer->submission.commit = (struct commit){.kind = COMMIT_SYNC, .error = &writer->error};
+    if (!engine_is_shared(task_engine(task)))
         return end_sync(task);
     task->committed = true;
-    committer_submit(&task->engine->committer, writer);
+    writer->submission.task = task;
+    committer_submit(&task_engine(task)->committer, &writer->submission);
     task_next(task, end_sync);
     return STEP_WAIT;
 }
@@ -246,18 +207,13 @@ enum step write_drop_owned(struct task *task)
 {
     struct writer *writer = writer_of(task);
     write_clean_up(writer);
-    if (!writer->owner.entries.first)
+    if (!writer->owner->entries.first)
         return STEP_DONE;
     writer->change.kind = CHANGE_DROP;
     writer->request_bytes = 0;
     writer->only_if_owned = true; /* The name may change hands while this waits. */
-    write_aim_at(writer, CONTAINER_OF(writer->owner.entries.first, struct entry, owner_link));
+    write_aim_at(writer, CONTAINER_OF(writer->owner->entries.first, struct entry, owner_link));
     return write_change(writer, drop_next_owned);
-}
-
-static void free_raster_job(void *job)
-{
-    raster_job_free(job);
 }
 
 static void free_change(void *change)
@@ -268,22 +224,20 @@ static void free_change(void *change)
 
 void write_clean_up(struct writer *writer)
 {
-    struct engine *engine = writer->task.engine;
+    struct engine *engine = task_engine(&writer->task);
     notifications_deliver(&writer->notifications, engine);
     if (writer->place.count > 0) {
         leave_place(writer);
-        commit_free(&writer->commit);
+        commit_free(&writer->submission.commit);
     }
     end_turn(writer);
-    if (writer->job)
-        engine_discard(engine, free_raster_job, writer->job, raster_job_weight(writer->job));
-    writer->job = NULL;
+    raster_refresh_end(&writer->refresh);
     size_t weight = change_weight(&writer->change);
     struct change *remains = weight > INLINE_BUDGET ? mem_alloc(sizeof *remains) : NULL;
     if (remains) {
         *remains = writer->change;
         writer->change = (struct change){0};
-        engine_discard(engine, free_change, remains, weight);
+        scheduler_discard(&engine->scheduler, free_change, remains, weight);
     } else {
         writer->task.turn_spent += weight;
         change_free(&writer->change);

@@ -3,15 +3,26 @@
 #include "codec/filter_wire.h"
 #include "codec/id_wire.h"
 #include "methods/query_options.h"
-#include "methods/table.h"
 #include "sets/validate.h"
 
 #define MOST_COVER_SETS 64
 
+struct blast_state {
+    struct blast blast;
+    struct filter cover_filter;
+    const struct text *cover;
+    size_t cover_count, done;
+};
+
+static struct blast_state *state_of(const struct call *call)
+{
+    return CALL_STATE(call, struct blast_state);
+}
+
 static double expose(struct call *call, const struct hit *hit)
 {
-    struct task *task = call_task(call);
-    struct blast_state *state = &call->blast;
+    struct task *task = &call->task;
+    struct blast_state *state = state_of(call);
     struct filter in_own_set = state->cover_filter;
     in_own_set.excluded = call->options.filter.excluded;
     in_own_set.excluded_count = call->options.filter.excluded_count;
@@ -27,7 +38,7 @@ static double expose(struct call *call, const struct hit *hit)
 static enum step expose_hits(struct task *task)
 {
     struct call *call = call_of(task);
-    struct blast_state *state = &call->blast;
+    struct blast_state *state = state_of(call);
     while (state->done < call->found.hit_count) {
         if (task_should_pause(task))
             return STEP_WORKER;
@@ -46,15 +57,15 @@ static enum step expose_hits(struct task *task)
 static enum step find_hits(struct task *task)
 {
     struct call *call = call_of(task);
-    struct blast_state *state = &call->blast;
+    struct blast_state *state = state_of(call);
     const struct query query = call_query(call);
-    if (!query.set || !validate_flat(query.set->space, "blast", call_error(call)))
+    if (!query.set || !validate_flat(query.set->space, "blast", &call->error))
         return STEP_DONE;
     for (size_t i = 0; i < state->cover_count; i++) {
         const struct set *cover = task_set(task, i + 1);
-        if (cover ? !validate_flat(cover->space, "blast", call_error(call))
-                  : !error_no_such_set(call_error(call), state->cover[i])) {
-            error_locate(call_error(call), "cover");
+        if (cover ? !validate_flat(cover->space, "blast", &call->error)
+                  : !error_no_such_set(&call->error, state->cover[i])) {
+            error_locate(&call->error, "cover");
             return STEP_DONE;
         }
     }
@@ -67,7 +78,7 @@ static enum step find_hits(struct task *task)
 
 static bool read_cover(struct call *call, const msgpack_object *value)
 {
-    struct error *error = call_error(call);
+    struct error *error = &call->error;
     msgpack_object_array list;
     if (!value)
         return true;
@@ -80,21 +91,21 @@ static bool read_cover(struct call *call, const msgpack_object *value)
         if (!name_read(&list.ptr[i], "a set's name", &names[i], error))
             return error_locate(error, "cover, element %u", i);
     }
-    call->blast.cover = names;
-    call->blast.cover_count = list.size;
+    state_of(call)->cover = names;
+    state_of(call)->cover_count = list.size;
     return true;
 }
 
 static void free_blast(struct call *call)
 {
-    blast_free(&call->blast.blast);
+    blast_free(&state_of(call)->blast);
 }
 
 enum step method_blast(struct call *call)
 {
-    struct task *task = call_task(call);
-    struct blast_state *state = &call->blast;
-    struct error *error = call_error(call);
+    struct task *task = &call->task;
+    struct blast_state *state = state_of(call);
+    struct error *error = &call->error;
     struct own_options own = {.keys = {"cover", "cover_mask"}};
     const msgpack_object *radius = call_param(call, 2);
     *state = (struct blast_state){.blast = {.radius = INFINITY, .budget = &task->budget},

@@ -3,52 +3,53 @@
 #include "codec/change_wire.h"
 #include "codec/fields.h"
 #include "codec/id_wire.h"
-#include "methods/table.h"
+#include "methods/call_write.h"
 
 enum step method_put(struct call *call)
 {
-    struct change *change = &call->writer.change;
+    struct change *change = call_change(call);
     change->kind = CHANGE_PUT;
     change->space = call->space;
-    bool prepared = call_read_set_name(call) &&
-                    change_read_put(change, call_param(call, 1), &call_task(call)->engine->limits,
-                                    call_error(call));
+    bool prepared =
+        call_read_set_name(call) &&
+        change_read_put(change, call_param(call, 1), &call_engine(call)->limits, &call->error);
     return prepared ? call_write(call) : STEP_DONE;
 }
 
 enum step method_move(struct call *call)
 {
-    struct change *change = &call->writer.change;
+    struct change *change = call_change(call);
     change->kind = CHANGE_MOVE;
     bool prepared = call_read_set_name(call) &&
                     moves_read(&change->moves, call_param(call, 1), call_limit(call, LIMIT_ITEMS),
-                               call->zone, call_error(call));
+                               call->zone, &call->error);
     return prepared ? call_write(call) : STEP_DONE;
 }
 
 enum step method_delete(struct call *call)
 {
-    struct change *change = &call->writer.change;
+    struct change *change = call_change(call);
     struct id *ids;
     size_t count;
     change->kind = CHANGE_DELETE;
     bool prepared = call_read_set_name(call) &&
                     ids_read(call_param(call, 1), "ids", call_limit(call, LIMIT_ITEMS), call->zone,
-                             &ids, &count, call_error(call)) &&
-                    change_prepare_delete(change, ids, count, call_error(call));
+                             &ids, &count, &call->error) &&
+                    change_prepare_delete(change, ids, count, &call->error);
     return prepared ? call_write(call) : STEP_DONE;
 }
 
 static enum step ask_about_body(struct call *call, step_function *answer)
 {
-    if (!call_read_set_name(call) || !id_read(call_param(call, 1), &call->id, call_error(call)))
+    if (!call_read_set_name(call) ||
+        !id_read(call_param(call, 1), CALL_STATE(call, struct id), &call->error))
         return STEP_DONE;
-    return task_read(call_task(call), call->set_name, answer);
+    return task_read(&call->task, call->set_name, answer);
 }
 
 static enum step answer_get(struct task *task)
 {
-    const struct body *body = call_body(call_of(task), &call_of(task)->id);
+    const struct body *body = call_body(call_of(task), CALL_STATE(call_of(task), struct id));
     if (body && !budget_spend(&task->budget, body_pack_cost(body)))
         return STEP_WORKER;
     if (body)
@@ -63,7 +64,7 @@ enum step method_get(struct call *call)
 
 static enum step answer_centroid(struct task *task)
 {
-    const struct body *body = call_body(call_of(task), &call_of(task)->id);
+    const struct body *body = call_body(call_of(task), CALL_STATE(call_of(task), struct id));
     if (!body)
         return STEP_DONE;
     struct point centroid = task_set(task, 0)->space->centroid(body_solid(body), &task->budget);
@@ -87,7 +88,7 @@ static void pack_measure(struct buffer *out, const char *key, double value)
 static enum step answer_measure(struct task *task)
 {
     struct buffer *out = &call_of(task)->out;
-    const struct body *body = call_body(call_of(task), &call_of(task)->id);
+    const struct body *body = call_body(call_of(task), CALL_STATE(call_of(task), struct id));
     if (!body)
         return STEP_DONE;
     const struct space *space = task_set(task, 0)->space;
@@ -96,7 +97,7 @@ static enum step answer_measure(struct task *task)
     if (!space->measure(body_solid(body), &measures, &task->budget)) {
         if (budget_exhausted(&task->budget))
             return STEP_WORKER;
-        error_no_memory(call_error(call_of(task)));
+        error_no_memory(&call_of(task)->error);
         return STEP_DONE;
     }
     pack_map(out, 5);

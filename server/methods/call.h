@@ -2,11 +2,8 @@
 #ifndef METHODS_CALL_H
 #define METHODS_CALL_H
 
-#include "engine/engine.h"
-#include "geometry/voronoi/fracture.h"
+#include "engine/write.h"
 #include "proto/pack.h"
-#include "sets/collisions.h"
-#include "sets/coverage.h"
 
 /* Messages or parameters with more values than this are read on a worker. */
 #define INLINE_VALUES 4096
@@ -21,101 +18,50 @@ struct query_options {
     bool props;
 };
 
-/* Answers from one to `most` questions, or fewer if the budget or memory runs out; see runs.h. */
-typedef size_t answer_function(struct call *call, const struct query *query, size_t most);
-
-struct query_batch {
-    answer_function *answer;
-    bool many;
-    size_t count, done, end;
-    struct shape **shapes;
-};
-
-struct blast_state {
-    struct blast blast;
-    struct filter cover_filter;
-    const struct text *cover;
-    size_t cover_count, done;
-};
-
-struct collision_state {
-    struct collisions collisions;
-    size_t header, done, pairs;
-    bool size_checked;
-};
-
-struct watch_state {
-    struct watcher *watcher;
-    struct text names[2];
-    uint64_t id;
-};
-
-struct coverage_state {
-    struct coverage *job;
-    struct text target;
-};
-
-struct fracture_state {
-    struct fracture job;
-    struct id id;
-    struct body *body; /* Retained. */
-    struct pose pose;
-    size_t shards;
-};
-
-struct backup_state {
-    struct job job;
-    struct text name;
-};
-
-struct scan_state {
-    uint64_t serial; /* 0 on the first page. */
-    size_t item, limit, corners;
-    bool world;
-};
-
 struct batch_state {
     msgpack_object_array calls;
     size_t done;
-    /* The batch's own. */
+    /* Those of the request as a whole, put aside while its calls run. */
     size_t result_start;
     const struct method *method;
     uint64_t began;
 };
 
 struct call {
-    struct writer writer; /* Holds the task, and the error of a call that failed. */
+    struct task task;
+    struct error error;
     const struct method *method;
     const msgpack_object *params; /* An array. */
     msgpack_zone *zone;           /* Lasts as long as the request. */
-    size_t request_values;
+    size_t request_values, request_bytes;
     struct buffer out;
     size_t result_start; /* Where the error's place is in `out`. */
-    uint64_t began;      /* In nanoseconds, if there is metrics. */
-    enum grant grant;    /* The connection's, like the next. */
+    uint64_t began;      /* In nanoseconds, if metrics are kept. */
+
+    /* These are the connection's, and last from one call to the next. */
+    enum grant grant;
     struct buffer token;
+    struct owner owner;
+    struct writer *writer; /* NULL until its first write. */
 
     struct text set_name;
     const struct space *space; /* For a method that reads shapes: its set's, when it began. */
-    bool synced;
+    bool synced;               /* It has waited for the cluster, to learn of that set. */
     struct query_options options;
+    void *state;                         /* See CALL_STATE. */
     void (*clean_up)(struct call *call); /* If set, on the loop, however the method ends. */
-    union {
-        struct query_batch queries;
-        struct blast_state blast;
-        struct collision_state collision;
-        struct watch_state watch;
-        struct coverage_state coverage;
-        struct fracture_state fracture;
-        struct scan_state scan;
-        struct backup_state backup;
-        struct id id;
-        size_t name_count;
-    };
     struct batch_state batch;
     struct body_list found;
     struct buffer scratch;
 };
+
+/*
+ * A method keeps its own state from step to step in a block of this size. CALL_STATE gives it as a
+ * pointer to the method's type. It holds rubbish when the method starts.
+ */
+#define CALL_STATE_BYTES 256
+#define CALL_STATE(call, type)                                                                     \
+    ((type *)(call)->state + 0 * sizeof(char[sizeof(type) <= CALL_STATE_BYTES ? 1 : -1]))
 
 /*
  * A method's first step. It holds no gate and may be on any thread. The method ends when a step
@@ -123,24 +69,23 @@ struct call {
  */
 typedef enum step method_function(struct call *call);
 
+#define X(name, ...) method_function method_##name;
+METHOD_TABLE(X)
+#undef X
+
 static inline struct call *call_of(struct task *task)
 {
-    return CONTAINER_OF(task, struct call, writer.task);
+    return CONTAINER_OF(task, struct call, task);
 }
 
-static inline struct task *call_task(struct call *call)
+static inline struct engine *call_engine(const struct call *call)
 {
-    return &call->writer.task;
-}
-
-static inline struct error *call_error(struct call *call)
-{
-    return &call->writer.error;
+    return task_engine(&call->task);
 }
 
 static inline size_t call_limit(const struct call *call, enum limit limit)
 {
-    return call->writer.task.engine->limits.of[limit];
+    return call_engine(call)->limits.of[limit];
 }
 
 /* NULL if there are not that many. */
@@ -153,10 +98,6 @@ const msgpack_object *call_options(const struct call *call);
 
 /* Where to send work that grows with the request. */
 enum step call_offload(const struct call *call);
-
-/* For a step to return: finds the method, checks the number of parameters, and starts it. */
-enum step call_invoke(struct call *call, const msgpack_object *method,
-                      const msgpack_object *params);
 
 /* These frame a result as the pair `error, result`. Closing is for the loop; false on error. */
 void call_open_result(struct call *call);
@@ -183,13 +124,5 @@ const struct set *call_set(struct call *call);
 
 /* Likewise, for a body of it. */
 const struct body *call_body(struct call *call, const struct id *id);
-
-/* Submits the prepared change to call->set_name, and replies with its result. */
-enum step call_write(struct call *call);
-
-#define LONGEST_WRITE_RESULT 40
-
-/* Likewise, but `reply` packs the result, in up to `bytes`. */
-enum step call_write_then(struct call *call, step_function *reply, size_t bytes);
 
 #endif

@@ -1,10 +1,21 @@
 /* collisions. Pairs go into the reply as they are found, so memory is bounded by its limit. */
+#include "sets/collisions.h"
 #include "codec/fields.h"
 #include "methods/query_options.h"
-#include "methods/table.h"
 
 #define LEAST_PAIR_BYTES 3
 #define USUAL_PAIR_BYTES 9
+
+struct collision_state {
+    struct collisions collisions;
+    size_t header, done, pairs;
+    bool size_checked;
+};
+
+static struct collision_state *state_of(const struct call *call)
+{
+    return CALL_STATE(call, struct collision_state);
+}
 
 static enum step pack_pairs(struct task *task);
 
@@ -12,7 +23,7 @@ static enum step pack_pairs(struct task *task);
 static enum step check_reply_size(struct task *task)
 {
     struct call *call = call_of(task);
-    const struct collisions *collisions = &call->collision.collisions;
+    const struct collisions *collisions = &state_of(call)->collisions;
     const struct query query = call_query(call);
     double room = (double)call_limit(call, LIMIT_REPLY_BYTES);
     /* A limit keeps the first pairs, whose ids may be the shortest. */
@@ -21,28 +32,28 @@ static enum step check_reply_size(struct task *task)
     if (budget_exhausted(&task->budget))
         return STEP_WORKER;
     if (bytes > room) {
-        error_set(call_error(call), STATUS_TOO_LARGE,
+        error_set(&call->error, STATUS_TOO_LARGE,
                   "so many bodies lie on each other that their pairs would pass the reply limit of "
                   "%.0f bytes",
                   room);
         return STEP_DONE;
     }
-    call->collision.size_checked = true;
+    state_of(call)->size_checked = true;
     task_next(task, pack_pairs);
     return pack_pairs(task);
 }
 
 static bool looks_crowded(const struct call *call)
 {
-    double pairs = (double)call->found.count * (double)call->collision.collisions.count / 2;
-    return !call->collision.size_checked &&
+    double pairs = (double)call->found.count * (double)state_of(call)->collisions.count / 2;
+    return !state_of(call)->size_checked &&
            pairs * USUAL_PAIR_BYTES > (double)call_limit(call, LIMIT_REPLY_BYTES);
 }
 
 static enum step pack_pairs(struct task *task)
 {
     struct call *call = call_of(task);
-    struct collision_state *state = &call->collision;
+    struct collision_state *state = state_of(call);
     const struct query query = call_query(call);
     while (state->done < state->collisions.count && state->pairs < query.limit) {
         if (task_should_pause(task))
@@ -79,9 +90,9 @@ static enum step list_bodies(struct task *task)
     const struct query query = call_query(call);
     if (!query.set)
         return STEP_DONE;
-    if (!collisions_begin(&call->collision.collisions, &query))
+    if (!collisions_begin(&state_of(call)->collisions, &query))
         return answer_check(call) ? STEP_WORKER : STEP_DONE;
-    call->collision.header = pack_array_open(&call->out);
+    state_of(call)->header = pack_array_open(&call->out);
     task_next(task, pack_pairs);
     return call_reply_fits(call) ? pack_pairs(task) : STEP_DONE;
 }
@@ -105,16 +116,16 @@ static bool read_circle(const msgpack_object *value, struct collisions *collisio
 
 static void free_collisions(struct call *call)
 {
-    collisions_free(&call->collision.collisions);
+    collisions_free(&state_of(call)->collisions);
 }
 
 enum step method_collisions(struct call *call)
 {
     struct own_options own = {.keys = {"circle"}};
-    call->collision = (struct collision_state){0};
+    *state_of(call) = (struct collision_state){0};
     call->clean_up = free_collisions;
     bool read = call_read_set_name(call) &&
                 query_options_read(call, call_options(call), WITH_LIMIT, &own) &&
-                read_circle(own.values[0], &call->collision.collisions, call_error(call));
-    return read ? task_read(call_task(call), call->set_name, list_bodies) : STEP_DONE;
+                read_circle(own.values[0], &state_of(call)->collisions, &call->error);
+    return read ? task_read(&call->task, call->set_name, list_bodies) : STEP_DONE;
 }

@@ -1,10 +1,11 @@
 /* voronoi and relax. They hold a gate only to copy the sites, and to swap in the result. */
+#include "sets/coverage.h"
 #include "codec/change_wire.h"
 #include "codec/fields.h"
 #include "codec/id_wire.h"
 #include "codec/shape_wire.h"
+#include "methods/call_write.h"
 #include "methods/query_options.h"
-#include "methods/table.h"
 
 /* A job with fewer sites and clip vertices than this is no longer than a large query. */
 #define SMALL_JOB 5000
@@ -18,12 +19,22 @@ enum {
     TOLERANCE
 };
 
+struct coverage_state {
+    struct coverage *job;
+    struct text target;
+};
+
+static struct coverage_state *state_of(const struct call *call)
+{
+    return CALL_STATE(call, struct coverage_state);
+}
+
 static enum step reply(struct task *task)
 {
     struct call *call = call_of(task);
-    const struct coverage *job = call->coverage.job;
+    const struct coverage *job = state_of(call)->job;
     if (job->iterations == 0) {
-        pack_uint(&call->out, call->writer.change.result);
+        pack_uint(&call->out, call_change(call)->result);
         return STEP_DONE;
     }
     pack_map(&call->out, 2);
@@ -37,18 +48,18 @@ static enum step reply(struct task *task)
 static enum step work(struct task *task)
 {
     struct call *call = call_of(task);
-    struct coverage *job = call->coverage.job;
+    struct coverage *job = state_of(call)->job;
     enum coverage_progress progress =
-        task->on_worker ? coverage_work(job, &task->budget, call_error(call)) : COVERAGE_MORE;
+        task->on_worker ? coverage_work(job, &task->budget, &call->error) : COVERAGE_MORE;
     if (progress == COVERAGE_MORE) {
         size_t size = job->count + (job->clip ? job->clip->vertex_count : 0);
         return size * (1 + job->iterations) < SMALL_JOB ? STEP_WORKER : STEP_BACKGROUND;
     }
     if (progress == COVERAGE_FAILED)
         return STEP_DONE;
-    call->writer.change.set = job->result;
+    call_change(call)->set = job->result;
     job->result = NULL;
-    call->set_name = call->coverage.target;
+    call->set_name = state_of(call)->target;
     return call_write_then(call, reply, LONGEST_WRITE_RESULT);
 }
 
@@ -57,11 +68,11 @@ static enum step gather(struct task *task)
     struct call *call = call_of(task);
     const struct query query = call_query(call);
     if (!query.set ||
-        (query.set->space != call->space && !error_space_changed(call_error(call), call->set_name)))
+        (query.set->space != call->space && !error_space_changed(&call->error, call->set_name)))
         return STEP_DONE;
-    enum coverage_progress progress = coverage_gather(call->coverage.job, &query, call_error(call));
+    enum coverage_progress progress = coverage_gather(state_of(call)->job, &query, &call->error);
     if (progress == COVERAGE_FAILED)
-        error_locate(call_error(call), "set %s", text_quote(call->set_name).text);
+        error_locate(&call->error, "set %s", text_quote(call->set_name).text);
     return progress == COVERAGE_DONE   ? task_next(task, work)
            : progress == COVERAGE_MORE ? STEP_WORKER
                                        : STEP_DONE;
@@ -78,8 +89,8 @@ static enum step begin_job(struct task *task)
     struct call *call = call_of(task);
     const struct set *from = call_peek(call, 0);
     return set_is_stored(from) &&
-                   change_keep(&call->writer.change, from, call_peek(call, 1)) == KEEP_DISK
-               ? write_sync(&call->writer, claim_sites)
+                   change_keep(call_change(call), from, call_peek(call, 1)) == KEEP_DISK
+               ? call_sync(call, claim_sites)
                : claim_sites(task);
 }
 
@@ -90,35 +101,35 @@ static void free_job(void *job)
 
 static void discard_job(struct call *call)
 {
-    const struct coverage *job = call->coverage.job;
+    const struct coverage *job = state_of(call)->job;
     size_t weight = 64 * job->count + (job->result ? job->result->vertices : 0);
-    engine_discard(call_task(call)->engine, free_job, call->coverage.job, weight);
+    scheduler_discard(call->task.scheduler, free_job, state_of(call)->job, weight);
 }
 
 static bool read_clip(struct call *call, const msgpack_object *value)
 {
     struct shape_builder builder = {0};
-    struct coverage *job = call->coverage.job;
+    struct coverage *job = state_of(call)->job;
     if (!value)
         return true;
-    job->clip = shape_read(value, call->space, call_limit(call, LIMIT_VERTICES), &builder,
-                           call_error(call));
+    job->clip =
+        shape_read(value, call->space, call_limit(call, LIMIT_VERTICES), &builder, &call->error);
     shape_builder_free(&builder);
-    return job->clip || error_locate(call_error(call), "clip");
+    return job->clip || error_locate(&call->error, "clip");
 }
 
 static bool prepare(struct call *call, struct own_options *own)
 {
-    struct error *error = call_error(call);
-    struct change *change = &call->writer.change;
-    struct coverage *job = call->coverage.job = mem_alloc(sizeof *job);
+    struct error *error = &call->error;
+    struct change *change = call_change(call);
+    struct coverage *job = state_of(call)->job = mem_alloc(sizeof *job);
     if (!job)
         return error_no_memory(error);
-    *job = (struct coverage){call->space, &call_task(call)->engine->limits, .step = 1};
+    *job = (struct coverage){call->space, &call_engine(call)->limits, .step = 1};
     *change = (struct change){.kind = CHANGE_REPLACE, .keep = KEEP_UNSTATED};
     call->clean_up = discard_job;
     return call_read_set_name(call) &&
-           name_read(call_param(call, 1), "the new set's name", &call->coverage.target, error) &&
+           name_read(call_param(call, 1), "the new set's name", &state_of(call)->target, error) &&
            query_options_read(call, call_options(call), WITH_FILTERS, own) &&
            keep_read(own->values[KEEP], &change->keep, error) && read_clip(call, own->values[CLIP]);
 }
@@ -134,14 +145,14 @@ enum step method_voronoi(struct call *call)
 {
     struct own_options own = {.keys = {"clip", "keep", "range"}};
     bool read =
-        prepare(call, &own) && read_range(own.values[RANGE], call->coverage.job, call_error(call));
-    return read ? task_next(call_task(call), begin_job) : STEP_DONE;
+        prepare(call, &own) && read_range(own.values[RANGE], state_of(call)->job, &call->error);
+    return read ? task_next(&call->task, begin_job) : STEP_DONE;
 }
 
 static bool read_schedule(struct call *call, const struct own_options *own)
 {
-    struct coverage *job = call->coverage.job;
-    struct error *error = call_error(call);
+    struct coverage *job = state_of(call)->job;
+    struct error *error = &call->error;
     const msgpack_object *step = own->values[STEP];
     const msgpack_object *tolerance = own->values[TOLERANCE];
     size_t most = call_limit(call, LIMIT_ITERATIONS);
@@ -160,6 +171,6 @@ static bool read_schedule(struct call *call, const struct own_options *own)
 enum step method_relax(struct call *call)
 {
     struct own_options own = {.keys = {"clip", "keep", "iterations", "step", "tolerance"}};
-    return prepare(call, &own) && read_schedule(call, &own) ? task_next(call_task(call), begin_job)
+    return prepare(call, &own) && read_schedule(call, &own) ? task_next(&call->task, begin_job)
                                                             : STEP_DONE;
 }

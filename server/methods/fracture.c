@@ -1,7 +1,8 @@
 /* fracture. It holds the set's gate only to find the body. */
+#include "geometry/voronoi/fracture.h"
 #include "codec/fields.h"
 #include "codec/id_wire.h"
-#include "methods/table.h"
+#include "methods/call.h"
 #include "sets/validate.h"
 
 #define DEFAULT_SHARD_VERTICES 8
@@ -16,9 +17,23 @@ enum {
     KEY_COUNT
 };
 
+struct fracture_state {
+    struct fracture job;
+    struct id id;
+    struct body *body; /* Retained. */
+    struct pose pose;
+    size_t shards;
+    struct call *call;
+};
+
+static struct fracture_state *state_of(const struct call *call)
+{
+    return CALL_STATE(call, struct fracture_state);
+}
+
 static bool pack_shard(struct fracture *fracture, const struct shard *shard)
 {
-    struct call *call = CONTAINER_OF(fracture, struct call, fracture.job);
+    struct call *call = CONTAINER_OF(fracture, struct fracture_state, job)->call;
     struct buffer *out = &call->out;
     pack_map(out, 3);
     pack_string(out, "shape");
@@ -34,23 +49,23 @@ static bool pack_shard(struct fracture *fracture, const struct shard *shard)
     pack_xy(out, shard->centroid.x, shard->centroid.y);
     pack_string(out, "area");
     pack_double(out, shard->area);
-    call->fracture.shards++;
+    state_of(call)->shards++;
     return !out->failure;
 }
 
 static enum step shatter(struct task *task)
 {
     struct call *call = call_of(task);
-    struct fracture *job = &call->fracture.job;
-    struct error *error = call_error(call);
+    struct fracture *job = &state_of(call)->job;
+    struct error *error = &call->error;
     if (!task->on_worker)
         return job->site_count + job->solid.shape->vertex_count < SMALL_JOB ? STEP_WORKER
                                                                             : STEP_BACKGROUND;
     size_t header = pack_array_open(&call->out);
     enum fracture_result result = fracture_run(job, &task->budget);
-    struct id id = body_id(call->fracture.body);
+    struct id id = body_id(state_of(call)->body);
     if (result == FRACTURE_DONE)
-        pack_array_close(&call->out, header, call->fracture.shards);
+        pack_array_close(&call->out, header, state_of(call)->shards);
     else if (result == FRACTURE_NO_AREA)
         error_set(error, STATUS_BAD_GEOMETRY, "body %s has no area to break", id_quote(&id).text);
     else if (result == FRACTURE_TOO_LARGE)
@@ -65,9 +80,9 @@ static enum step shatter(struct task *task)
 static enum step take_body(struct task *task)
 {
     struct call *call = call_of(task);
-    struct fracture_state *state = &call->fracture;
+    struct fracture_state *state = state_of(call);
     const struct set *set = call_set(call);
-    if (!set || !validate_flat(set->space, "fracture", call_error(call)))
+    if (!set || !validate_flat(set->space, "fracture", &call->error))
         return STEP_DONE;
     state->body = (struct body *)call_body(call, &state->id);
     if (!state->body)
@@ -96,8 +111,8 @@ static bool read_how_many(const msgpack_object *const *options, struct fracture 
 
 static bool read_sites(struct call *call, const msgpack_object *sites)
 {
-    struct fracture *job = &call->fracture.job;
-    struct error *error = call_error(call);
+    struct fracture *job = &state_of(call)->job;
+    struct error *error = &call->error;
     if (!list_size_check(job->site_count, "sites", call_limit(call, LIMIT_FRACTURE_SITES), error))
         return false;
     job->sites = mem_resize(NULL, job->site_count, sizeof *job->sites);
@@ -128,22 +143,23 @@ static bool read_style(const msgpack_object *const *options, struct fracture *jo
 
 static void let_go(struct call *call)
 {
-    mem_free(call->fracture.job.sites);
-    body_release(call->fracture.body);
+    mem_free(state_of(call)->job.sites);
+    body_release(state_of(call)->body);
 }
 
 enum step method_fracture(struct call *call)
 {
     static const char *const keys[KEY_COUNT] = {"sites", "count", "seed", "impact", "max_vertices"};
     const msgpack_object *options[KEY_COUNT];
-    struct fracture_state *state = &call->fracture;
-    struct error *error = call_error(call);
+    struct fracture_state *state = state_of(call);
+    struct error *error = &call->error;
     *state = (struct fracture_state){
-        .job = {.most_vertices = call_limit(call, LIMIT_VERTICES), .visit = pack_shard}};
+        .job = {.most_vertices = call_limit(call, LIMIT_VERTICES), .visit = pack_shard},
+        .call = call};
     call->clean_up = let_go;
     bool read = call_read_set_name(call) && id_read(call_param(call, 1), &state->id, error) &&
                 fields_read(call_options(call), "option", keys, KEY_COUNT, options, error) &&
                 read_how_many(options, &state->job, error) &&
                 read_style(options, &state->job, error) && read_sites(call, options[SITES]);
-    return read ? task_read(call_task(call), call->set_name, take_body) : STEP_DONE;
+    return read ? task_read(&call->task, call->set_name, take_body) : STEP_DONE;
 }

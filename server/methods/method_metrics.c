@@ -18,13 +18,13 @@ struct method_metrics {
 
 struct method_metrics *method_metrics_new(void)
 {
-    return mem_must_zeroed(method_count + 1, sizeof(struct method_metrics));
+    return mem_must_zeroed(METHOD_COUNT + 1, sizeof(struct method_metrics));
 }
 
 void method_metrics_record(struct method_metrics *metrics, const struct method *method,
                            enum status status, uint64_t nanoseconds)
 {
-    metrics += method ? (size_t)(method - methods) : method_count;
+    metrics += method ? (size_t)(method - methods) : METHOD_COUNT;
     size_t bound = 0;
     while (bound < BOUND_COUNT && 1e-9 * (double)nanoseconds > bounds[bound])
         bound++;
@@ -89,8 +89,8 @@ void method_metrics_expose(const struct engine *engine, struct buffer *out)
     };
     for (size_t i = 0; i < sizeof families / sizeof *families; i++) {
         describe(out, families[i].name, "", families[i].type, families[i].help);
-        for (size_t k = 0; k <= method_count; k++)
-            families[i].expose(out, k < method_count ? methods[k].name.bytes : "unknown",
+        for (size_t k = 0; k <= METHOD_COUNT; k++)
+            families[i].expose(out, k < METHOD_COUNT ? methods[k].name.bytes : "unknown",
                                &engine->method_metrics[k]);
     }
     struct stats stats = stats_of(engine);

@@ -2,7 +2,7 @@
 #ifndef METHODS_METHOD_METRICS_H
 #define METHODS_METHOD_METRICS_H
 
-#include "methods/table.h"
+#include "engine/engine.h"
 
 /* Free it with mem_free. */
 struct method_metrics *method_metrics_new(void);

@@ -2,15 +2,14 @@
 #include "codec/fields.h"
 #include "codec/shape_wire.h"
 #include "methods/query_batch.h"
-#include "methods/table.h"
 
 static size_t answer_overlaps(struct call *call, const struct query *query, size_t most)
 {
-    struct shape *const *shapes = call->queries.shapes + call->queries.done;
+    struct shape *const *shapes = batch_of(call)->shapes + batch_of(call)->done;
     size_t done = 0;
     if (query->set->space != call->space)
-        return error_space_changed(call_error(call), call->set_name);
-    for (; done < most && !task_should_pause(call_task(call)) && !call->out.failure; done++) {
+        return error_space_changed(&call->error, call->set_name);
+    for (; done < most && !task_should_pause(&call->task) && !call->out.failure; done++) {
         size_t start = call->out.size;
         if (!query_overlaps(query, (struct solid){shapes[done], &pose_none}))
             break;
@@ -31,14 +30,14 @@ static void free_shapes(void *list)
 
 static void discard_shapes(struct call *call)
 {
-    engine_discard(call_task(call)->engine, free_shapes, call->queries.shapes,
-                   16 * call->queries.count);
+    scheduler_discard(call->task.scheduler, free_shapes, batch_of(call)->shapes,
+                      16 * batch_of(call)->count);
 }
 
 static enum step read_shapes(struct call *call, const msgpack_object *values)
 {
-    struct query_batch *batch = &call->queries;
-    struct error *error = call_error(call);
+    struct query_batch *batch = batch_of(call);
+    struct error *error = &call->error;
     struct shape_builder builder = {0};
     batch->shapes = mem_zeroed(batch->count + 1, sizeof(struct shape *));
     if (!batch->shapes) {
@@ -72,7 +71,7 @@ enum step method_overlaps_many(struct call *call)
 {
     msgpack_object_array shapes;
     bool read = query_batch_prepare(call, answer_overlaps, WITH_LIMIT) &&
-                list_read(call_param(call, 1), "shapes", SIZE_MAX, &shapes, call_error(call)) &&
+                list_read(call_param(call, 1), "shapes", SIZE_MAX, &shapes, &call->error) &&
                 query_batch_many(call, shapes.size, "shapes");
     return read ? read_shapes(call, shapes.ptr) : STEP_DONE;
 }

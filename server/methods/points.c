@@ -1,7 +1,6 @@
 /* contains, closest, within and raycast, for one point or many. */
 #include "codec/fields.h"
 #include "methods/query_batch.h"
-#include "methods/table.h"
 #include "sets/validate.h"
 
 /* The next `count` points of a parameter. */
@@ -9,15 +8,15 @@ static bool read_block(struct call *call, size_t param, const char *what, struct
                        size_t count)
 {
     const msgpack_object *source = call_param(call, param);
-    const struct space *space = task_set(call_task(call), 0)->space;
-    struct error *error = call_error(call);
+    const struct space *space = task_set(&call->task, 0)->space;
+    struct error *error = &call->error;
     for (size_t i = 0; i < count; i++) {
-        size_t index = call->queries.done + i;
-        bool read = call->queries.many ? points_read_one(source, index, &points[i], error)
-                                       : point_read(source, &points[i], error);
+        size_t index = batch_of(call)->done + i;
+        bool read = batch_of(call)->many ? points_read_one(source, index, &points[i], error)
+                                         : point_read(source, &points[i], error);
         if (!read || !validate_point(space, points[i], error))
-            return call->queries.many ? error_locate(error, "%s %zu", what, index)
-                                      : error_locate(error, "%s", what);
+            return batch_of(call)->many ? error_locate(error, "%s %zu", what, index)
+                                        : error_locate(error, "%s", what);
         points[i] = space_wrap(space, points[i]);
     }
     return true;
@@ -72,7 +71,7 @@ static size_t answer_within(struct call *call, const struct query *query, size_t
         return 0;
     if (has_candidates)
         query_candidates_within(query, points, most, call->options.radius, candidates);
-    for (; done < most && !task_should_pause(call_task(call)) && !call->out.failure; done++) {
+    for (; done < most && !task_should_pause(&call->task) && !call->out.failure; done++) {
         size_t start = call->out.size;
         if (!query_within(query, points[done], call->options.radius,
                           has_candidates ? &candidates[done] : NULL))
@@ -94,14 +93,14 @@ static size_t answer_raycast(struct call *call, const struct query *query, size_
     struct candidates candidates[CANDIDATE_BLOCK];
     size_t done = 0;
     most = most < CANDIDATE_BLOCK ? most : CANDIDATE_BLOCK;
-    if (!validate_flat(query->set->space, "raycast", call_error(call)) ||
+    if (!validate_flat(query->set->space, "raycast", &call->error) ||
         !read_block(call, 1, "from point", from, most) ||
         !read_block(call, 2, "to point", to, most))
         return 0;
     for (size_t i = 0; i < most; i++)
         rays[i] = ray_between(from[i], to[i]);
     query_candidates_along(query, rays, most, candidates);
-    for (; done < most && !task_should_pause(call_task(call)); done++) {
+    for (; done < most && !task_should_pause(&call->task); done++) {
         size_t start = call->out.size;
         struct ray_hit first;
         query_raycast(query, &rays[done], &candidates[done], &first);
@@ -116,7 +115,7 @@ static size_t answer_raycast(struct call *call, const struct query *query, size_
 static bool read_many(struct call *call)
 {
     size_t count;
-    return points_count(call_param(call, 1), &count, call_error(call)) &&
+    return points_count(call_param(call, 1), &count, &call->error) &&
            query_batch_many(call, count, "points");
 }
 
@@ -124,16 +123,16 @@ static bool read_radius(struct call *call)
 {
     const msgpack_object *radius = call_param(call, 2);
     return value_absent(radius) ||
-           radius_read(radius, "radius", &call->options.radius, call_error(call));
+           radius_read(radius, "radius", &call->options.radius, &call->error);
 }
 
 static bool read_ray_ends(struct call *call)
 {
     size_t count;
-    return points_count(call_param(call, 2), &count, call_error(call)) &&
-           (count == call->queries.count ||
-            error_set(call_error(call), STATUS_BAD_REQUEST,
-                      "there are %zu from points but %zu to points", call->queries.count, count));
+    return points_count(call_param(call, 2), &count, &call->error) &&
+           (count == batch_of(call)->count ||
+            error_set(&call->error, STATUS_BAD_REQUEST,
+                      "there are %zu from points but %zu to points", batch_of(call)->count, count));
 }
 
 static enum step begin_if(bool read, struct call *call)

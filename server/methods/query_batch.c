@@ -9,7 +9,7 @@
 static enum step answer_run(struct task *task)
 {
     struct call *call = call_of(task);
-    struct query_batch *batch = &call->queries;
+    struct query_batch *batch = batch_of(call);
     const struct query query = call_query(call);
     if (!query.set)
         return STEP_DONE;
@@ -20,7 +20,7 @@ static enum step answer_run(struct task *task)
         if (task_should_pause(task))
             return STEP_WORKER;
         batch->done += batch->answer(call, &query, left < QUERY_BLOCK ? left : QUERY_BLOCK);
-        if (call_error(call)->status != STATUS_OK || !answer_check(call))
+        if (call->error.status != STATUS_OK || !answer_check(call))
             return STEP_DONE;
     }
     return batch->done < batch->count ? query_batch_begin(call) : STEP_DONE;
@@ -28,22 +28,22 @@ static enum step answer_run(struct task *task)
 
 enum step query_batch_begin(struct call *call)
 {
-    struct query_batch *batch = &call->queries;
+    struct query_batch *batch = batch_of(call);
     size_t left = batch->count - batch->done;
     batch->end = batch->done + (left < RUN_LENGTH ? left : RUN_LENGTH);
-    return task_read(call_task(call), call->set_name, answer_run);
+    return task_read(&call->task, call->set_name, answer_run);
 }
 
 bool query_batch_prepare(struct call *call, answer_function *answer, enum shared_options options)
 {
-    call->queries = (struct query_batch){.answer = answer, .count = 1};
+    *batch_of(call) = (struct query_batch){.answer = answer, .count = 1};
     return call_read_set_name(call) && query_options_read(call, call_options(call), options, NULL);
 }
 
 bool query_batch_many(struct call *call, size_t count, const char *what)
 {
-    call->queries.many = true;
-    call->queries.count = count;
+    batch_of(call)->many = true;
+    batch_of(call)->count = count;
     pack_array(&call->out, count);
-    return list_size_check(count, what, call_limit(call, LIMIT_ITEMS), call_error(call));
+    return list_size_check(count, what, call_limit(call, LIMIT_ITEMS), &call->error);
 }

@@ -22,7 +22,7 @@ bool query_options_read(struct call *call, const msgpack_object *map, enum share
         return true;
     const char *keys[MOST_KEYS] = {"mask", "exclude", "where", "props", "limit"};
     const msgpack_object *values[MOST_KEYS];
-    struct error *error = call_error(call);
+    struct error *error = &call->error;
     size_t count = shared;
     for (; own && count < shared + MOST_OWN_OPTIONS && own->keys[count - shared]; count++)
         keys[count] = own->keys[count - shared];

@@ -28,20 +28,20 @@ bool query_options_read(struct call *call, const msgpack_object *map, enum share
 static inline struct query call_query(struct call *call)
 {
     return (struct query){call_set(call), &call->options.filter, call->options.limit,
-                          &call_task(call)->budget, &call->found};
+                          &call->task.budget, &call->found};
 }
 
 /* False, with the error set, if the query ran out of memory or the reply is too long. */
 static inline bool answer_check(struct call *call)
 {
-    return call->found.out_of_memory ? error_no_memory(call_error(call)) : call_reply_fits(call);
+    return call->found.out_of_memory ? error_no_memory(&call->error) : call_reply_fits(call);
 }
 
 /* The functions below leave out what the budget cannot pay for. The caller must check it. */
 
 static inline void answer_pack_props(struct call *call, const struct body *body)
 {
-    if (call->options.props && budget_spend(&call_task(call)->budget, body->props_size / 16))
+    if (call->options.props && budget_spend(&call->task.budget, body->props_size / 16))
         body_pack_props(&call->out, body);
 }
 
@@ -92,7 +92,7 @@ static inline void answer_pack_hit(struct call *call, const struct hit *hit, con
 /* True if all since `start` was paid for. If not, it is taken back, to be done again. */
 static inline bool answer_keep(struct call *call, size_t start)
 {
-    if (!budget_exhausted(&call_task(call)->budget))
+    if (!budget_exhausted(&call->task.budget))
         return true;
     buffer_rewind(&call->out, start);
     return false;

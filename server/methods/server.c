@@ -1,7 +1,7 @@
 /* ping, hello, stats, sync and auth. */
 #include "base/log.h"
+#include "methods/call_write.h"
 #include "methods/stats.h"
-#include "methods/table.h"
 #include "proto/version.h"
 
 enum step method_ping(struct call *call)
@@ -31,7 +31,7 @@ enum step method_hello(struct call *call)
 
 static enum step report_counters(struct task *task)
 {
-    struct stats stats = stats_of(task->engine);
+    struct stats stats = stats_of(task_engine(task));
     struct buffer *out = &call_of(task)->out;
     pack_map(out, stats.count);
     for (size_t i = 0; i < stats.count; i++) {
@@ -43,18 +43,23 @@ static enum step report_counters(struct task *task)
 
 enum step method_stats(struct call *call)
 {
-    return task_next(call_task(call), report_counters);
+    return task_next(&call->task, report_counters);
 }
 
 static enum step report_place(struct task *task)
 {
-    pack_uint(&call_of(task)->out, call_of(task)->writer.commit.place);
+    pack_uint(&call_of(task)->out, call_of(task)->writer->submission.commit.place);
     return STEP_DONE;
+}
+
+static enum step begin_sync(struct task *task)
+{
+    return call_sync(call_of(task), report_place);
 }
 
 enum step method_sync(struct call *call)
 {
-    return write_sync(&call->writer, report_place);
+    return task_next(&call->task, begin_sync);
 }
 
 static enum step check_token(struct task *task)
@@ -62,11 +67,11 @@ static enum step check_token(struct task *task)
     struct call *call = call_of(task);
     struct text offered = {0};
     value_text(call_param(call, 0), &offered);
-    enum grant grant = tokens_grant(&task->engine->tokens, offered);
+    enum grant grant = tokens_grant(&task_engine(task)->tokens, offered);
     if (grant == GRANT_NOTHING) {
-        task->engine->counters.auth_failures++;
+        task_engine(task)->counters.auth_failures++;
         log_debug("a connection offered a wrong token");
-        error_set(call_error(call), STATUS_DENIED, "the token is not one of this server's");
+        error_set(&call->error, STATUS_DENIED, "the token is not one of this server's");
         return STEP_DONE;
     }
     /* Kept, to be checked again when the tokens are reread. */
@@ -80,8 +85,8 @@ static enum step check_token(struct task *task)
 enum step method_auth(struct call *call)
 {
     if (value_text(call_param(call, 0), &(struct text){0}))
-        return task_next(call_task(call), check_token);
-    error_set(call_error(call), STATUS_BAD_REQUEST, "the token must be a string, not %s",
+        return task_next(&call->task, check_token);
+    error_set(&call->error, STATUS_BAD_REQUEST, "the token must be a string, not %s",
               value_kind(call_param(call, 0)));
     return STEP_DONE;
 }

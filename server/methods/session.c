@@ -2,6 +2,8 @@
 
 #include "base/log.h"
 #include "codec/fields.h"
+#include "methods/call_write.h"
+#include "methods/dispatch.h"
 #include "proto/cursor.h"
 
 #define SMALL_ZONE 2048
@@ -57,7 +59,7 @@ static enum step dispatch(struct session *session)
     }
     session->broken = true;
     open_reply(call, legible_msgid(session->message));
-    error_set(call_error(call), STATUS_BAD_REQUEST,
+    error_set(&call->error, STATUS_BAD_REQUEST,
               "expected [0, msgid, method, params] with a uint32 msgid, or [2, method, params]");
     return STEP_DONE;
 }
@@ -90,20 +92,20 @@ static bool refuse_long_list(struct session *session)
     if (longest <= most || longest <= INLINE_VALUES)
         return false;
     open_reply(call, legible_msgid(session->message));
-    return !list_size_check(longest, "items", most, call_error(call));
+    return !list_size_check(longest, "items", most, &call->error);
 }
 
 static bool refuse_large_tree(struct session *session)
 {
     struct call *call = &session->call;
-    size_t limit = call_task(call)->engine->buffer_limit;
-    size_t bytes = call->writer.request_bytes;
+    size_t limit = call_engine(call)->buffer_limit;
+    size_t bytes = call->request_bytes;
     /* The reply needs room too. */
     if (bytes <= limit / 4 * 3)
         return false;
     open_reply(call, legible_msgid(session->message));
     return !error_set(
-        call_error(call), STATUS_NO_MEMORY,
+        &call->error, STATUS_NO_MEMORY,
         "reading this request takes %zu bytes, over 3/4 of the server's --max-buffers of "
         "%zu; send it in parts",
         bytes, limit);
@@ -130,7 +132,7 @@ static bool unpack(struct session *session)
 
 static enum step decode(struct task *task)
 {
-    struct session *session = CONTAINER_OF(task, struct session, call.writer.task);
+    struct session *session = CONTAINER_OF(task, struct session, call.task);
     struct call *call = &session->call;
     if (call->request_values > INLINE_VALUES && !task->on_worker)
         return refuse_large_tree(session) ? STEP_DONE : call_offload(call);
@@ -140,7 +142,7 @@ static enum step decode(struct task *task)
         return dispatch(session);
     /* The message has been framed, so only memory can have been lacking. */
     open_reply(call, legible_msgid(session->message));
-    error_no_memory(call_error(call));
+    error_no_memory(&call->error);
     return STEP_DONE;
 }
 
@@ -158,7 +160,7 @@ static void report_failed_notification(struct session *session)
 {
     struct text method = {0};
     value_text(&session->tree.via.array.ptr[1], &method);
-    pack_failure(&session->call.out, method, call_error(&session->call));
+    pack_failure(&session->call.out, method, &session->call.error);
 }
 
 void session_dismiss(struct session *session, const char *about, const struct error *error)
@@ -178,7 +180,7 @@ void session_cut_off(struct session *session, const struct error *error)
 
 static void notify(struct owner *owner, struct buffer *message, const struct error *error)
 {
-    struct session *session = CONTAINER_OF(owner, struct session, call.writer.owner);
+    struct session *session = CONTAINER_OF(owner, struct session, call.owner);
     if (message)
         session->hooks->notified(session, message, false);
     else
@@ -193,10 +195,10 @@ static void free_zone(void *zone)
 static void finish_answer(struct session *session)
 {
     struct call *call = &session->call;
-    if (call_task(call)->cancelled) {
+    if (call->task.cancelled) {
         call_clean_up(call);
     } else if (!call_close_result(call) && session->notification &&
-               call_error(call)->status != STATUS_UNKNOWN_METHOD) {
+               call->error.status != STATUS_UNKNOWN_METHOD) {
         buffer_rewind(&call->out, 0);
         report_failed_notification(session);
     } else if (session->notification) {
@@ -209,7 +211,7 @@ static void finish_answer(struct session *session)
     if (call->zone == &session->small_zone)
         msgpack_zone_clear(call->zone);
     else if (call->zone)
-        engine_discard(call_task(call)->engine, free_zone, call->zone, call->request_values / 4);
+        scheduler_discard(call->task.scheduler, free_zone, call->zone, call->request_values / 4);
 }
 
 static bool settle(struct session *session)
@@ -223,7 +225,7 @@ static bool settle(struct session *session)
 
 static void task_finished(struct task *task)
 {
-    struct session *session = CONTAINER_OF(task, struct session, call.writer.task);
+    struct session *session = CONTAINER_OF(task, struct session, call.task);
     settle(session);
     session->hooks->resumed(session);
 }
@@ -237,7 +239,7 @@ static size_t kept_bytes(const struct call *call)
 
 static void task_pausing(struct task *task)
 {
-    struct session *session = CONTAINER_OF(task, struct session, call.writer.task);
+    struct session *session = CONTAINER_OF(task, struct session, call.task);
     bool answering = session->state == SESSION_ANSWERING;
     session->busy_bytes = kept_bytes(&session->call) +
                           (answering ? session->call.request_values * sizeof(msgpack_object) : 0);
@@ -253,19 +255,20 @@ bool session_keeps_grant(const struct session *session)
 {
     const struct call *call = &session->call;
     struct text token = {call->token.data, call->token.size};
-    return tokens_grant(&call->writer.task.engine->tokens, token) >= call->grant;
+    return tokens_grant(&call_engine(call)->tokens, token) >= call->grant;
 }
 
 bool session_init(struct session *session, struct engine *engine, const struct session_hooks *hooks)
 {
     *session = (struct session){.hooks = hooks};
-    session->call.writer.owner.notify = notify;
-    session->call.writer.task.engine = engine;
-    session->call.writer.task.finished = task_finished;
-    session->call.writer.task.pausing = task_pausing;
+    session->call.owner.notify = notify;
+    session->call.task.scheduler = &engine->scheduler;
+    session->call.task.finished = task_finished;
+    session->call.task.pausing = task_pausing;
     session->call.grant = engine->tokens.count > 0 ? GRANT_NOTHING : GRANT_WRITE;
     session->call.out.limit = engine->limits.of[LIMIT_REPLY_BYTES];
-    return msgpack_zone_init(&session->small_zone, SMALL_ZONE);
+    session->call.state = mem_alloc(CALL_STATE_BYTES);
+    return session->call.state && msgpack_zone_init(&session->small_zone, SMALL_ZONE);
 }
 
 bool session_answer(struct session *session, const char *bytes, const struct frame *frame)
@@ -275,43 +278,45 @@ bool session_answer(struct session *session, const char *bytes, const struct fra
     session->notification = false;
     session->call.request_values = (size_t)frame->values;
     /* The input's buffer may be twice the message's size. */
-    session->call.writer.request_bytes = sizeof *session + 2 * session->message.size +
-                                         session->call.request_values * sizeof(msgpack_object);
+    session->call.request_bytes = sizeof *session + 2 * session->message.size +
+                                  session->call.request_values * sizeof(msgpack_object);
     session->call.zone = &session->small_zone;
-    return task_start(call_task(&session->call), decode) && settle(session);
+    return task_start(&session->call.task, decode) && settle(session);
 }
 
 bool session_charge(struct session *session, size_t units)
 {
     session->state = SESSION_WAITING;
-    return task_charge(call_task(&session->call), units) && settle(session);
+    return task_charge(&session->call.task, units) && settle(session);
 }
 
 bool session_end(struct session *session)
 {
     session->state = SESSION_ENDING;
-    call_task(&session->call)->cancelled = false;
-    return task_start(call_task(&session->call), write_drop_owned) && settle(session);
+    session->call.task.cancelled = false;
+    return task_start(&session->call.task, call_drop_owned) && settle(session);
 }
 
 void session_refuse(struct session *session, struct text bytes, const struct error *error)
 {
     open_reply(&session->call, bytes.size > 0 ? legible_msgid(bytes) : 0);
-    *call_error(&session->call) = *error;
+    session->call.error = *error;
     call_close_result(&session->call);
     session->broken = true;
 }
 
 void session_cancel(struct session *session)
 {
-    call_task(&session->call)->cancelled = true;
-    watchers_end(&session->call.writer.owner, call_task(&session->call)->engine);
+    session->call.task.cancelled = true;
+    if (session->call.writer)
+        session->call.writer->task.cancelled = true;
+    watchers_end(&session->call.owner, call_engine(&session->call));
 }
 
 void session_trim(struct session *session)
 {
     struct call *call = &session->call;
-    engine_discard_buffer(call_task(call)->engine, &call->out);
+    scheduler_discard_buffer(call->task.scheduler, &call->out);
     buffer_free(&call->scratch);
     body_list_free(&call->found);
 }
@@ -320,6 +325,10 @@ void session_free(struct session *session)
 {
     session_trim(session);
     buffer_free(&session->call.token);
-    writer_free(&session->call.writer);
+    if (session->call.writer)
+        writer_free(session->call.writer);
+    mem_free(session->call.writer);
+    mem_free(session->call.state);
+    task_free(&session->call.task);
     msgpack_zone_destroy(&session->small_zone);
 }

@@ -86,12 +86,12 @@ static inline bool session_is_authenticated(const struct session *session)
 /* Whether a write of its own has been checked, and is on its way to the disk or the set. */
 static inline bool session_is_writing(const struct session *session)
 {
-    return session->call.writer.place.count > 0;
+    return session->call.writer && session->call.writer->place.count > 0;
 }
 
 static inline bool session_is_in_batch(const struct session *session)
 {
-    return session->call.writer.task.after != NULL;
+    return session->call.task.after != NULL;
 }
 
 /* Only while it is writing: denies all that comes after that write. */

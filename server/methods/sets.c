@@ -5,7 +5,7 @@
 #include "codec/change_wire.h"
 #include "codec/fields.h"
 #include "codec/id_wire.h"
-#include "methods/table.h"
+#include "methods/call_write.h"
 
 static bool read_space(const msgpack_object *value, const struct space **space, struct error *error)
 {
@@ -27,8 +27,8 @@ enum step method_create(struct call *call)
     };
     static const char *const keys[COUNT] = {"space", "keep", "cell_size", "exist_ok"};
     const msgpack_object *options[COUNT];
-    struct error *error = call_error(call);
-    struct change *change = &call->writer.change;
+    struct error *error = &call->error;
+    struct change *change = call_change(call);
     double cell_size = 0;
     *change = (struct change){.kind = CHANGE_CREATE, .keep = KEEP_DISK};
     bool prepared = call_read_set_name(call) &&
@@ -44,7 +44,7 @@ enum step method_create(struct call *call)
 
 enum step method_drop(struct call *call)
 {
-    call->writer.change.kind = CHANGE_DROP;
+    call_change(call)->kind = CHANGE_DROP;
     return call_read_set_name(call) ? call_write(call) : STEP_DONE;
 }
 
@@ -52,8 +52,8 @@ enum step method_rename(struct call *call)
 {
     static const char *const key = "keep";
     const msgpack_object *keep;
-    struct error *error = call_error(call);
-    struct change *change = &call->writer.change;
+    struct error *error = &call->error;
+    struct change *change = call_change(call);
     *change = (struct change){.kind = CHANGE_RENAME, .keep = KEEP_UNSTATED};
     bool prepared = call_read_set_name(call) &&
                     name_read(call_param(call, 1), "the new name", &change->new_name, error) &&
@@ -70,7 +70,7 @@ static int compare_names(const void *a, const void *b)
 static enum step sort_names(struct task *task)
 {
     struct call *call = call_of(task);
-    size_t count = call->name_count;
+    size_t count = *CALL_STATE(call, size_t);
     if (!budget_spend(&task->budget, 64 * count))
         return STEP_WORKER;
     /* The list goes in front of the names, where copy_names left room for it. */
@@ -91,9 +91,9 @@ static enum step sort_names(struct task *task)
 static enum step copy_names(struct task *task)
 {
     struct call *call = call_of(task);
-    const struct catalogue *catalogue = &task->engine->catalogue;
+    const struct catalogue *catalogue = &task_engine(task)->catalogue;
     struct buffer *copy = &call->scratch;
-    call->name_count = catalogue->sets;
+    *CALL_STATE(call, size_t) = catalogue->sets;
     if (buffer_reserve(copy, (catalogue->sets + 1) * sizeof(struct text)))
         copy->size = catalogue->sets * sizeof(struct text);
     for (const struct link *link = catalogue->entries.first; link; link = link->next) {
@@ -108,13 +108,13 @@ static enum step copy_names(struct task *task)
     if (buffer_status(copy) == STATUS_OK)
         return task_next(task, sort_names);
     buffer_free(copy);
-    error_no_memory(call_error(call));
+    error_no_memory(&call->error);
     return STEP_DONE;
 }
 
 enum step method_sets(struct call *call)
 {
-    return task_next(call_task(call), copy_names);
+    return task_next(&call->task, copy_names);
 }
 
 static enum step describe(struct task *task)
@@ -150,6 +150,5 @@ static enum step describe(struct task *task)
 
 enum step method_info(struct call *call)
 {
-    return call_read_set_name(call) ? task_read(call_task(call), call->set_name, describe)
-                                    : STEP_DONE;
+    return call_read_set_name(call) ? task_read(&call->task, call->set_name, describe) : STEP_DONE;
 }

@@ -1,11 +1,13 @@
 #include "methods/stats.h"
 
+#include "engine/replica.h"
+
 struct stats stats_of(const struct engine *engine)
 {
     const struct counters *counters = &engine->counters;
     const struct committer *committer = &engine->committer;
-    uint64_t uptime = (uv_now(engine->idle.loop) - engine->started_at) / 1000;
-    const struct replica *replica = &committer->replica;
+    uint64_t uptime = (uv_now(engine->scheduler.loop) - engine->started_at) / 1000;
+    const struct replica *replica = engine->replica;
     bool shared = engine_is_shared(engine);
     struct stats stats = {
         .each = {
@@ -21,7 +23,7 @@ struct stats stats_of(const struct engine *engine)
             {"auth_failures", STAT_COUNTER, counters->auth_failures, "Wrong tokens"},
             {"requests", STAT_BY_METHOD, counters->requests, NULL},
             {"errors", STAT_BY_METHOD, counters->errors, NULL},
-            {"worker_steps", STAT_COUNTER, counters->worker_steps, "Turns on a worker"},
+            {"worker_steps", STAT_COUNTER, engine->scheduler.worker_steps, "Turns on a worker"},
             {"sets", STAT_GAUGE, engine->catalogue.sets, "Sets"},
             {"bodies", STAT_GAUGE, engine->catalogue.bodies, "Bodies in all sets"},
             {"watches", STAT_GAUGE, counters->watches, "Watches"},
@@ -29,7 +31,7 @@ struct stats stats_of(const struct engine *engine)
             {"memory_limit_bytes", STAT_GAUGE, mem_cap(), "--max-memory"},
             {"buffer_bytes", STAT_GAUGE, counters->buffer_bytes,
              "What counts against --max-buffers"},
-            {"rasters_built", STAT_COUNTER, engine->rasters_built, "Rasters built"},
+            {"rasters_built", STAT_COUNTER, engine->rebuild.built, "Rasters built"},
             {"rasters_due", STAT_GAUGE, engine->rebuild.due_count, "Sets that await a raster"},
             {"commits", STAT_COUNTER, committer->commits, "Writes made durable"},
             {"commit_failures", STAT_COUNTER, committer->failures, "Writes that the store failed"},

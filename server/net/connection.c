@@ -22,8 +22,8 @@ static void retire(struct connection *connection)
             return;
     }
     session_free(&connection->session);
-    engine_discard_buffer(connection->all->engine, &connection->input);
-    engine_discard_buffer(connection->all->engine, &connection->output.gathered);
+    scheduler_discard_buffer(&connection->all->engine->scheduler, &connection->input);
+    scheduler_discard_buffer(&connection->all->engine->scheduler, &connection->output.gathered);
     mem_free(connection);
 }
 
@@ -362,7 +362,7 @@ bool connection_trim(struct connection *connection)
     if (session_is_busy(&connection->session))
         return false;
     if (connection->phase != PHASE_SERVING || unread(connection) == 0) {
-        engine_discard_buffer(connection->all->engine, &connection->input);
+        scheduler_discard_buffer(&connection->all->engine->scheduler, &connection->input);
         connection->consumed = 0;
         connection->read_size = FIRST_READ;
     }

@@ -24,7 +24,7 @@ static void for_each(struct connections *connections, void (*visit)(struct conne
 void connections_init(struct connections *connections, struct engine *engine, uint64_t auth_ms)
 {
     *connections = (struct connections){engine, .auth_ms = auth_ms};
-    uv_check_init(engine->idle.loop, &connections->shedder);
+    uv_check_init(engine->scheduler.loop, &connections->shedder);
 }
 
 static bool is_over_budget(const struct connections *connections)

@@ -7,6 +7,7 @@
 #include <microhttpd.h>
 #include <unistd.h>
 
+#include "engine/replica.h"
 #include "methods/method_metrics.h"
 #include "net/listener.h"
 
@@ -39,7 +40,7 @@ static unsigned compose(const struct engine *engine, const char *path, const cha
     /* A restart would mend no disk, and would stop the queries too. */
     const struct committer *committer = &engine->committer;
     bool shared = engine_is_shared(engine);
-    uint64_t lag = shared ? replica_lag_ms(&committer->replica) : 0;
+    uint64_t lag = shared ? replica_lag_ms(engine->replica) : 0;
     buffer_printf(text, "%s\n",
                   committer->stopping  ? "stopping"
                   : committer->failing ? "degraded: writes to the store fail"
@@ -121,7 +122,7 @@ struct metrics *metrics_open(struct engine *engine, const char *spelling)
     }
     metrics->engine = engine;
     engine->method_metrics = method_metrics_new();
-    uv_loop_t *loop = engine->idle.loop;
+    uv_loop_t *loop = engine->scheduler.loop;
     uv_timer_init(loop, &metrics->timer);
     uv_poll_init(loop, &metrics->poll,
                  MHD_get_daemon_info(metrics->http, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd);

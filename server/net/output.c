@@ -16,7 +16,7 @@ static void write_ended(uv_write_t *request, int status)
     struct queued_write *queued = CONTAINER_OF(request, struct queued_write, request);
     struct output *output = queued->output;
     output->queued_bytes -= queued->bytes.capacity;
-    engine_discard_buffer(output->engine, &queued->bytes);
+    scheduler_discard_buffer(&output->engine->scheduler, &queued->bytes);
     mem_free(queued);
     output->failed |= status < 0;
     output->progressed(output);

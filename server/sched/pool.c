@@ -4,6 +4,7 @@
 
 #include "base/mem.h"
 #include "base/ring.h"
+#include "base/thread.h"
 
 #define LOW_PRIORITY_STEP 10
 
@@ -21,6 +22,7 @@ struct pool {
 static void work(void *argument)
 {
     struct pool *pool = argument;
+    thread_become_worker();
     /* On Linux this applies to the calling thread alone. */
     if (pool->low_priority)
         setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + LOW_PRIORITY_STEP);

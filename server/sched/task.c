@@ -1,31 +1,30 @@
 #include "sched/task.h"
 
-#include "engine/engine.h"
-
 /* What one task may do on the loop before all other connections get to go. */
 #define TURN_BUDGET (3 * (uint64_t)INLINE_BUDGET)
 #define STEP_COST 16
 
 static bool advance(struct task *task, enum step outcome);
+static void run_ready(uv_idle_t *idle);
 
-static void wake_ready(struct engine *engine)
+static void wake_ready(struct scheduler *scheduler)
 {
-    if (engine->ready.first)
-        uv_idle_start(&engine->idle, tasks_resume);
+    if (scheduler->ready.first)
+        uv_idle_start(&scheduler->idle, run_ready);
 }
 
 void task_wake(struct task *task)
 {
     task->turn_spent = 0;
-    list_append(&task->engine->ready, &task->ticket.link);
-    wake_ready(task->engine);
+    list_append(&task->scheduler->ready, &task->ticket.link);
+    wake_ready(task->scheduler);
 }
 
 static bool has_turn(struct task *task)
 {
-    struct engine *engine = task->engine;
-    if (task->turn != engine->turn) {
-        task->turn = engine->turn;
+    struct scheduler *scheduler = task->scheduler;
+    if (task->turn != scheduler->turn) {
+        task->turn = scheduler->turn;
         task->turn_spent = 0;
     }
     if (task->turn_spent < TURN_BUDGET)
@@ -38,37 +37,26 @@ static bool has_turn(struct task *task)
 
 static bool take_gates(struct task *task)
 {
-    struct catalogue *catalogue = &task->engine->catalogue;
-    for (size_t i = 0; i < task->wanted_count; i++) {
-        bool write = task->wanted[i].access != ACCESS_READ;
-        struct text name = task->wanted[i].name;
-        struct entry *entry =
-            write ? catalogue_open(catalogue, name) : catalogue_find(catalogue, name);
-        task->wanted[i].entry = entry;
-        if (!entry)
-            continue;
-        entry->schedule.wanted |= !write;
-        ticket_claim(&task->ticket, &entry->gate, write);
-        if (task->wanted[i].access == ACCESS_CHANGE)
-            watchers_claim(entry, &task->ticket);
-    }
+    struct scheduler *scheduler = task->scheduler;
+    for (size_t i = 0; i < task->wanted_count; i++)
+        task->wanted[i].gate = scheduler->hooks->claim(
+            scheduler, &task->ticket, task->wanted[i].name, task->wanted[i].access);
     return ticket_take(&task->ticket);
 }
 
 static void release_gates(struct task *task)
 {
-    struct engine *engine = task->engine;
+    struct scheduler *scheduler = task->scheduler;
     const struct claim *claims = task->ticket.claims;
     size_t count = task->ticket.count;
     for (size_t i = 0; i < count; i++) {
-        struct entry *entry = CONTAINER_OF(claims[i].gate, struct entry, gate);
         if (claims[i].write)
-            engine_after_write(engine, entry);
+            scheduler->hooks->written(scheduler, claims[i].gate);
     }
-    ticket_release(&task->ticket, &engine->ready);
-    wake_ready(engine);
+    ticket_release(&task->ticket, &scheduler->ready);
+    wake_ready(scheduler);
     for (size_t i = 0; i < count; i++)
-        catalogue_tidy(&engine->catalogue, CONTAINER_OF(claims[i].gate, struct entry, gate));
+        scheduler->hooks->released(scheduler, claims[i].gate);
 }
 
 static bool is_cancelled(const struct task *task)
@@ -105,7 +93,7 @@ static void offload(struct task *task, struct pool *pool)
     if (task->pausing)
         task->pausing(task);
     task->job = (struct job){.run = run_on_worker, .done = back_from_worker};
-    task->engine->counters.worker_steps++;
+    task->scheduler->worker_steps++;
     pool_submit(pool, &task->job);
 }
 
@@ -119,8 +107,8 @@ static bool advance(struct task *task, enum step outcome)
         if (!cancelled && outcome == STEP_HOLD)
             continue;
         if (!cancelled && (outcome == STEP_WORKER || outcome == STEP_BACKGROUND)) {
-            offload(task,
-                    outcome == STEP_WORKER ? task->engine->workers : task->engine->background);
+            offload(task, outcome == STEP_WORKER ? task->scheduler->workers
+                                                 : task->scheduler->background);
             return false;
         }
         if (task->ticket.count > 0)
@@ -138,6 +126,12 @@ bool task_start(struct task *task, step_function *step)
 {
     task->after = NULL;
     return advance(task, task_next(task, step));
+}
+
+void task_continue(struct task *task)
+{
+    if (advance(task, STEP_NEXT))
+        task->finished(task);
 }
 
 void task_free(struct task *task)
@@ -159,11 +153,11 @@ bool task_charge(struct task *task, size_t units)
     return allowed;
 }
 
-void tasks_resume(uv_idle_t *idle)
+static void run_ready(uv_idle_t *idle)
 {
-    struct engine *engine = CONTAINER_OF(idle, struct engine, idle);
-    struct list ready = engine->ready;
-    engine->ready = (struct list){0};
+    struct scheduler *scheduler = CONTAINER_OF(idle, struct scheduler, idle);
+    struct list ready = scheduler->ready;
+    scheduler->ready = (struct list){0};
     uv_idle_stop(idle);
     for (struct link *link; (link = list_pop(&ready));) {
         struct task *task = CONTAINER_OF(link, struct task, ticket.link);

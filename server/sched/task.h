@@ -6,12 +6,9 @@
 #ifndef SCHED_TASK_H
 #define SCHED_TASK_H
 
+#include "base/budget.h"
 #include "base/mem.h"
-#include "engine/catalogue.h"
-#include "sched/pool.h"
-
-/* About a fifth of a millisecond. */
-#define INLINE_BUDGET 30000
+#include "sched/scheduler.h"
 
 /* Work after which a worker gives other requests a turn; a few milliseconds. */
 #define WORKER_SLICE (30 * (uint64_t)INLINE_BUDGET)
@@ -25,22 +22,17 @@ enum step {
     STEP_BACKGROUND /* The same, at low priority. For long work that holds no gate. */
 };
 
-enum access {
-    ACCESS_READ,
-    ACCESS_WRITE,
-    ACCESS_CHANGE /* To write, and to read the sets that this one is watched against. */
-};
-
 struct task;
 typedef enum step step_function(struct task *task);
 
 struct task {
-    struct engine *engine;
+    struct scheduler *scheduler;
     step_function *step;
     step_function *after;            /* If set, STEP_DONE leads here instead of ending the task. */
     void (*finished)(struct task *); /* On the loop, unless task_start returned true. */
     void (*pausing)(struct task *);  /* If set: on the loop, between the parts of long work. */
     struct budget budget;            /* The current step's. */
+    void *context; /* For steps that several kinds of task share: where their state is. */
     bool on_worker;
     atomic_bool cancelled; /* The task then ends after its current step. Set it on the loop. */
     bool committed;        /* While a step has this set, being cancelled must wait. */
@@ -49,7 +41,7 @@ struct task {
     struct {
         struct text name;
         enum access access;
-        struct entry *entry;
+        struct gate *gate;
     } * wanted;
     size_t wanted_count, wanted_capacity;
     struct ticket ticket;
@@ -70,14 +62,14 @@ bool task_charge(struct task *task, size_t units);
 /* Loop only. Tasks go on, and so reach their gates, in the order in which they are woken. */
 void task_wake(struct task *task);
 
+/* Like task_wake, but the task goes on now, and may end before this returns. */
+void task_continue(struct task *task);
+
 /* Of a task that is not running. */
 void task_free(struct task *task);
 
 /* A step that does nothing. */
 enum step task_end(struct task *task);
-
-/* Gives one turn to each task that was ready. Called by the engine. */
-void tasks_resume(uv_idle_t *idle);
 
 /* Each of these names the next step. Names must stay valid until it has its gates. */
 static inline enum step task_next(struct task *task, step_function *step)
@@ -108,15 +100,10 @@ static inline enum step task_write(struct task *task, struct text name, step_fun
     return task_also_claim(task, name, ACCESS_WRITE);
 }
 
-/* What goes by each name that the step claimed, or NULL. */
-static inline struct entry *task_entry(const struct task *task, size_t index)
+/* The gate of a name that the step claimed, counting in the order of the claims; or NULL. */
+static inline struct gate *task_gate(const struct task *task, size_t index)
 {
-    return task->wanted[index].entry;
-}
-
-static inline struct set *task_set(const struct task *task, size_t index)
-{
-    return task_entry(task, index) ? task_entry(task, index)->set : NULL;
+    return task->wanted[index].gate;
 }
 
 /* Whether a step that can pause should return STEP_WORKER now. */

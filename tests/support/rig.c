@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "client/cli/json_read.h"
+#include "engine/lifecycle.h"
 
 static void require(bool condition)
 {
@@ -116,5 +117,5 @@ enum status rig_ask(struct rig *rig, const char *call)
             rig_send(rig, (struct text){request.data, request.size}) > 0);
     buffer_free(&json);
     buffer_free(&request);
-    return call_error(&rig->session.call)->status;
+    return rig->session.call.error.status;
 }

@@ -1,0 +1,172 @@
+/*
+ * The protocol's methods. The server's dispatch and access rules, the C library's rule for sending
+ * a request again, and the command line's help all come from this table. A test holds the Python
+ * client and the manual against it. docs/architecture.md says how to add a method.
+ */
+#ifndef PROTO_METHODS_H
+#define PROTO_METHODS_H
+
+#include "proto/text.h"
+
+/* What a connection must have been granted. Each includes those before it. */
+enum grant {
+    GRANT_NOTHING,
+    GRANT_READ,
+    GRANT_WRITE
+};
+
+enum method_trait {
+    /* A client that has lost its server may send it again to another. */
+    METHOD_RETRY = 1,
+    /* Its parameters hold shapes, which are read in the space of the set that it names first. */
+    METHOD_SHAPES = 2
+};
+
+/* The trait that parameter `index` is a list whose items are read only as they are answered. */
+#define METHOD_STREAMS(index) (4U << (index))
+
+#define FILTER_OPTIONS "mask exclude where"
+#define HIT_OPTIONS FILTER_OPTIONS " props"
+#define LIST_OPTIONS HIT_OPTIONS " limit"
+
+/*
+ * X(name, parameters, how many are required, how many there are, options, grant, traits, help)
+ *
+ * The map of options follows the parameters. The table is searched in order, so the busiest
+ * methods come first.
+ */
+/* clang-format off */
+#define METHOD_TABLE(X) \
+    X(contains, "set, point", 2, 2, LIST_OPTIONS, \
+      GRANT_READ, METHOD_RETRY, \
+      "the ids of the bodies that hold a point") \
+    X(closest, "set, point, radius?", 2, 3, HIT_OPTIONS, \
+      GRANT_READ, METHOD_RETRY, \
+      "the nearest body: its id, distance and closest point") \
+    X(contains_many, "set, points", 2, 2, LIST_OPTIONS, \
+      GRANT_READ, METHOD_RETRY | METHOD_STREAMS(1), \
+      "contains, for each of many points") \
+    X(closest_many, "set, points, radius?", 2, 3, HIT_OPTIONS, \
+      GRANT_READ, METHOD_RETRY | METHOD_STREAMS(1), \
+      "closest, for each of many points") \
+    X(move, "set, moves", 2, 2, "", \
+      GRANT_WRITE, 0, \
+      "move and turn bodies") \
+    X(within, "set, point, radius?", 2, 3, LIST_OPTIONS, \
+      GRANT_READ, METHOD_RETRY, \
+      "all bodies within a radius; with a limit, the nearest few") \
+    X(raycast, "set, from, to", 3, 3, HIT_OPTIONS, \
+      GRANT_READ, METHOD_RETRY, \
+      "the first body on a segment: id, distance, point and normal") \
+    X(overlaps, "set, shape", 2, 2, LIST_OPTIONS, \
+      GRANT_READ, METHOD_RETRY | METHOD_SHAPES, \
+      "the ids of the bodies that touch a shape") \
+    X(within_many, "set, points, radius?", 2, 3, LIST_OPTIONS, \
+      GRANT_READ, METHOD_RETRY | METHOD_STREAMS(1), \
+      "within, for each of many points") \
+    X(raycast_many, "set, from_points, to_points", 3, 3, HIT_OPTIONS, \
+      GRANT_READ, METHOD_RETRY | METHOD_STREAMS(1) | METHOD_STREAMS(2), \
+      "raycast, for each of many segments") \
+    X(overlaps_many, "set, shapes", 2, 2, LIST_OPTIONS, \
+      GRANT_READ, METHOD_RETRY | METHOD_SHAPES, \
+      "overlaps, for each of many shapes") \
+    X(blast, "set, point, radius?", 2, 3, LIST_OPTIONS " cover cover_mask", \
+      GRANT_READ, METHOD_RETRY, \
+      "within, with each body's share that no cover shields") \
+    X(collisions, "set", 1, 1, LIST_OPTIONS " circle", \
+      GRANT_READ, METHOD_RETRY, \
+      "all pairs of bodies that touch") \
+    X(measure, "set, id", 2, 2, "", \
+      GRANT_READ, METHOD_RETRY, \
+      "a body's area, perimeter, bounds and radii") \
+    X(centroid, "set, id", 2, 2, "", \
+      GRANT_READ, METHOD_RETRY, \
+      "a body's centroid") \
+    X(batch, "calls", 1, 1, "", \
+      GRANT_READ, METHOD_STREAMS(0), \
+      "several calls in one request") \
+    X(put, "set, bodies", 2, 2, "", \
+      GRANT_WRITE, METHOD_SHAPES, \
+      "add or replace bodies") \
+    X(delete, "set, ids", 2, 2, "", \
+      GRANT_WRITE, 0, \
+      "remove bodies") \
+    X(get, "set, id", 2, 2, "", \
+      GRANT_READ, METHOD_RETRY, \
+      "one body, as it was put") \
+    X(scan, "set", 1, 1, "cursor limit world corners", \
+      GRANT_READ, METHOD_RETRY, \
+      "all bodies of a set, a page at a time") \
+    X(ping, "", 0, 0, "", \
+      GRANT_NOTHING, METHOD_RETRY, \
+      "check that the server answers") \
+    X(hello, "", 0, 0, "", \
+      GRANT_NOTHING, METHOD_RETRY, \
+      "the server's version and limits") \
+    X(stats, "", 0, 0, "", \
+      GRANT_READ, METHOD_RETRY, \
+      "the server's counters") \
+    X(create, "set", 1, 1, "space keep cell_size exist_ok", \
+      GRANT_WRITE, 0, \
+      "make an empty set") \
+    X(drop, "set", 1, 1, "", \
+      GRANT_WRITE, 0, \
+      "remove a set") \
+    X(rename, "from, to", 2, 2, "keep", \
+      GRANT_WRITE, 0, \
+      "rename a set, replacing any of that name") \
+    X(sets, "", 0, 0, "", \
+      GRANT_READ, METHOD_RETRY, \
+      "the names of all sets") \
+    X(watch, "zones, movers", 2, 2, FILTER_OPTIONS " range margin", \
+      GRANT_READ, 0, \
+      "the movers that are in zones, then each enter and exit") \
+    X(unwatch, "watch_id", 1, 1, "", \
+      GRANT_READ, 0, \
+      "end a watch of this connection") \
+    X(voronoi, "from, to", 2, 2, FILTER_OPTIONS " clip keep range", \
+      GRANT_WRITE, METHOD_SHAPES, \
+      "make a set with a cell for each body: all that is nearest to it") \
+    X(relax, "from, to", 2, 2, FILTER_OPTIONS " clip keep iterations step tolerance", \
+      GRANT_WRITE, METHOD_SHAPES, \
+      "make a set with the same sites, spread more evenly") \
+    X(fracture, "set, id", 2, 2, "sites count seed impact max_vertices", \
+      GRANT_READ, METHOD_RETRY, \
+      "the convex shards that a body would break into") \
+    X(info, "set", 1, 1, "", \
+      GRANT_READ, METHOD_RETRY, \
+      "a set's size and bounds") \
+    X(auth, "token", 1, 1, "", \
+      GRANT_NOTHING, METHOD_RETRY, \
+      "what a token allows: write or read") \
+    X(sync, "", 0, 0, "", \
+      GRANT_READ, METHOD_RETRY, \
+      "wait until the node has applied all of its cluster's writes") \
+    X(backup, "name", 1, 1, "", \
+      GRANT_WRITE, 0, \
+      "copy all disk sets to the server's folder of backups")
+/* clang-format on */
+
+enum method_number {
+#define X(name, ...) METHOD_NUMBER_##name,
+    METHOD_TABLE(X)
+#undef X
+    METHOD_COUNT
+};
+
+struct method {
+    struct text name; /* Also ends with a NUL. */
+    const char *parameters;
+    unsigned required, parameter_count;
+    const char *options; /* Their keys, with spaces between. */
+    enum grant grant;
+    unsigned traits;
+    const char *help;
+};
+
+extern const struct method methods[METHOD_COUNT];
+
+/* NULL if there is none. */
+const struct method *method_named(struct text name);
+
+#endif

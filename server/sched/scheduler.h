@@ -1,0 +1,61 @@
+/*
+ * What all tasks share: the loop, two pools of threads, and the queue of tasks that are ready to go
+ * on. It knows nothing of sets. Tasks ask for gates by name, and hooks say what a name stands for.
+ */
+#ifndef SCHED_SCHEDULER_H
+#define SCHED_SCHEDULER_H
+
+#include "proto/buffer.h"
+#include "proto/text.h"
+#include "sched/gate.h"
+#include "sched/pool.h"
+
+/* The work that one step may do on the loop, in budget units: about a fifth of a millisecond. */
+#define INLINE_BUDGET 30000
+
+enum access {
+    ACCESS_READ,
+    ACCESS_WRITE,
+    ACCESS_CHANGE /* To write, and to read whatever the `claim` hook says depends on it. */
+};
+
+struct scheduler;
+
+/* All are called on the loop. */
+struct scheduler_hooks {
+    /* Adds the gates that a name stands for to the ticket. Returns the name's own, or NULL. */
+    struct gate *(*claim)(struct scheduler *scheduler, struct ticket *ticket, struct text name,
+                          enum access access);
+    /* A step has finished writing behind this gate, and still holds it. */
+    void (*written)(struct scheduler *scheduler, struct gate *gate);
+    /* A step has let go of this gate, which may now be freed. */
+    void (*released)(struct scheduler *scheduler, struct gate *gate);
+};
+
+struct scheduler {
+    uv_loop_t *loop;
+    const struct scheduler_hooks *hooks;
+    struct pool *workers;    /* For steps that are too long for the loop. */
+    struct pool *background; /* At low priority, for long work that holds no gate. */
+    struct list ready;       /* Tasks that a gate has admitted, or whose turn ran out. */
+    uv_idle_t idle;          /* Runs the ready tasks. */
+    uv_prepare_t turn_counter;
+    uint64_t turn; /* Counts the loop's iterations. */
+    uint64_t worker_steps;
+};
+
+/* Starts `threads` workers and as many background threads. Close it even if this fails. */
+bool scheduler_start(struct scheduler *scheduler, uv_loop_t *loop,
+                     const struct scheduler_hooks *hooks, unsigned threads);
+
+/* After the loop has run out. Run the loop once more before closing that. */
+void scheduler_close(struct scheduler *scheduler);
+
+/* Calls `release` now; or in the background, if `weight` budget units are too much for the loop. */
+void scheduler_discard(struct scheduler *scheduler, void (*release)(void *), void *garbage,
+                       size_t weight);
+
+/* Frees a buffer's bytes in the same way, and leaves it empty. */
+void scheduler_discard_buffer(struct scheduler *scheduler, struct buffer *buffer);
+
+#endif

@@ -1,15 +1,11 @@
 #include "net/connection.h"
 
-#include <linux/sockios.h>
-#include <poll.h>
-#include <sys/ioctl.h>
-
 #include "base/mem.h"
+#include "base/thread.h"
 
 #define SLICE ((size_t)256 << 10) /* The most that is read, or framed, at a stretch. */
 #define FIRST_READ ((size_t)4 << 10)
 #define MOST_REFUSED 32
-#define KEEPALIVE_SECONDS 60
 
 /* The one way out. Each step waits for the one before: the socket, the request, then its sets. */
 static void retire(struct connection *connection)
@@ -27,9 +23,9 @@ static void retire(struct connection *connection)
     mem_free(connection);
 }
 
-static void socket_closed(uv_handle_t *handle)
+static void closed(struct stream *stream)
 {
-    struct connection *connection = CONTAINER_OF(handle, struct connection, socket);
+    struct connection *connection = stream->user;
     connection->phase = PHASE_CLOSED;
     retire(connection);
 }
@@ -42,13 +38,15 @@ static void count_buffers(struct connection *connection)
     connection->held = connection->phase >= PHASE_CLOSING
                            ? 0
                            : connection->input.capacity + output->gathered.capacity +
-                                 output->queued_bytes + session_bytes(&connection->session);
+                                 connection->stream->held_bytes +
+                                 session_bytes(&connection->session);
     *total += connection->held;
     connections_check_budget(connection->all);
 }
 
 void connection_close(struct connection *connection)
 {
+    assert(on_loop_thread());
     struct connections *all = connection->all;
     if (connection->phase >= PHASE_CLOSING)
         return;
@@ -58,7 +56,7 @@ void connection_close(struct connection *connection)
     all->engine->counters.connections -= !connection->refused;
     count_buffers(connection);
     session_cancel(&connection->session);
-    uv_close(&connection->socket.handle, socket_closed);
+    connection->stream->kind->close(connection->stream);
 }
 
 static void take_reply(struct connection *connection)
@@ -155,36 +153,44 @@ static void serve(struct connection *connection)
     }
 }
 
-static void offer_room(uv_handle_t *handle, size_t suggested, uv_buf_t *room)
+static char *offer_room(struct stream *stream, size_t *size)
 {
-    struct connection *connection = CONTAINER_OF(handle, struct connection, socket);
+    struct connection *connection = stream->user;
     struct buffer *input = &connection->input;
-    (void)suggested;
+
     if (!session_is_busy(&connection->session)) {
         buffer_consume(input, connection->consumed);
         connection->consumed = 0;
         buffer_reserve(input, connection->read_size);
     }
     size_t spare = input->capacity - input->size;
-    *room = (uv_buf_t){.base = spare ? input->data + input->size : NULL,
-                       .len = spare < SLICE ? spare : SLICE};
+    *size = spare < SLICE ? spare : SLICE;
+    return spare ? input->data + input->size : NULL;
 }
 
-static void received(uv_stream_t *stream, ssize_t count, const uv_buf_t *room)
+static void received(struct stream *stream, size_t count, bool filled)
 {
-    struct connection *connection = CONTAINER_OF(stream, struct connection, socket);
-    if (count == UV_EOF) {
-        connection->input_ended = true;
-    } else if (count < 0) {
-        connection_close(connection);
-    } else if (connection->phase == PHASE_SERVING) {
-        connection->input.size += (size_t)count;
+    struct connection *connection = stream->user;
+    if (connection->phase == PHASE_SERVING) {
+        connection->input.size += count;
         connection->idle_sweeps = 0;
-        if ((size_t)count == room->len && connection->read_size < SLICE &&
+        if (filled && connection->read_size < SLICE &&
             session_is_authenticated(&connection->session))
             connection->read_size *= 4;
     }
     connection_pump(connection);
+}
+
+static void input_ended(struct stream *stream)
+{
+    struct connection *connection = stream->user;
+    connection->input_ended = true;
+    connection_pump(connection);
+}
+
+static void broke(struct stream *stream)
+{
+    connection_close(stream->user);
 }
 
 static bool wants_input(const struct connection *connection)
@@ -199,23 +205,9 @@ static bool wants_input(const struct connection *connection)
            unread(connection) < connection->frame.size + 2 * SLICE;
 }
 
-static void shut_down(uv_shutdown_t *request, int status)
-{
-    if (status < 0)
-        connection_close(CONTAINER_OF(request, struct connection, shutdown));
-}
-
-static int descriptor(const struct connection *connection)
-{
-    uv_os_fd_t fd = -1;
-    uv_fileno(&connection->socket.handle, &fd);
-    return fd;
-}
-
 bool connection_is_delivered(const struct connection *connection)
 {
-    int queued = 0;
-    return ioctl(descriptor(connection), SIOCOUTQ, &queued) != 0 || queued == 0;
+    return connection->stream->kind->is_delivered(connection->stream);
 }
 
 /* With nothing running and nothing unsent: closes the connection, if it is time to. */
@@ -228,13 +220,14 @@ static void wind_down(struct connection *connection)
     } else if (finishing || connection->phase == PHASE_REFUSING) {
         connection->phase = PHASE_LINGERING;
         connection->idle_sweeps = 0;
-        if (uv_shutdown(&connection->shutdown, &connection->socket.stream, shut_down))
+        if (!connection->stream->kind->shut_down(connection->stream))
             connection_close(connection);
     }
 }
 
 void connection_pump(struct connection *connection)
 {
+    assert(on_loop_thread());
     if (connection->phase >= PHASE_CLOSING)
         return;
     connection->serving = true;
@@ -250,9 +243,7 @@ void connection_pump(struct connection *connection)
     if (connection->phase >= PHASE_CLOSING || connection->reading == wants_input(connection))
         return;
     connection->reading = !connection->reading;
-    if (!connection->reading)
-        uv_read_stop(&connection->socket.stream);
-    else if (uv_read_start(&connection->socket.stream, offer_room, received))
+    if (!connection->stream->kind->set_reading(connection->stream, connection->reading))
         connection_close(connection);
 }
 
@@ -272,7 +263,7 @@ static void session_notified(struct session *session, struct buffer *message, bo
 {
     struct connection *connection = CONTAINER_OF(session, struct connection, session);
     struct output *output = &connection->output;
-    size_t limit = output->engine->limits.of[LIMIT_REPLY_BYTES];
+    size_t limit = connection->all->engine->limits.of[LIMIT_REPLY_BYTES];
     if (connection->phase > PHASE_FINISHING)
         return;
     if (!last && output_unsent(output) + message->size > limit)
@@ -297,9 +288,11 @@ static void session_grew(struct session *session)
     count_buffers(CONTAINER_OF(session, struct connection, session));
 }
 
-static void output_progressed(struct output *output)
+static void sent(struct stream *stream, bool well)
 {
-    connection_pump(CONTAINER_OF(output, struct connection, output));
+    struct connection *connection = stream->user;
+    connection->output.failed |= !well;
+    connection_pump(connection);
 }
 
 static void refuse_connection(struct connection *connection)
@@ -312,19 +305,28 @@ static void refuse_connection(struct connection *connection)
         connection->phase = PHASE_FINISHING;
 }
 
-void connection_accept(struct connections *connections, uv_stream_t *listener)
+void connection_accept(struct connections *connections, struct stream *stream)
 {
+    assert(on_loop_thread());
+    static const struct stream_events events = {.offer_room = offer_room,
+                                                .received = received,
+                                                .input_ended = input_ended,
+                                                .sent = sent,
+                                                .broke = broke,
+                                                .closed = closed};
     static const struct session_hooks hooks = {session_resumed, session_notified, session_grew};
     struct engine *engine = connections->engine;
-    /* libuv accepts no one else until this connection has been taken. */
+
     struct connection *connection = mem_must_zeroed(1, sizeof *connection);
     if (!session_init(&connection->session, engine, &hooks))
         mem_exhausted();
-    union socket *socket = &connection->socket;
+    stream->events = &events;
+    stream->user = connection;
+    connection->stream = connection->output.stream = stream;
     connection->all = connections;
-    connection->accepted_at = uv_now(listener->loop);
+    connection->accepted_at = uv_now(engine->scheduler.loop);
     connection->read_size = FIRST_READ;
-    connection->output = (struct output){&socket->stream, engine, .progressed = output_progressed};
+
     connection->refused = engine->counters.connections >= engine->limits.of[LIMIT_CONNECTIONS];
     frame_reset(&connection->frame);
     list_append(&connections->open, &connection->link);
@@ -333,27 +335,19 @@ void connection_accept(struct connections *connections, uv_stream_t *listener)
     engine->counters.connections_accepted += !connection->refused;
     engine->counters.connections += !connection->refused;
 
-    if (listener->type == UV_TCP) {
-        uv_tcp_init(listener->loop, &socket->tcp);
-        uv_tcp_nodelay(&socket->tcp, true);
-        uv_tcp_keepalive(&socket->tcp, true, KEEPALIVE_SECONDS);
-    } else {
-        uv_pipe_init(listener->loop, &socket->pipe, false);
-    }
-    if (uv_accept(listener, &socket->stream))
-        connection_close(connection);
-    else if (connection->refused)
+    if (connection->refused)
         refuse_connection(connection);
     connection_pump(connection);
 }
 
-/* libuv tells of a reset only while it reads. A notification has no reply to wait for. */
+/* A stream tells of a reset only while it is read. A notification has no reply to wait for. */
 bool connection_is_abandoned(const struct connection *connection)
 {
     if (connection->reading || !session_is_busy(&connection->session))
         return false;
-    struct pollfd state = {.fd = descriptor(connection)};
-    return poll(&state, 1, 0) > 0 && (state.revents & POLLERR || !connection->session.notification);
+    bool reset;
+    return connection->stream->kind->has_hung_up(connection->stream, &reset) &&
+           (reset || !connection->session.notification);
 }
 
 bool connection_trim(struct connection *connection)

@@ -1,4 +1,4 @@
-/* One client's socket: framing, back-pressure and closing. Loop only. */
+/* One client's connection: framing, back-pressure and closing. */
 #ifndef NET_CONNECTION_H
 #define NET_CONNECTION_H
 
@@ -17,7 +17,7 @@ enum phase {
 };
 
 struct connection {
-    union socket socket;
+    struct stream *stream;
     struct connections *all;
     struct link link;
     enum phase phase;
@@ -29,12 +29,12 @@ struct connection {
     size_t consumed, read_size;
     struct frame frame;
     struct output output;
-    uv_shutdown_t shutdown;
+
     struct session session;
 };
 
-/* Takes the connection that waits on the listener. */
-void connection_accept(struct connections *connections, uv_stream_t *listener);
+/* Starts to serve a new client. Takes the stream. */
+void connection_accept(struct connections *connections, struct stream *stream);
 
 /* Does all that can be done now. Every event ends here. */
 void connection_pump(struct connection *connection);

@@ -1,6 +1,7 @@
 #include "net/connections.h"
 
 #include "base/log.h"
+#include "base/thread.h"
 #include "net/connection.h"
 
 #define LINGER_SWEEPS 5
@@ -9,6 +10,7 @@
 /* A visit may close other connections too, so it works from a list that closing leaves alone. */
 static void for_each(struct connections *connections, void (*visit)(struct connection *))
 {
+    assert(on_loop_thread());
     size_t count = connections->engine->counters.connections + connections->refused;
     struct connection **all = mem_must_resize(NULL, count, sizeof(struct connection *));
     size_t listed = 0;
@@ -72,13 +74,14 @@ static void shed(uv_check_t *shedder)
 
 void connections_check_budget(struct connections *connections)
 {
+    assert(on_loop_thread());
     if (is_over_budget(connections))
         uv_check_start(&connections->shedder, shed);
 }
 
 static void sweep(struct connection *connection)
 {
-    uint64_t age = uv_now(connection->socket.handle.loop) - connection->accepted_at;
+    uint64_t age = uv_now(connection->all->engine->scheduler.loop) - connection->accepted_at;
     bool overdue =
         !session_is_authenticated(&connection->session) && age >= connection->all->auth_ms;
     connection->idle_sweeps++;

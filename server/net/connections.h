@@ -1,16 +1,9 @@
-/* All clients' sockets together: their shared budget, their time limits, and stopping. Loop only.
+/* All clients' sockets together: their shared budget, their time limits, and stopping.
  */
 #ifndef NET_CONNECTIONS_H
 #define NET_CONNECTIONS_H
 
 #include "engine/engine.h"
-
-union socket {
-    uv_handle_t handle;
-    uv_stream_t stream;
-    uv_tcp_t tcp;
-    uv_pipe_t pipe;
-};
 
 struct connections {
     struct engine *engine;

@@ -7,16 +7,20 @@
 
 #include "base/log.h"
 #include "base/mem.h"
+#include "base/thread.h"
 #include "net/connection.h"
 
 #define BACKLOG 4096
 
-static void connected(uv_stream_t *stream, int status)
+static void connected(uv_stream_t *socket, int status)
 {
-    struct listener *listener = CONTAINER_OF(stream, struct listener, socket);
-    if (status < 0)
+    struct listener *listener = CONTAINER_OF(socket, struct listener, socket);
+    if (status < 0) {
         log_warning("cannot accept on %s: %s", listener->address, uv_strerror(status));
-    else
+        return;
+    }
+    struct stream *stream = socket_stream_accept(socket, &listener->connections->engine->scheduler);
+    if (stream)
         connection_accept(listener->connections, stream);
 }
 
@@ -85,6 +89,7 @@ static void listener_closed(uv_handle_t *handle)
 static int open_one(struct list *listeners, uv_loop_t *loop, const struct address *address, int fd,
                     struct connections *connections)
 {
+    assert(on_loop_thread());
     struct listener *listener = mem_zeroed(1, sizeof *listener);
     if (!listener)
         return UV_ENOMEM;
@@ -139,6 +144,7 @@ bool listeners_adopt(struct list *listeners, uv_loop_t *loop, int fd,
 
 void listeners_close(struct list *listeners)
 {
+    assert(on_loop_thread());
     for (struct link *link; (link = list_pop(listeners));)
         uv_close(&CONTAINER_OF(link, struct listener, link)->socket.handle, listener_closed);
 }

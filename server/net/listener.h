@@ -1,8 +1,9 @@
-/* Listening sockets. Loop only. */
+/* Listening sockets. */
 #ifndef NET_LISTENER_H
 #define NET_LISTENER_H
 
 #include "net/connections.h"
+#include "net/socket_stream.h"
 #include "proto/address.h"
 
 struct listener {

@@ -1,36 +1,29 @@
 #include "handle.h"
 
 #include <errno.h>
-#include <netinet/in.h>
-#include <netinet/tcp.h>
-#include <poll.h>
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
-#include <unistd.h>
-
-#include "failover.h"
-#include "proto/address.h"
-#include "proto/version.h"
 
 #define DEFAULT_TIMEOUT 30000
-#define NO_DEADLINE INT64_MAX
-#define NO_WAIT 0
 
 hitgrid *hitgrid_new(void)
 {
     hitgrid *client = calloc(1, sizeof *client);
     if (client) {
-        client->fd = -1;
         client->timeout = DEFAULT_TIMEOUT;
         client->blocking = true;
     }
     return client;
 }
 
-static void forget_held(hitgrid *client)
+void handle_reset(hitgrid *client)
 {
+    handle_disconnect(client);
+    free(client->failover.servers);
+    free(client->failover.token);
+    client->failover = (struct failover){0};
     while (client->held.first)
         hitgrid_reply_free(queue_pop(&client->held));
     while (client->events.first)
@@ -42,12 +35,9 @@ void hitgrid_free(hitgrid *client)
 {
     if (!client)
         return;
-    if (client->asked_for_job)
-        handle_disconnect(client);
-    if (client->fd >= 0)
-        close(client->fd);
-    forget_held(client);
-    failover_forget(client);
+    /* Requests that are sent but not answered may still run, unless one is a long job. */
+    stream_close(&client->stream, client->asked_for_job && client->in_flight > 0);
+    handle_reset(client);
     buffer_free(&client->output);
     buffer_free(&client->input);
     buffer_free(&client->forms);
@@ -65,12 +55,7 @@ void handle_forget_input(hitgrid *client)
 
 void handle_disconnect(hitgrid *client)
 {
-    if (client->fd >= 0) {
-        const struct linger reset = {.l_onoff = client->in_flight > 0};
-        setsockopt(client->fd, SOL_SOCKET, SO_LINGER, &reset, sizeof reset);
-        close(client->fd);
-    }
-    client->fd = -1;
+    stream_close(&client->stream, client->in_flight > 0);
     client->in_batch = false;
     client->sent = client->sealed = client->failover.answered = client->forms_done =
         client->in_flight = 0;
@@ -89,80 +74,31 @@ hitgrid_status handle_fail(hitgrid *client, hitgrid_status status, const char *f
     return status;
 }
 
-static int64_t now_in_microseconds(void)
+hitgrid_status handle_connect(hitgrid *client, const char *address)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (int64_t)now.tv_sec * 1000000 + now.tv_nsec / 1000;
-}
-
-int64_t deadline_in(int milliseconds)
-{
-    if (milliseconds <= 0)
-        return milliseconds == 0 ? NO_WAIT : NO_DEADLINE;
-    return now_in_microseconds() + 1000 * (int64_t)milliseconds;
-}
-
-bool wait_for(int fd, short events, int64_t deadline)
-{
-    struct pollfd watched = {.fd = fd, .events = events};
-    while (deadline != NO_WAIT) {
-        int64_t left = deadline == NO_DEADLINE ? -1 : deadline - now_in_microseconds();
-        if (deadline != NO_DEADLINE && left <= 0)
-            break;
-        int ready = poll(&watched, 1, left < 0 ? -1 : (int)((left + 999) / 1000));
-        if (ready > 0 || (ready < 0 && errno != EINTR))
-            return true;
-    }
-    return false;
-}
-
-/* Returns 0 or an errno. */
-static int open_socket(hitgrid *client, const struct address *address, bool wait, int64_t deadline)
-{
-    const int on = 1;
-    client->fd = socket(address->storage.ss_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
-    if (client->fd < 0)
-        return errno;
-    if (address->storage.ss_family != AF_UNIX)
-        setsockopt(client->fd, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
-    if (connect(client->fd, (const struct sockaddr *)&address->storage, address->size) == 0)
-        return 0;
-    if (errno != EINPROGRESS)
-        return errno;
-    client->connecting = !wait;
-    if (!wait)
-        return 0;
-    if (!wait_for(client->fd, POLLOUT, deadline))
-        return ETIMEDOUT;
-    int failure = 0;
-    socklen_t size = sizeof failure;
-    return getsockopt(client->fd, SOL_SOCKET, SO_ERROR, &failure, &size) == 0 ? failure : errno;
-}
-
-hitgrid_status hitgrid_connect(hitgrid *client, const char *address)
-{
-    if (!client)
-        return HITGRID_MISUSE;
-    address = address ? address : DEFAULT_ADDRESS;
-    handle_disconnect(client);
-    forget_held(client);
-    failover_forget(client);
-    if (strchr(address, ','))
-        return failover_connect(client, address);
+    handle_reset(client);
     struct addresses addresses;
     const char *problem = address_resolve(address, &addresses);
     int64_t deadline = deadline_in(client->timeout);
     int failure = 0;
     for (size_t i = 0; i < addresses.count; i++) {
-        failure = open_socket(client, &addresses.each[i], client->blocking || addresses.count > 1,
-                              deadline);
-        if (!failure)
+        failure = stream_connect(&client->stream, &addresses.each[i],
+                                 client->blocking || addresses.count > 1, deadline);
+        client->connecting = failure == EINPROGRESS;
+        if (stream_is_open(&client->stream))
             return HITGRID_OK;
-        handle_disconnect(client);
     }
     return handle_fail(client, failure == ETIMEDOUT ? HITGRID_TIMED_OUT : HITGRID_UNREACHABLE,
                        "cannot connect to %s: %s", address, problem ? problem : strerror(failure));
+}
+
+bool handle_keep_token(hitgrid *client, const char *token)
+{
+    if (!client->failover.servers || !token)
+        return true;
+    free(client->failover.token);
+    client->failover.token = strdup(token);
+    return client->failover.token != NULL;
 }
 
 void hitgrid_set_timeout(hitgrid *client, int milliseconds)
@@ -199,5 +135,5 @@ bool hitgrid_ready(const hitgrid *client)
 
 int hitgrid_fd(const hitgrid *client)
 {
-    return client ? client->fd : -1;
+    return client && stream_is_open(&client->stream) ? client->stream.fd : -1;
 }

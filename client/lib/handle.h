@@ -5,14 +5,27 @@
 #include "proto/frame.h"
 #include "proto/pack.h"
 #include "reply.h"
+#include "stream.h"
 
 struct reply_queue {
     hitgrid_reply *first, *last;
     size_t count;
 };
 
+/* How the layers below failover.c call up into it. */
+struct failover_hooks {
+    /* Before a request: replaces a connection that is gone. If it cannot, the message says why. */
+    void (*prepare)(hitgrid *client, const char *method);
+    /* The oldest request in flight has its reply. */
+    void (*answered)(hitgrid *client);
+    /* If all that is in flight may be sent again, connects to the next server and queues it. */
+    bool (*retry)(hitgrid *client);
+};
+
+/* All zero unless the handle was given a list of servers. */
 struct failover {
-    char *servers; /* With commas between. NULL if there is only one. */
+    const struct failover_hooks *hooks;
+    char *servers; /* With commas between. */
     char *token;
     size_t count, current;
     size_t tries;    /* Since the last reply. */
@@ -21,7 +34,7 @@ struct failover {
 };
 
 struct hitgrid {
-    int fd;
+    struct stream stream;
     int timeout;
     bool blocking;
     bool connecting;  /* Nothing has been sent yet, and the connection may still fail. */
@@ -62,15 +75,17 @@ handle_fail(hitgrid *client, hitgrid_status status, const char *format, ...);
 /* Forgets the requests in flight. With any, it resets, so that the server abandons them too. */
 void handle_disconnect(hitgrid *client);
 
+/* Also forgets the replies and events that were not taken, and the list of servers. */
+void handle_reset(hitgrid *client);
+
+/* Resets the handle, and connects it to one server. */
+hitgrid_status handle_connect(hitgrid *client, const char *address);
+
+/* Keeps a token for the next server, if there is a list of them. False if out of memory. */
+bool handle_keep_token(hitgrid *client, const char *token);
+
 /* For a new socket. */
 void handle_forget_input(hitgrid *client);
-
-/* Waits for the reply to the last request. */
-hitgrid_status handle_await(hitgrid *client, hitgrid_reply **reply);
-
-/* Polls until a deadline from deadline_in. False if that has passed. */
-int64_t deadline_in(int milliseconds);
-bool wait_for(int fd, short events, int64_t deadline);
 
 static inline void queue_push(struct reply_queue *queue, hitgrid_reply *reply)
 {

@@ -1,5 +1,5 @@
 /* The typed calls about the server, sets and bodies. */
-#include "failover.h"
+
 #include "request.h"
 
 static hitgrid_status call_plain(hitgrid *client, const char *method, enum form form,
@@ -27,7 +27,7 @@ hitgrid_status hitgrid_ping(hitgrid *client, hitgrid_reply **reply)
 
 hitgrid_status hitgrid_auth(hitgrid *client, const char *token, hitgrid_reply **reply)
 {
-    if (request_begin_on(client, "auth", token, 1) && !failover_keep_token(client, token))
+    if (request_begin_on(client, "auth", token, 1) && !handle_keep_token(client, token))
         client->output.failure = STATUS_NO_MEMORY;
     return request_end(client, FORM_TEXT, reply);
 }

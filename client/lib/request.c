@@ -1,8 +1,8 @@
 #include "request.h"
 
-#include "failover.h"
 #include "proto/cursor.h"
 #include "proto/value.h"
+#include "transport.h"
 
 size_t request_array(hitgrid *client, const void *elements, size_t count)
 {
@@ -75,7 +75,8 @@ bool request_begin(hitgrid *client, const char *method)
     if (!client)
         return false;
     struct buffer *out = &client->output;
-    failover_prepare(client, method);
+    if (client->failover.hooks && method)
+        client->failover.hooks->prepare(client, method);
     client->misuse = NULL;
     client->call_start = out->size;
     if (client->in_batch) {
@@ -104,7 +105,7 @@ static hitgrid_status commit(hitgrid *client, enum form form)
     const char code = (char)form;
     /* The spare byte is for the end of a batch, which then cannot fail. */
     bool stored = !client->output.failure && buffer_reserve(&client->forms, 2);
-    if (stored && !client->misuse && client->fd >= 0) {
+    if (stored && !client->misuse && stream_is_open(&client->stream)) {
         buffer_append(&client->forms, &code, 1);
         return HITGRID_OK;
     }
@@ -160,7 +161,7 @@ hitgrid_status hitgrid_batch_end(hitgrid *client, hitgrid_reply **reply)
         *reply = NULL;
     if (!client)
         return HITGRID_MISUSE;
-    if (client->fd < 0)
+    if (!stream_is_open(&client->stream))
         return handle_fail(client, HITGRID_DISCONNECTED, "not connected");
     if (!client->in_batch)
         return handle_fail(client, HITGRID_MISUSE, "no batch is open");

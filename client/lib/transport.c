@@ -1,10 +1,8 @@
-/* Moves requests out and replies in. */
+#include "transport.h"
+
 #include <errno.h>
 #include <poll.h>
 #include <stdio.h>
-#include <sys/socket.h>
-
-#include "failover.h"
 
 #define READ_SIZE ((size_t)64 << 10)
 
@@ -28,6 +26,11 @@ static hitgrid_status lost(hitgrid *client, int failure)
                        strerror(failure));
 }
 
+static bool fail_over(hitgrid *client)
+{
+    return client->failover.hooks && client->failover.hooks->retry(client);
+}
+
 static bool has_unsent(const hitgrid *client)
 {
     return client->sent < client->sealed && !client->send_failure;
@@ -36,8 +39,8 @@ static bool has_unsent(const hitgrid *client)
 static void send_some(hitgrid *client)
 {
     while (has_unsent(client)) {
-        ssize_t count = send(client->fd, client->output.data + client->sent,
-                             client->sealed - client->sent, MSG_NOSIGNAL);
+        ssize_t count = client->stream.kind->send(
+            &client->stream, client->output.data + client->sent, client->sealed - client->sent);
         if (count >= 0) {
             client->sent += (size_t)count;
             client->connecting = false;
@@ -64,10 +67,10 @@ hitgrid_status hitgrid_flush(hitgrid *client)
 {
     if (!client)
         return HITGRID_MISUSE;
-    if (client->fd < 0)
+    if (!stream_is_open(&client->stream))
         return handle_fail(client, HITGRID_DISCONNECTED, "not connected");
     send_some(client);
-    while (client->send_failure && failover_retry(client))
+    while (client->send_failure && fail_over(client))
         send_some(client);
     if (client->send_failure)
         return lost(client, client->send_failure);
@@ -81,7 +84,8 @@ static hitgrid_status receive_some(hitgrid *client)
     client->consumed = 0;
     if (!buffer_reserve(input, READ_SIZE))
         return handle_break(client, HITGRID_OUT_OF_MEMORY, "no memory for a reply");
-    ssize_t count = recv(client->fd, input->data + input->size, input->capacity - input->size, 0);
+    ssize_t count = client->stream.kind->receive(&client->stream, input->data + input->size,
+                                                 input->capacity - input->size);
     if (count > 0) {
         input->size += (size_t)count;
         return HITGRID_OK;
@@ -89,7 +93,7 @@ static hitgrid_status receive_some(hitgrid *client)
     if (count < 0 && (errno == EAGAIN || errno == EINTR))
         return HITGRID_AGAIN;
     int failure = count < 0 ? errno : client->send_failure;
-    if (failover_retry(client))
+    if (fail_over(client))
         return HITGRID_OK;
     hitgrid_status status = lost(client, failure);
     handle_disconnect(client);
@@ -100,7 +104,8 @@ static void note_answered(hitgrid *client, size_t forms)
 {
     client->last_answered = request_after(client->last_answered);
     client->in_flight--;
-    failover_note_answered(client);
+    if (client->failover.hooks)
+        client->failover.hooks->answered(client);
     client->forms_done += forms;
     if (!client->in_batch && client->forms_done >= client->forms.size - client->forms_done) {
         buffer_consume(&client->forms, client->forms_done);
@@ -177,7 +182,7 @@ struct patience {
 static hitgrid_status next_message(hitgrid *client, struct patience *patience,
                                    hitgrid_reply **reply)
 {
-    if (client->fd < 0)
+    if (!stream_is_open(&client->stream))
         return handle_fail(client, HITGRID_DISCONNECTED, "not connected");
     for (;;) {
         if (patience->for_events && client->failover.watches_lost)
@@ -190,7 +195,7 @@ static hitgrid_status next_message(hitgrid *client, struct patience *patience,
             return status;
         short events = has_unsent(client) ? POLLIN | POLLOUT : POLLIN;
         bool in_time = (client->in_flight > 0 || patience->for_events) &&
-                       wait_for(client->fd, events, patience->deadline);
+                       stream_wait(&client->stream, events, patience->deadline);
         status = receive_some(client);
         if (status != HITGRID_OK && (status != HITGRID_AGAIN || !in_time))
             return status;
@@ -234,7 +239,7 @@ hitgrid_status hitgrid_next_events(hitgrid *client, int milliseconds, hitgrid_re
 {
     hitgrid_status status = take_next(client, true, milliseconds, events);
     if (hitgrid_is_transport_error(status)) {
-        client->failover.watching &= client->fd >= 0;
+        client->failover.watching &= stream_is_open(&client->stream);
         client->failover.watches_lost = false;
     }
     return status;
@@ -255,7 +260,7 @@ hitgrid_status handle_await(hitgrid *client, hitgrid_reply **reply)
 {
     hitgrid_reply *next = NULL;
     hitgrid_status status = await_last(client, &next);
-    while (status == HITGRID_AGAIN && failover_retry(client))
+    while (status == HITGRID_AGAIN && fail_over(client))
         status = await_last(client, &next);
     if (status == HITGRID_AGAIN)
         return handle_break(client, HITGRID_TIMED_OUT, "no reply within %d ms", client->timeout);

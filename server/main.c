@@ -256,14 +256,14 @@ int main(int argc, char **argv)
         return parsed == OPTIONS_WRONG ? EXIT_USAGE : EXIT_SUCCESS;
 
     uint64_t seed = 0;
-    int failure = uv_random(NULL, NULL, &seed, sizeof seed, 0, NULL);
+    int failure = hash_init() ? uv_random(NULL, NULL, &seed, sizeof seed, 0, NULL) : -errno;
     if (!failure)
         failure = uv_loop_init(&daemon.loop);
     if (failure) {
         log_error("cannot start: %s", uv_strerror(failure));
         return EXIT_FAILURE;
     }
-    hash_set_seed(seed);
+    set_start_serials(seed);
     log_set_level((enum log_level)options->log_level);
     mem_tune();
     mem_set_cap(options->max_memory);

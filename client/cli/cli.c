@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <time.h>
 #include <unistd.h>
+#define XXH_INLINE_ALL
+#include <xxhash.h>
 
 #define DEFAULT_TIMEOUT_SECONDS 120
 
@@ -184,10 +186,5 @@ void buffers_free(struct buffer *const *buffers)
 
 uint64_t text_hash(struct text text)
 {
-    const uint64_t odd = 0x9e3779b97f4a7c15U;
-    uint64_t hash = text.size;
-    for (size_t i = 0; i < text.size; i++)
-        hash = (hash ^ hash >> 32 ^ (unsigned char)text.bytes[i]) * odd;
-    hash = (hash ^ hash >> 29) * odd;
-    return hash ^ hash >> 32;
+    return XXH3_64bits(text.bytes, text.size);
 }

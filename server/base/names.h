@@ -1,4 +1,4 @@
-/* A table of things by name, on ck_hs. One thread only. */
+/* A table of things by name, on ck_hs. */
 #ifndef BASE_NAMES_H
 #define BASE_NAMES_H
 

@@ -1,6 +1,7 @@
 #include "engine/apply.h"
 
 #include "base/log.h"
+#include "base/thread.h"
 
 /* Changes that move whole sets cost nothing, so they always run on the loop, which owns entries. */
 static void pass_ownership(struct writer *writer, struct entry *from, struct entry *to,
@@ -61,6 +62,7 @@ static void apply_to_sets(struct writer *writer, bool watched)
     struct change *change = &writer->change;
     struct entry *from = writer->entries[0];
     struct entry *to = writer->entries[1];
+    assert(on_loop_thread());
     bool was_hiding = to->hidden != NULL;
     /* Another node made this set after the name was found free. */
     if (engine_is_shared(task_engine(&writer->task)) && !writer->task.committed &&
@@ -84,6 +86,7 @@ static enum step apply(struct task *task)
 {
     struct writer *writer = writer_of(task);
     struct change *change = &writer->change;
+    assert(writer->entries[0]->gate.writer && writer->entries[1]->gate.writer);
     struct set **set = set_meant(writer, writer->entries[0]);
     /* Only if another program has changed the database. */
     if (engine_is_shared(task_engine(&writer->task)) && task->committed &&

@@ -1,6 +1,7 @@
 #include "engine/catalogue.h"
 
 #include "base/mem.h"
+#include "base/thread.h"
 
 bool catalogue_init(struct catalogue *catalogue)
 {
@@ -46,6 +47,7 @@ struct entry *catalogue_open(struct catalogue *catalogue, struct text name)
 
 void catalogue_count(struct catalogue *catalogue, struct entry *entry)
 {
+    assert(on_loop_thread());
     catalogue->sets -= entry->counted;
     catalogue->bodies -= entry->counted_bodies;
     entry->counted = entry->set != NULL;
@@ -56,6 +58,7 @@ void catalogue_count(struct catalogue *catalogue, struct entry *entry)
 
 void catalogue_tidy(struct catalogue *catalogue, struct entry *entry)
 {
+    assert(on_loop_thread());
     if (entry->set || !gate_is_idle(&entry->gate) || !gate_is_idle(&entry->order) ||
         entry->watchers[0].first || entry->watchers[1].first || entry->expirer)
         return;
@@ -66,6 +69,7 @@ void catalogue_tidy(struct catalogue *catalogue, struct entry *entry)
 
 void entry_set_owner(struct entry *entry, struct owner *owner)
 {
+    assert(on_loop_thread());
     if (entry->owner)
         list_remove(&entry->owner->entries, &entry->owner_link);
     entry->owner = owner;

@@ -1,6 +1,7 @@
 #include "engine/committer.h"
 
 #include "base/log.h"
+#include "base/thread.h"
 
 #define PROBE_MS 1000
 #define SHARED_PROBE_MS 250
@@ -11,6 +12,7 @@ static void run_round(struct job *job)
 {
     struct committer *committer = CONTAINER_OF(job, struct committer, job);
     struct store *store = committer->store;
+    assert(!on_loop_thread());
     uint64_t start = uv_hrtime();
     if (committer->round == ROUND_FOLLOW)
         committer->round_wrote = store->kind->follow(store, !committer->garbage);
@@ -90,6 +92,7 @@ static void note_health(struct committer *committer)
 
 static void end_round(struct job *job)
 {
+    assert(on_loop_thread());
     struct committer *committer = CONTAINER_OF(job, struct committer, job);
     struct store *store = committer->store;
     committer->busy = false;
@@ -113,6 +116,7 @@ static void end_round(struct job *job)
 /* Sweeps take turns with the other rounds, so that neither can starve the other. */
 static void begin_round(struct committer *committer)
 {
+    assert(on_loop_thread());
     if (committer->busy || committer->applying)
         return;
     for (struct link *link; (link = list_pop(&committer->waiting));)
@@ -159,6 +163,7 @@ void committer_resume(struct committer *committer)
 
 void committer_submit(struct committer *committer, struct submission *submission)
 {
+    assert(on_loop_thread());
     committer->queued++;
     list_append(&committer->waiting, &submission->commit.link);
     refuse_if_away(committer);
@@ -168,6 +173,7 @@ void committer_submit(struct committer *committer, struct submission *submission
 
 void committer_stop(struct committer *committer)
 {
+    assert(on_loop_thread());
     committer->stopping = true;
     interrupt_following(committer);
 }

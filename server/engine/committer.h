@@ -1,6 +1,6 @@
 /*
  * Takes writes to the store, on a thread of its own. All that queue up during one transaction share
- * the next. Loop only.
+ * the next.
  */
 #ifndef ENGINE_COMMITTER_H
 #define ENGINE_COMMITTER_H

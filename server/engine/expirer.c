@@ -1,5 +1,6 @@
 #include "engine/expirer.h"
 
+#include "base/thread.h"
 #include "engine/write.h"
 
 /* Rounds grow while more is due, so that expiry keeps up with puts of any size. */
@@ -86,6 +87,7 @@ static void wake(uv_timer_t *timer)
 
 void expirer_schedule(struct engine *engine, struct entry *entry)
 {
+    assert(on_loop_thread());
     double due = entry->set ? expiry_next(&entry->set->expiry) : INFINITY;
     struct expirer *expirer = entry->expirer;
     if (due == (expirer ? expirer->due : INFINITY))

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/thread.h"
 #include "codec/watch_wire.h"
 #include "proto/pack.h"
 
@@ -35,6 +36,7 @@ static void address(struct notifications *notifications, const struct entry *ent
 void notifications_begin(struct notifications *notifications, const struct entry *from,
                          const struct entry *to)
 {
+    assert(on_loop_thread());
     notifications->written[0] = from;
     notifications->written[1] = to;
     for (enum side side = ZONES; side <= MOVERS; side++) {
@@ -106,6 +108,7 @@ static void deliver(struct notification *notification)
 
 void notifications_deliver(struct notifications *notifications, struct engine *engine)
 {
+    assert(on_loop_thread());
     for (size_t i = 0; i < notifications->count; i++) {
         struct notification *notification = &notifications->each[i];
         if (!notification->watcher->ended)

@@ -13,7 +13,7 @@ struct notifications {
     size_t count, capacity, composed;
 };
 
-/* Loop only. `to` is `from` but in a rename. Exits if memory runs out. */
+/* `to` is `from` but in a rename. Exits if memory runs out. */
 void notifications_begin(struct notifications *notifications, const struct entry *from,
                          const struct entry *to);
 
@@ -21,7 +21,7 @@ void notifications_begin(struct notifications *notifications, const struct entry
 bool notifications_compose(struct notifications *notifications, const struct change *change,
                            struct task *task);
 
-/* Loop only. Leaves it empty, also if nothing was composed. */
+/* Leaves it empty, also if nothing was composed. */
 void notifications_deliver(struct notifications *notifications, struct engine *engine);
 
 #endif

@@ -1,6 +1,7 @@
 #include "engine/raster_rebuild.h"
 
 #include "base/log.h"
+#include "base/thread.h"
 
 #define CHECK_EVERY_MS 25
 #define SETTLED_AFTER_MS 50
@@ -132,6 +133,7 @@ void raster_rebuild_init(struct raster_rebuild *rebuild, struct scheduler *sched
 
 void raster_rebuild_schedule(struct raster_rebuild *rebuild, struct entry *entry)
 {
+    assert(on_loop_thread());
     struct schedule *schedule = &entry->schedule;
     bool due = entry->set && raster_job_is_due(entry->set);
     if (due == schedule->due && (!due || schedule->zone_changes == entry->set->zone_changes))
@@ -156,6 +158,7 @@ void raster_rebuild_schedule(struct raster_rebuild *rebuild, struct entry *entry
 
 void raster_rebuild_postpone(struct raster_rebuild *rebuild, struct text name)
 {
+    assert(on_loop_thread());
     struct entry *entry = catalogue_find(rebuild->catalogue, name);
     if (entry && entry->schedule.due)
         entry->schedule.not_before = uv_now(rebuild->timer.loop) + POSTPONE_MS;
@@ -165,6 +168,7 @@ void raster_rebuild_postpone(struct raster_rebuild *rebuild, struct text name)
 
 void raster_rebuild_stop(struct raster_rebuild *rebuild)
 {
+    assert(on_loop_thread());
     rebuild->stopped = true;
     rebuild->task.cancelled = true;
     uv_timer_stop(&rebuild->timer);

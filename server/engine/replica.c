@@ -1,6 +1,7 @@
 #include "engine/replica.h"
 
 #include "base/log.h"
+#include "base/thread.h"
 
 static uint64_t now_of(const struct replica *replica)
 {
@@ -32,6 +33,7 @@ static void end_turn(struct submission *submission)
 
 static void go_on(struct replica *replica)
 {
+    assert(on_loop_thread());
     struct committer *committer = &task_engine(&replica->writer.task)->committer;
     for (struct link *link; (link = list_pop(&replica->log)); forget_entry(replica)) {
         replica->applying = CONTAINER_OF(link, struct log_entry, link);
@@ -112,5 +114,6 @@ void replica_free(struct replica *replica)
 
 uint64_t replica_lag_ms(const struct replica *replica)
 {
+    assert(on_loop_thread());
     return now_of(replica) - replica->current_at;
 }

@@ -1,6 +1,6 @@
 /*
  * Applies a shared store's changes one at a time, in its order: other nodes' through a writer of
- * its own, and this node's by waking theirs. Loop only.
+ * its own, and this node's by waking theirs.
  */
 #ifndef ENGINE_REPLICA_H
 #define ENGINE_REPLICA_H

@@ -5,6 +5,7 @@
 
 #include "base/log.h"
 #include "base/mem.h"
+#include "base/thread.h"
 
 #define LARGEST_FILE ((size_t)64 << 10)
 #define MOST_TOKENS 256
@@ -69,6 +70,7 @@ static bool add_file(struct tokens *tokens, const char *path, enum grant grant)
 
 bool tokens_read(struct tokens *tokens, const char *write_file, const char *read_file)
 {
+    assert(on_loop_thread());
     struct tokens fresh = {0};
     bool read =
         add_file(&fresh, write_file, GRANT_WRITE) && add_file(&fresh, read_file, GRANT_READ);
@@ -80,6 +82,7 @@ bool tokens_read(struct tokens *tokens, const char *write_file, const char *read
 
 enum grant tokens_grant(const struct tokens *tokens, struct text offered)
 {
+    assert(on_loop_thread());
     if (tokens->count == 0)
         return GRANT_WRITE;
     size_t size = offered.size < MAX_TOKEN_BYTES ? offered.size : MAX_TOKEN_BYTES;

@@ -1,5 +1,7 @@
 #include "engine/watcher.h"
 
+#include "base/thread.h"
+
 #define FILTER_ZONE 256
 #define PAIR_WEIGHT 32
 
@@ -18,6 +20,7 @@ struct watcher *watcher_new(void)
 bool watcher_join(struct watcher *watcher, struct engine *engine, struct owner *owner,
                   const struct text *names)
 {
+    assert(on_loop_thread());
     struct entry *zones = catalogue_open(&engine->catalogue, names[ZONES]);
     struct entry *movers = zones ? catalogue_open(&engine->catalogue, names[MOVERS]) : NULL;
     if (!movers) {
@@ -39,6 +42,7 @@ bool watcher_join(struct watcher *watcher, struct engine *engine, struct owner *
 
 void watcher_end(struct watcher *watcher, struct engine *engine)
 {
+    assert(on_loop_thread());
     if (!watcher->owner || watcher->ended)
         return;
     watcher->ended = true;
@@ -70,6 +74,7 @@ static void free_watcher(void *garbage)
 
 void watcher_release(struct watcher *watcher, struct engine *engine)
 {
+    assert(on_loop_thread());
     if (--watcher->references == 0)
         scheduler_discard(&engine->scheduler, free_watcher, watcher,
                           PAIR_WEIGHT * watcher->watch.pair_count);
@@ -77,6 +82,7 @@ void watcher_release(struct watcher *watcher, struct engine *engine)
 
 void watchers_claim(const struct entry *entry, struct ticket *ticket)
 {
+    assert(on_loop_thread());
     for (enum side side = ZONES; side <= MOVERS; side++) {
         for (struct link *link = entry->watchers[side].first; link; link = link->next)
             ticket_claim(ticket, &watcher_on(link, side)->entries[!side]->gate, false);

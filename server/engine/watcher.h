@@ -1,5 +1,5 @@
 /*
- * A watch, tied to two names and to the connection that hears of it. Loop only, but as noted.
+ * A watch, tied to two names and to the connection that hears of it.
  *
  * A watcher joins its entries first, and becomes active later, in a step that reads both. Gates
  * admit in order, so a write that finds it active has claimed its other set.

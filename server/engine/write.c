@@ -1,6 +1,7 @@
 #include "engine/write.h"
 
 #include "base/mem.h"
+#include "base/thread.h"
 #include "engine/apply.h"
 
 static enum step submit(struct task *task)
@@ -62,6 +63,7 @@ static bool passes_check(struct writer *writer, const struct entry *entry)
 /* From here on, only another node can change which set has each of the change's names. */
 static enum step check(struct task *task)
 {
+    assert(on_loop_thread());
     struct writer *writer = writer_of(task);
     struct change *change = &writer->change;
     struct entry *entry = writer->entries[0];
@@ -94,6 +96,7 @@ static bool is_queue_full(const struct writer *writer, const struct entry *entry
 
 static enum step take_place(struct task *task)
 {
+    assert(on_loop_thread());
     struct writer *writer = writer_of(task);
     const struct change *change = &writer->change;
     struct catalogue *catalogue = &task_engine(task)->catalogue;
@@ -121,6 +124,7 @@ static enum step take_place(struct task *task)
 
 static void leave_place(struct writer *writer)
 {
+    assert(on_loop_thread());
     struct catalogue *catalogue = &task_engine(&writer->task)->catalogue;
     struct list admitted = {0};
     writer->entries[0]->bodies_coming -= writer->bodies_coming;
@@ -194,6 +198,7 @@ enum step write_sync(struct writer *writer, step_function *synced)
 
 void write_aim_at(struct writer *writer, const struct entry *entry)
 {
+    assert(on_loop_thread());
     memcpy(writer->name, entry->name.bytes, entry->name.size);
     writer->change.name = (struct text){writer->name, entry->name.size};
 }
@@ -224,6 +229,7 @@ static void free_change(void *change)
 
 void write_clean_up(struct writer *writer)
 {
+    assert(on_loop_thread());
     struct engine *engine = task_engine(&writer->task);
     notifications_deliver(&writer->notifications, engine);
     if (writer->place.count > 0) {

@@ -17,13 +17,13 @@ enum step write_foreign(struct writer *writer, step_function *applied);
 /* Goes on once all that any node had committed is applied here; or ends, with the error set. */
 enum step write_sync(struct writer *writer, step_function *synced);
 
-/* Loop only. Gives the change the entry's name. */
+/* Gives the change the entry's name. */
 void write_aim_at(struct writer *writer, const struct entry *entry);
 
 /* A first step: drops the sets that are kept for the life of writer->owner. */
 enum step write_drop_owned(struct task *task);
 
-/* Loop only, after each write, however it ended. Frees what it left, in the background if large. */
+/* After each write, however it ended. Frees what it left, in the background if large. */
 void write_clean_up(struct writer *writer);
 
 /* Of a writer that has been cleaned up. */

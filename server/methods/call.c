@@ -1,5 +1,6 @@
 #include "methods/call.h"
 
+#include "base/thread.h"
 #include "codec/fields.h"
 #include "codec/id_wire.h"
 #include "methods/method_metrics.h"
@@ -18,6 +19,7 @@ enum step call_offload(const struct call *call)
 
 const struct set *call_peek(struct call *call, size_t param)
 {
+    assert(on_loop_thread());
     struct text name;
     const struct entry *entry = value_text(call_param(call, param), &name)
                                     ? catalogue_find(&call_engine(call)->catalogue, name)
@@ -52,6 +54,7 @@ void call_pack_error(struct buffer *out, const struct error *error)
 
 void call_clean_up(struct call *call)
 {
+    assert(on_loop_thread());
     if (call->clean_up)
         call->clean_up(call);
     call->clean_up = NULL;

@@ -103,7 +103,7 @@ enum step call_offload(const struct call *call);
 void call_open_result(struct call *call);
 bool call_close_result(struct call *call);
 
-/* Loop only. Frees what a method left. Closing its result does this too. */
+/* Frees what a method left. Closing its result does this too. */
 void call_clean_up(struct call *call);
 
 /* Packs a code and a message. */
@@ -112,7 +112,7 @@ void call_pack_error(struct buffer *out, const struct error *error);
 /* False, with the error set, if the reply has passed its limit or memory ran out. */
 bool call_reply_fits(struct call *call);
 
-/* Loop only, where whole sets change, so it needs no gate: the set that a parameter names, or NULL.
+/* The set that a parameter names, or NULL. It needs no gate, as sets come and go only on the loop.
  */
 const struct set *call_peek(struct call *call, size_t param);
 

@@ -1,5 +1,7 @@
 #include "methods/call_write.h"
 
+#include "base/thread.h"
+
 struct call_writer {
     struct writer writer;
     struct call *call;
@@ -19,6 +21,7 @@ static void writer_finished(struct task *task)
 
 bool call_need_writer(struct call *call)
 {
+    assert(on_loop_thread());
     if (call->writer)
         return true;
     struct call_writer *made = mem_zeroed(1, sizeof *made);

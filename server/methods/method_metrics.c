@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/thread.h"
 #include "methods/stats.h"
 #include "proto/version.h"
 
@@ -24,6 +25,7 @@ struct method_metrics *method_metrics_new(void)
 void method_metrics_record(struct method_metrics *metrics, const struct method *method,
                            enum status status, uint64_t nanoseconds)
 {
+    assert(on_loop_thread());
     metrics += method ? (size_t)(method - methods) : METHOD_COUNT;
     size_t bound = 0;
     while (bound < BOUND_COUNT && 1e-9 * (double)nanoseconds > bounds[bound])
@@ -79,6 +81,7 @@ static void expose_latency(struct buffer *out, const char *method,
 
 void method_metrics_expose(const struct engine *engine, struct buffer *out)
 {
+    assert(on_loop_thread());
     static const struct {
         const char *name, *type, *help;
         void (*expose)(struct buffer *, const char *, const struct method_metrics *);

@@ -1,4 +1,4 @@
-/* Requests, errors and latency by method, and the metrics as Prometheus reads them. Loop only. */
+/* Requests, errors and latency by method, and the metrics as Prometheus reads them. */
 #ifndef METHODS_METHOD_METRICS_H
 #define METHODS_METHOD_METRICS_H
 

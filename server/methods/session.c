@@ -1,6 +1,7 @@
 #include "methods/session.h"
 
 #include "base/log.h"
+#include "base/thread.h"
 #include "codec/fields.h"
 #include "methods/call_write.h"
 #include "methods/dispatch.h"
@@ -165,6 +166,7 @@ static void report_failed_notification(struct session *session)
 
 void session_dismiss(struct session *session, const char *about, const struct error *error)
 {
+    assert(on_loop_thread());
     struct buffer message = {0};
     pack_failure(&message, text_of(about), error);
     message.size = message.failure ? 0 : message.size;
@@ -273,6 +275,7 @@ bool session_init(struct session *session, struct engine *engine, const struct s
 
 bool session_answer(struct session *session, const char *bytes, const struct frame *frame)
 {
+    assert(on_loop_thread());
     session->state = SESSION_ANSWERING;
     session->message = (struct text){bytes, (size_t)frame->size};
     session->notification = false;
@@ -286,12 +289,14 @@ bool session_answer(struct session *session, const char *bytes, const struct fra
 
 bool session_charge(struct session *session, size_t units)
 {
+    assert(on_loop_thread());
     session->state = SESSION_WAITING;
     return task_charge(&session->call.task, units) && settle(session);
 }
 
 bool session_end(struct session *session)
 {
+    assert(on_loop_thread());
     session->state = SESSION_ENDING;
     session->call.task.cancelled = false;
     return task_start(&session->call.task, call_drop_owned) && settle(session);
@@ -307,6 +312,7 @@ void session_refuse(struct session *session, struct text bytes, const struct err
 
 void session_cancel(struct session *session)
 {
+    assert(on_loop_thread());
     session->call.task.cancelled = true;
     if (session->call.writer)
         session->call.writer->task.cancelled = true;
@@ -315,6 +321,7 @@ void session_cancel(struct session *session)
 
 void session_trim(struct session *session)
 {
+    assert(on_loop_thread());
     struct call *call = &session->call;
     scheduler_discard_buffer(call->task.scheduler, &call->out);
     buffer_free(&call->scratch);

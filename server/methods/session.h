@@ -1,4 +1,4 @@
-/* One client's conversation: messages in, replies out, one at a time. Loop only. No sockets. */
+/* One client's conversation: messages in, replies out, one at a time. No sockets. */
 #ifndef METHODS_SESSION_H
 #define METHODS_SESSION_H
 

@@ -1,9 +1,11 @@
 #include "methods/stats.h"
 
+#include "base/thread.h"
 #include "engine/replica.h"
 
 struct stats stats_of(const struct engine *engine)
 {
+    assert(on_loop_thread());
     const struct counters *counters = &engine->counters;
     const struct committer *committer = &engine->committer;
     uint64_t uptime = (uv_now(engine->scheduler.loop) - engine->started_at) / 1000;

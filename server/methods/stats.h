@@ -1,4 +1,4 @@
-/* The server's counters and gauges, for `stats` and the metrics alike. Loop only. */
+/* The server's counters and gauges, for `stats` and the metrics alike. */
 #ifndef METHODS_STATS_H
 #define METHODS_STATS_H
 

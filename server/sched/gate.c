@@ -1,9 +1,11 @@
 #include "sched/gate.h"
 
 #include "base/mem.h"
+#include "base/thread.h"
 
 void ticket_claim(struct ticket *ticket, struct gate *gate, bool write)
 {
+    assert(on_loop_thread());
     if (gate->last_claim < ticket->count && ticket->claims[gate->last_claim].gate == gate) {
         ticket->claims[gate->last_claim].write |= write;
         return;
@@ -42,6 +44,7 @@ static bool try_to_enter(struct ticket *ticket)
 
 bool ticket_take(struct ticket *ticket)
 {
+    assert(on_loop_thread());
     for (size_t i = 0; i < ticket->count; i++) {
         struct claim *claim = &ticket->claims[i];
         claim->writers_ahead = claim->gate->writers_arrived;
@@ -64,6 +67,7 @@ static void admit_waiting(struct gate *gate, bool writer_left, struct list *admi
 
 void ticket_release(struct ticket *ticket, struct list *admitted)
 {
+    assert(on_loop_thread());
     for (size_t i = 0; i < ticket->count; i++) {
         struct gate *gate = ticket->claims[i].gate;
         if (ticket->claims[i].write)

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/mem.h"
+#include "base/thread.h"
 
 static void count_turn(uv_prepare_t *counter)
 {
@@ -50,6 +51,7 @@ static void disposed(struct job *job)
 void scheduler_discard(struct scheduler *scheduler, void (*release)(void *), void *garbage,
                        size_t weight)
 {
+    assert(on_loop_thread());
     struct disposal *disposal = weight > INLINE_BUDGET ? mem_alloc(sizeof *disposal) : NULL;
     if (!disposal) {
         release(garbage);

@@ -1,5 +1,7 @@
 #include "sched/task.h"
 
+#include "base/thread.h"
+
 /* What one task may do on the loop before all other connections get to go. */
 #define TURN_BUDGET (3 * (uint64_t)INLINE_BUDGET)
 #define STEP_COST 16
@@ -15,6 +17,7 @@ static void wake_ready(struct scheduler *scheduler)
 
 void task_wake(struct task *task)
 {
+    assert(on_loop_thread());
     task->turn_spent = 0;
     list_append(&task->scheduler->ready, &task->ticket.link);
     wake_ready(task->scheduler);
@@ -100,6 +103,7 @@ static void offload(struct task *task, struct pool *pool)
 /* Acts on what a step returned, and on the steps after it. True if the task has ended. */
 static bool advance(struct task *task, enum step outcome)
 {
+    assert(on_loop_thread());
     for (;; outcome = run_inline(task)) {
         if (outcome == STEP_WAIT)
             return false;

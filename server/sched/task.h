@@ -50,16 +50,16 @@ struct task {
     uint64_t turn, turn_spent;
 };
 
-/* Loop only. True if the task ran to its end at once. */
+/* True if the task ran to its end at once. */
 bool task_start(struct task *task, step_function *step);
 
 /*
- * Loop only. Counts work done outside steps against an idle task's turn. False if the turn is
+ * Counts work done outside steps against an idle task's turn. False if the turn is
  * over: `finished` is then called when the next begins.
  */
 bool task_charge(struct task *task, size_t units);
 
-/* Loop only. Tasks go on, and so reach their gates, in the order in which they are woken. */
+/* Tasks go on, and so reach their gates, in the order in which they are woken. */
 void task_wake(struct task *task);
 
 /* Like task_wake, but the task goes on now, and may end before this returns. */

@@ -1,19 +1,22 @@
 #include "sets/set.h"
 
-#include "base/hash.h"
 #include "base/mem.h"
 #include "geometry/core/extent.h"
 
+static atomic_uint_least64_t last_serial;
+
+void set_start_serials(uint64_t random)
+{
+    last_serial = random >> 1;
+}
+
 struct set *set_new(const struct space *space, enum keep keep, double cell_hint)
 {
-    /* Hashed, so that a cursor from before a restart matches no set. */
-    static atomic_uint_least64_t serials;
+
     struct set *set = mem_alloc(sizeof *set);
     if (set)
-        *set = (struct set){.space = space,
-                            .serial = hash_number(++serials) | 1,
-                            .keep = keep,
-                            .cell_hint = cell_hint};
+        *set = (struct set){
+            .space = space, .serial = ++last_serial, .keep = keep, .cell_hint = cell_hint};
     return set;
 }
 

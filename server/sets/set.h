@@ -34,6 +34,9 @@ struct set {
     uint64_t rastered_changes;        /* What that count was when the raster was begun. */
 };
 
+/* Serials count up from a random number, so that a cursor from before a restart matches no set. */
+void set_start_serials(uint64_t random);
+
 /* NULL if out of memory. */
 struct set *set_new(const struct space *space, enum keep keep, double cell_hint);
 void set_free(struct set *set);

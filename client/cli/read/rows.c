@@ -3,9 +3,12 @@
 static void end_cell(void *bytes, size_t size, void *context)
 {
     struct rows *rows = context;
+    struct text cell = rows->literal.bytes ? rows->literal : (struct text){bytes, size};
+    rows->literal = (struct text){0};
+    rows->cell_ended = true;
     if (rows->count > MOST_COLUMNS)
         return;
-    buffer_append(&rows->bytes, bytes, size);
+    buffer_append(&rows->bytes, cell.bytes, cell.size);
     buffer_append(&rows->ends, &rows->bytes.size, sizeof(size_t));
     rows->count += !rows->ends.failure;
 }
@@ -25,68 +28,73 @@ void rows_begin(struct rows *rows, struct source *source, struct text text, char
                 size_t most_bytes)
 {
     *rows = (struct rows){source, text, .most_bytes = most_bytes};
-    csv_init(&rows->parser, 0);
+    csv_init(&rows->parser, CSV_STRICT);
     csv_set_delim(&rows->parser, (unsigned char)delimiter);
     csv_set_space_func(&rows->parser, is_space);
     csv_set_blk_size(&rows->parser, (size_t)1 << 20);
 }
 
-/* `at` is past the opening one. Returns `end` if there is none. */
-static const char *closing_quote(const char *at, const char *end)
+/* Gives libcsv the row's next bytes, up to an offset. False if it stops short of that. */
+static bool parse_to(struct rows *rows, size_t end)
 {
-    while ((at = memchr(at, '"', (size_t)(end - at))) && at + 1 < end && at[1] == '"')
-        at += 2;
-    return at ? at : end;
+    size_t size = end - rows->parsed;
+    size_t taken = size > 0 ? csv_parse(&rows->parser, rows->raw.data + rows->parsed, size,
+                                        end_cell, end_row, rows)
+                            : 0;
+    rows->parsed += taken;
+    return taken == size;
 }
 
-static bool parse(struct rows *rows, const char *start, const char *end)
+/* The offset of the next delimiter that has not been parsed, or else `end`. */
+static size_t next_delimiter(struct rows *rows, size_t end)
 {
-    size_t size = (size_t)(end - start);
-    return csv_parse(&rows->parser, start, size, end_cell, end_row, rows) == size;
+    const char *found =
+        memchr(rows->raw.data + rows->parsed, csv_get_delim(&rows->parser), end - rows->parsed);
+    return found ? (size_t)(found - rows->raw.data) : end;
 }
 
-/* Ends a quoted cell with this text, quotes and all. */
-static bool parse_literally(struct rows *rows, const char *start, const char *end)
+/* The current cell as the file has it, up to an offset. */
+static struct text raw_cell(const struct rows *rows, size_t end)
 {
-    const char *quotes = "\"\"";
-    bool parsed = true;
-    for (; start < end && parsed; start++)
-        parsed = *start == '"' ? parse(rows, quotes, quotes + 2) : parse(rows, start, start + 1);
-    return parsed && parse(rows, quotes, quotes + 1);
+    return text_trim((struct text){rows->raw.data + rows->cell_start, end - rows->cell_start});
 }
 
-/* Left to itself, libcsv would stay inside the quotes of `"Big" Joe` for the rest of the file. */
-static bool parse_quoted_line(struct rows *rows, const char *start, const char *end)
+/*
+ * libcsv has refused a quote, as in `"Big" Joe`. The cell is then its text as it stands, up to the
+ * next delimiter. The parser starts afresh on a stand-in, which end_cell replaces.
+ */
+static bool take_literally(struct rows *rows, size_t line_start, size_t line_end)
 {
-    bool parsed = true;
-    for (const char *cell = start, *stop; cell < end && parsed; cell = stop + 1) {
-        bool continued = rows->in_quotes;
-        while (!continued && cell + 1 < end && *cell == ' ')
-            cell++;
-        bool quoted = continued || *cell == '"';
-        const char *inner = cell + (quoted && !continued);
-        const char *close = quoted ? closing_quote(inner, end) : cell;
-        buffer_append(&rows->quoted, &quoted, !continued);
-        rows->in_quotes = close == end;
-        stop = memchr(close, csv_get_delim(&rows->parser), (size_t)(end - close));
-        stop = stop ? stop : end;
-        if (quoted && text_trim((struct text){close, (size_t)(stop - close)}).size > 1) {
-            parsed = parse(rows, start, inner) && parse_literally(rows, cell, stop);
-            rows->ran_on |= continued;
-            start = stop;
-        }
+    if (csv_error(&rows->parser) != CSV_EPARSE)
+        return false;
+    rows->parsed = next_delimiter(rows, line_end);
+    rows->ran_on |= rows->cell_start < line_start;
+    csv_fini(&rows->parser, NULL, NULL, NULL);
+    rows->literal = raw_cell(rows, rows->parsed);
+    return csv_parse(&rows->parser, "x", 1, NULL, NULL, NULL) == 1;
+}
+
+/*
+ * Parses the rest of a line, which has its text up to `line_end` and may have a line break after
+ * that. A row with quotes goes a cell at a time, to learn where each cell starts.
+ */
+static bool parse_line(struct rows *rows, size_t line_end)
+{
+    size_t line_start = rows->parsed;
+    if (line_start == 0 && (line_end == 0 || !memchr(rows->raw.data, '"', line_end)))
+        return parse_to(rows, rows->raw.size);
+    while (rows->parsed < rows->raw.size) {
+        size_t stop = next_delimiter(rows, line_end);
+        struct text cell = raw_cell(rows, stop);
+        bool quoted = cell.size > 0 && cell.bytes[0] == '"';
+        buffer_append(&rows->quoted, &quoted, rows->quoted.size == rows->count);
+        rows->cell_ended = false;
+        if (!parse_to(rows, stop < line_end ? stop + 1 : rows->raw.size) &&
+            !take_literally(rows, line_start, line_end))
+            return false;
+        rows->cell_start = rows->cell_ended ? rows->parsed : rows->cell_start;
     }
-    return parsed && parse(rows, start, end);
-}
-
-/* The part of the row that has not been parsed. */
-static bool parse_line(struct rows *rows)
-{
-    size_t size = rows->raw.size - rows->parsed;
-    const char *start = size > 0 ? rows->raw.data + rows->parsed : "";
-    return rows->in_quotes || memchr(start, '"', size)
-               ? parse_quoted_line(rows, start, start + size)
-               : parse(rows, start, start + size);
+    return true;
 }
 
 /* A line at a time, so that the parser stops where a row ends. */
@@ -102,11 +110,11 @@ static bool feed_line(struct rows *rows)
     rows->lines_ended += ends && !(size == 0 && rows->after_return && *start == '\n');
     rows->after_return = ends && start[size] == '\r';
     rows->rest = (struct text){start + size + ends, rows->rest.size - size - ends};
-    buffer_append(&rows->raw, start, size);
+    buffer_append(&rows->raw, start, size + ends);
     if (!ends || rows->raw.failure)
         return !rows->raw.failure;
-    bool parsed = parse_line(rows) && parse(rows, start + size, start + size + 1);
-    buffer_append(&rows->raw, start + size, !rows->whole);
+    bool parsed = parse_line(rows, rows->raw.size - 1);
+    rows->raw.size -= rows->whole;
     if (!rows->whole && text_trim((struct text){rows->raw.data, rows->raw.size}).size == 0)
         rows->raw.size = rows->quoted.size = 0;
     rows->parsed = rows->raw.size;
@@ -123,7 +131,7 @@ static enum exit_status fail(const struct rows *rows, const char *why)
 enum exit_status rows_next(struct rows *rows)
 {
     rows->raw.size = rows->bytes.size = rows->ends.size = rows->count = 0;
-    rows->quoted.size = rows->parsed = 0;
+    rows->quoted.size = rows->parsed = rows->cell_start = 0;
     rows->whole = rows->unterminated = rows->ran_on = false;
     while (!rows->whole) {
         if (rows->rest.size == 0 && rows->source) {
@@ -133,7 +141,7 @@ enum exit_status rows_next(struct rows *rows)
         }
         if (rows->rest.size == 0) {
             rows->unterminated = true;
-            if (!parse_line(rows))
+            if (!parse_line(rows, rows->raw.size))
                 return fail(rows, "out of memory");
             csv_set_opts(&rows->parser, CSV_STRICT | CSV_STRICT_FINI);
             return csv_fini(&rows->parser, end_cell, end_row, rows) == 0

@@ -14,12 +14,13 @@ struct rows {
     size_t most_bytes;
     struct csv_parser parser;
     size_t lines_ended;
-    bool after_return, whole, in_quotes;
+    bool after_return, whole, cell_ended;
+    struct text literal; /* If set, the text of the cell that is about to end. */
 
     /* The current row. */
     size_t line;
-    struct buffer raw; /* As in the file, without its line's end. */
-    size_t parsed;     /* Bytes of it. */
+    struct buffer raw;         /* As in the file, without its line's end. */
+    size_t parsed, cell_start; /* Offsets in that. */
     struct buffer bytes, ends, quoted;
     size_t count;
     bool ran_on;       /* A quote that was not closed took in other lines. */

@@ -1,6 +1,5 @@
 #include "cli.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <time.h>
@@ -23,18 +22,6 @@ void cli_free(struct cli *cli)
 {
     hitgrid_free(cli->client);
     free(cli->block);
-}
-
-bool parse_number(struct text text, double *number)
-{
-    char digits[512];
-    char *end;
-    if (text.size == 0 || text.size >= sizeof digits || isspace((unsigned char)text.bytes[0]))
-        return false;
-    memcpy(digits, text.bytes, text.size);
-    digits[text.size] = '\0';
-    *number = strtod(digits, &end);
-    return end == digits + text.size;
 }
 
 static const char *variable(const char *name)
@@ -76,7 +63,7 @@ enum exit_status cli_connect(struct cli *cli)
     const char *server = cli_option(cli, OPTION_SERVER);
     char token[2048];
     double seconds = DEFAULT_TIMEOUT_SECONDS;
-    if (timeout && !(parse_number(text_of(timeout), &seconds) && seconds >= 0 && seconds <= 1e6))
+    if (timeout && !(number_parse(text_of(timeout), &seconds) && seconds >= 0 && seconds <= 1e6))
         return cli_misused("--timeout takes seconds, or 0 for no limit, not %s",
                            quote(timeout).text);
     if (read_token(cli, token, sizeof token))

@@ -6,6 +6,7 @@
 #include <stdio.h>
 
 #include "messages.h"
+#include "number.h"
 #include "proto/cursor.h"
 #include "proto/pack.h"
 
@@ -144,9 +145,6 @@ static inline struct cursor result_of(const hitgrid_reply *reply)
     hitgrid_bytes result = hitgrid_reply_bytes(reply);
     return (struct cursor){result.data, (const char *)result.data + result.size};
 }
-
-/* All of the text must be the number. */
-bool parse_number(struct text text, double *number);
 
 static inline struct quoted quote(const char *string)
 {

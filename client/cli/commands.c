@@ -5,6 +5,7 @@
 #include "job.h"
 #include "load/load.h"
 #include "options.h"
+#include "proto/methods.h"
 #include "proto/value.h"
 #include "write/commands.h"
 
@@ -135,12 +136,11 @@ static const struct command commands[] = {
     {"load", "SET FILE",
      "fill a set from GeoJSON, CSV, a shapefile or a Tiled map (- is standard input)",
      "load counties counties.geojson --id GEOID", 2, 2, .options = LOAD_OPTIONS, .run = load_run},
-    {"contains", "SET X Y", "the ids of the bodies that hold a point",
-     "contains counties -122.42 37.77", 3, 3, params_point, print_lines, .options = LIST_FILTERS},
-    {"closest", "SET X Y [RADIUS]", "the nearest body: its id, distance and closest point",
-     "closest counties -123.5 37.7 2 --exclude 06075", 3, 4, params_point, print_line,
-     .options = FILTERS | OPTION_BIT(OPTION_RADIUS)},
-    {"centroid", "SET ID", "a body's centroid", "centroid counties 06075", 2, 2, params_words,
+    {"contains", "SET X Y", NULL, "contains counties -122.42 37.77", 3, 3, params_point,
+     print_lines, .options = LIST_FILTERS},
+    {"closest", "SET X Y [RADIUS]", NULL, "closest counties -123.5 37.7 2 --exclude 06075", 3, 4,
+     params_point, print_line, .options = FILTERS | OPTION_BIT(OPTION_RADIUS)},
+    {"centroid", "SET ID", NULL, "centroid counties 06075", 2, 2, params_words,
      .print = print_point},
     {"lookup", "SET FILE", "a CSV file of points, with a column for what each is in",
      "lookup counties shops.csv --props -o out.csv", 2, 2,
@@ -152,89 +152,85 @@ static const struct command commands[] = {
     {"render", "SET...", "a picture of sets, as SVG",
      "render coverage --sites towers --style cells -o coverage.svg", 1, ANY_NUMBER,
      .options = RENDER_OPTIONS, .run = render_run},
-    {"within", "SET X Y [RADIUS]", "all bodies that near, or with --limit, the nearest few",
-     "within arena 3 4 50 --mask 2", 3, 4, params_point, print_lines,
-     .options = LIST_FILTERS | OPTION_BIT(OPTION_RADIUS)},
-    {"overlaps", "SET SHAPE", "the ids that touch a shape: JSON, X Y RADIUS, or X0 Y0 X1 Y1",
+    {"within", "SET X Y [RADIUS]", NULL, "within arena 3 4 50 --mask 2", 3, 4, params_point,
+     print_lines, .options = LIST_FILTERS | OPTION_BIT(OPTION_RADIUS)},
+    {"overlaps", "SET SHAPE", "SHAPE is JSON, or X Y RADIUS, or X0 Y0 X1 Y1.",
      "overlaps arena 0 0 10 10", 2, 5, params_shape, print_lines, .options = LIST_FILTERS},
-    {"raycast", "SET X0 Y0 X1 Y1", "the first body on a segment: id, distance, point and normal",
-     "raycast arena 0 0 30 40 --exclude 7", 5, 5, params_ray, print_line, .options = FILTERS},
-    {"blast", "SET X Y RADIUS", "within, with each body's share that no cover shields",
-     "blast arena 3 4 10 --cover arena --cover walls", 4, 4, params_point, print_lines,
+    {"raycast", "SET X0 Y0 X1 Y1", NULL, "raycast arena 0 0 30 40 --exclude 7", 5, 5, params_ray,
+     print_line, .options = FILTERS},
+    {"blast", "SET X Y RADIUS", NULL, "blast arena 3 4 10 --cover arena --cover walls", 4, 4,
+     params_point, print_lines,
      .options = LIST_FILTERS | OPTION_BIT(OPTION_RADIUS) | OPTION_BIT(OPTION_COVER) |
                 OPTION_BIT(OPTION_COVER_MASK)},
-    {"collisions", "SET", "all pairs of bodies that touch", "collisions arena --circle mean", 1, 1,
-     params_words, print_lines, .options = LIST_FILTERS | OPTION_BIT(OPTION_CIRCLE)},
-    {"measure", "SET ID", "a body's area, perimeter, bounds and radii", "measure arena 7", 2, 2,
-     params_words, .print = print_fields},
-    {"watch", "ZONES MOVERS", "the pairs that are in, then each enter and exit until stopped",
-     "watch zones players --margin 2", 2, 2, params_words,
-     .options = CHOOSERS | OPTION_BIT(OPTION_RANGE) | OPTION_BIT(OPTION_MARGIN), .run = run_watch},
-    {"voronoi", "FROM TO", "replace TO with a cell for each body: all that is nearest to it",
+    {"collisions", "SET", NULL, "collisions arena --circle mean", 1, 1, params_words, print_lines,
+     .options = LIST_FILTERS | OPTION_BIT(OPTION_CIRCLE)},
+    {"measure", "SET ID", NULL, "measure arena 7", 2, 2, params_words, .print = print_fields},
+    {"watch", "ZONES MOVERS", "It runs until it is stopped.", "watch zones players --margin 2", 2,
+     2, params_words, .options = CHOOSERS | OPTION_BIT(OPTION_RANGE) | OPTION_BIT(OPTION_MARGIN),
+     .run = run_watch},
+    {"voronoi", "FROM TO", "TO is replaced.",
      "voronoi towers coverage --clip border.geojson --range 35000", 2, 2, params_words, print_line,
      .options = JOB_OPTIONS | OPTION_BIT(OPTION_RANGE), .is_job = true},
-    {"relax", "FROM TO", "replace TO with the sites of FROM, spread more evenly",
+    {"relax", "FROM TO", "TO is replaced.",
      "relax towers plan --iterations 50 --where state=planned", 2, 2, params_words, print_fields,
      .options = JOB_OPTIONS | OPTION_BIT(OPTION_ITERATIONS) | OPTION_BIT(OPTION_STEP) |
                 OPTION_BIT(OPTION_TOLERANCE),
      .is_job = true},
-    {"fracture", "SET ID", "a body's convex shards as JSON, a line each",
+    {"fracture", "SET ID", "Each is printed as a line of JSON.",
      "fracture arena 7 --count 12 --impact 3,4", 2, 2, params_words, print_lines,
      .options = OPTION_BIT(OPTION_SITE_COUNT) | OPTION_BIT(OPTION_SITES) | OPTION_BIT(OPTION_SEED) |
                 OPTION_BIT(OPTION_IMPACT) | OPTION_BIT(OPTION_MAX_VERTICES),
      .is_job = true},
-    {"contains_many", "SET [X Y]...", "contains, a line for each point; or X Y lines on input",
+    {"contains_many", "SET [X Y]...",
+     "With no X Y, they are read from lines of input. Each gets a line.",
      "contains_many counties -122.42 37.77 -74 40.72", 1, ANY_NUMBER, params_points, print_lines,
      .options = LIST_FILTERS},
-    {"closest_many", "SET [X Y]...", "closest, a line for each point; or X Y lines on input",
+    {"closest_many", "SET [X Y]...",
+     "With no X Y, they are read from lines of input. Each gets a line.",
      "closest_many counties --radius 2 < points.txt", 1, ANY_NUMBER, params_points, print_lines,
      .options = FILTERS | OPTION_BIT(OPTION_RADIUS)},
-    {"within_many", "SET [X Y]...", "within, each hit after its point's index",
+    {"within_many", "SET [X Y]...",
+     "With no X Y, they are read from lines of input. Each hit follows its point's index.",
      "within_many arena --radius 50 3 4 30 40", 1, ANY_NUMBER, params_points, print_groups,
      .options = LIST_FILTERS | OPTION_BIT(OPTION_RADIUS)},
-    {"overlaps_many", "SET JSON...", "overlaps, a line for each shape (- is standard input)",
+    {"overlaps_many", "SET JSON...", "- is standard input. Each shape gets a line.",
      "overlaps_many arena - < shapes.json", 2, ANY_NUMBER, params_shapes, print_lines,
      .options = LIST_FILTERS},
-    {"raycast_many", "SET [RAY]...", "raycast, a line for each X0 Y0 X1 Y1; or such lines on input",
+    {"raycast_many", "SET [RAY]...",
+     "A RAY is X0 Y0 X1 Y1. With none, they are read from lines of input. Each gets a line.",
      "raycast_many arena < rays.txt", 1, ANY_NUMBER, params_rays, print_lines, .options = FILTERS},
-    {"create", "SET", "make an empty set", "create arena --keep memory", 1, 1, params_words,
-     print_line,
+    {"create", "SET", NULL, "create arena --keep memory", 1, 1, params_words, print_line,
      .options = SET_OPTIONS | OPTION_BIT(OPTION_CELL_SIZE) | OPTION_BIT(OPTION_EXIST_OK)},
-    {"drop", "SET", "remove a set", "drop arena", 1, 1, params_words, .print = print_line},
-    {"rename", "FROM TO", "rename a set, replacing any of that name", "rename next arena", 2, 2,
-     params_words, print_line, .options = OPTION_BIT(OPTION_KEEP)},
-    {"sets", "", "the names of all sets", "sets", 0, 0, params_words, .print = print_lines},
-    {"info", "SET", "a set's size and bounds", "info arena", 1, 1, params_words,
-     .print = print_fields},
-    {"put", "SET JSON...", "add or replace bodies (- is standard input)",
+    {"drop", "SET", NULL, "drop arena", 1, 1, params_words, .print = print_line},
+    {"rename", "FROM TO", NULL, "rename next arena", 2, 2, params_words, print_line,
+     .options = OPTION_BIT(OPTION_KEEP)},
+    {"sets", "", NULL, "sets", 0, 0, params_words, .print = print_lines},
+    {"info", "SET", NULL, "info arena", 1, 1, params_words, .print = print_fields},
+    {"put", "SET JSON...", "- is standard input.",
      "put arena '{\"id\":7,\"shape\":{\"type\":\"Circle\",\"coordinates\":[3,4],\"radius\":2}}'", 2,
      ANY_NUMBER, params_bodies, .print = print_line},
-    {"move", "SET [ID X Y [ANGLE]]", "move a body, or one for each such line on input",
+    {"move", "SET [ID X Y [ANGLE]]", "With no ID, the moves are read from lines of input.",
      "move arena 7 3.5 4 1.57", 1, 5, params_moves, .print = print_line},
-    {"delete", "SET ID...", "remove bodies", "delete arena 7 8", 2, ANY_NUMBER, params_ids,
+    {"delete", "SET ID...", NULL, "delete arena 7 8", 2, ANY_NUMBER, params_ids,
      .print = print_line},
-    {"get", "SET ID", "one body, as JSON", "get arena 7", 2, 2, params_words, .print = print_json},
-    {"scan", "SET", "all bodies as JSON, a line each; with --limit or --json, one page",
+    {"get", "SET ID", "It is printed as JSON.", "get arena 7", 2, 2, params_words,
+     .print = print_json},
+    {"scan", "SET", "Each is printed as a line of JSON. With --limit or --json, only one page is.",
      "scan arena --limit 10", 1, 1, params_words,
      .options = OPTION_BIT(OPTION_CURSOR) | OPTION_BIT(OPTION_LIMIT), .run = run_scan},
-    {"batch", "JSON", "several calls in one request (- is standard input)",
+    {"batch", "JSON", "- is standard input.",
      "batch '[[\"ping\",[]],[\"centroid\",[\"arena\",7]]]'", 1, 1, params_calls,
      .print = print_json},
     {"call", "METHOD [JSON]...", "any method, with one JSON value for each parameter",
      "call contains arena '[3,4]' '{\"props\":true}'", 1, ANY_NUMBER, params_generic, print_json,
      .run = run_call},
-    {"backup", "NAME", "copy all disk sets to backups/NAME in the server's data folder",
-     "backup nightly.db", 1, 1, params_words, print_line, .is_job = true},
-    {"sync", "", "wait until the node has applied all of its cluster's writes",
-     "-s node2:7420 sync", 0, 0, params_words, .print = print_line},
-    {"auth", "", "what the token allows: write or read", "--token-file token auth", 0, 0,
-     .run = run_auth},
-    {"ping", "", "check that the server answers", "-s 127.0.0.1:7420 ping", 0, 0, params_words,
-     .print = print_line},
-    {"hello", "", "the server's version and limits", "hello", 0, 0, params_words,
-     .print = print_fields},
-    {"stats", "", "the server's counters", "--json stats", 0, 0, params_words,
-     .print = print_fields},
+    {"backup", "NAME", "The copy is backups/NAME in the server's data folder.", "backup nightly.db",
+     1, 1, params_words, print_line, .is_job = true},
+    {"sync", "", NULL, "-s node2:7420 sync", 0, 0, params_words, .print = print_line},
+    {"auth", "", NULL, "--token-file token auth", 0, 0, .run = run_auth},
+    {"ping", "", NULL, "-s 127.0.0.1:7420 ping", 0, 0, params_words, .print = print_line},
+    {"hello", "", NULL, "hello", 0, 0, params_words, .print = print_fields},
+    {"stats", "", NULL, "--json stats", 0, 0, params_words, .print = print_fields},
 };
 
 #define COMMAND_COUNT (sizeof commands / sizeof *commands)
@@ -267,11 +263,19 @@ enum exit_status command_run(struct cli *cli)
     return command->run ? command->run(cli) : call_and_print(cli, command->name);
 }
 
+static const char *summary_of(const struct command *command)
+{
+    const struct method *method = method_named(text_of(command->name));
+    return method ? method->help : command->remark;
+}
+
 void command_print_help(const struct command *command)
 {
     if (command) {
-        printf("Usage: hitgrid %s %s\n  %s\n\nOptions:\n", command->name, command->usage,
-               command->summary);
+        printf("Usage: hitgrid %s %s\n  %s\n", command->name, command->usage, summary_of(command));
+        if (command->remark && command->remark != summary_of(command))
+            printf("  %s\n", command->remark);
+        puts("\nOptions:");
         options_print_help(command->options | OPTION_BIT(OPTION_SERVER) | OPTION_BIT(OPTION_JSON));
         printf("\nExample:\n  hitgrid %s\n", command->example);
         return;
@@ -279,7 +283,7 @@ void command_print_help(const struct command *command)
     puts("Usage: hitgrid [OPTION]... COMMAND [ARGUMENT]...\n\nCommands:");
     for (size_t i = 0; i < COMMAND_COUNT; i++) {
         int width = printf("  %s %s", commands[i].name, commands[i].usage);
-        printf("%*s%s\n", 31 - width, "", commands[i].summary);
+        printf("%*s%s\n", 31 - width, "", summary_of(&commands[i]));
     }
     puts("\nOptions:");
     options_print_help(COMMON_OPTIONS);

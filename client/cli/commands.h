@@ -8,7 +8,10 @@
 #define ANY_NUMBER SIZE_MAX
 
 struct command {
-    const char *name, *usage, *summary, *example;
+    const char *name, *usage;
+    /* For a method: NULL, or what to add to its help in proto/methods.h. Else the summary. */
+    const char *remark;
+    const char *example;
     size_t least, most; /* Words. */
     params_packer *params;
     printer *print;

@@ -30,7 +30,7 @@ static bool add_word(struct row *row, const struct row_form *form, struct text w
         row->id = word;
         return true;
     }
-    return parse_number(word, &row->numbers[row->count - 1 - form->has_id]);
+    return number_parse(word, &row->numbers[row->count - 1 - form->has_id]);
 }
 
 static enum exit_status read_lines(char *text, const struct row_form *form, struct buffer *rows)

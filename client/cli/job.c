@@ -1,7 +1,7 @@
 #include "job.h"
 
 #include <stdio.h>
-#include <stdlib.h>
+
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -11,7 +11,9 @@ enum exit_status job_call(const struct cli *cli, const char *method, const struc
                           hitgrid_reply **reply)
 {
     const char *timeout = cli_option(cli, OPTION_TIMEOUT);
-    double limit = timeout ? strtod(timeout, NULL) : 0;
+    double limit = 0;
+    if (timeout)
+        number_parse(text_of(timeout), &limit);
     double start = seconds_now();
     bool shown = isatty(STDERR_FILENO);
     /* The server takes a plain close for a half-close, and would carry on. */

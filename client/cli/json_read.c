@@ -1,8 +1,8 @@
 #include "json_read.h"
 
-#include <errno.h>
 #include <stdio.h>
-#include <stdlib.h>
+
+#include "number.h"
 
 #define LONG_HEADER 5
 #define SHORT_CONTENT 256
@@ -28,37 +28,9 @@ static int on_boolean(void *packer, int value)
     return true;
 }
 
-static bool pack_if_integer(struct buffer *out, const char *digits)
-{
-    if (strpbrk(digits, ".eE"))
-        return false;
-    errno = 0;
-    long long negative = *digits == '-' ? strtoll(digits, NULL, 10) : 0;
-    unsigned long long positive = *digits == '-' ? 0 : strtoull(digits, NULL, 10);
-    if (errno)
-        return false;
-    if (negative)
-        pack_int(out, negative);
-    else
-        pack_uint(out, positive);
-    return true;
-}
-
 static int on_number(void *packer, const char *text, size_t size)
 {
-    struct buffer *out = next_value(packer);
-    char usual[64];
-    char *digits = size < sizeof usual ? usual : malloc(size + 1);
-    if (!digits) {
-        out->failure = STATUS_NO_MEMORY;
-        return true;
-    }
-    memcpy(digits, text, size);
-    digits[size] = '\0';
-    if (!pack_if_integer(out, digits))
-        pack_double(out, strtod(digits, NULL));
-    if (digits != usual)
-        free(digits);
+    number_pack(next_value(packer), (struct text){text, size}, '.');
     return true;
 }
 

@@ -26,7 +26,7 @@ static const char *as_text(struct buffer *out, const char *value)
 static const char *as_number(struct buffer *out, const char *value)
 {
     double number = 0;
-    bool read = parse_number(text_of(value), &number);
+    bool read = number_parse(text_of(value), &number);
     pack_double(out, number);
     return read ? NULL : "a number";
 }
@@ -34,7 +34,7 @@ static const char *as_number(struct buffer *out, const char *value)
 static const char *as_number_or_text(struct buffer *out, const char *value)
 {
     double number;
-    return (parse_number(text_of(value), &number) ? as_number : as_text)(out, value);
+    return (number_parse(text_of(value), &number) ? as_number : as_text)(out, value);
 }
 
 static const char *as_integer(struct buffer *out, const char *value)
@@ -60,8 +60,8 @@ static const char *as_point(struct buffer *out, const char *value)
     size_t length = strcspn(value, ",");
     double x = 0;
     double y = 0;
-    bool read = value[length] && parse_number((struct text){value, length}, &x) &&
-                parse_number(text_of(value + length + 1), &y);
+    bool read = value[length] && number_parse((struct text){value, length}, &x) &&
+                number_parse(text_of(value + length + 1), &y);
     pack_xy(out, x, y);
     return read ? NULL : "X,Y";
 }
@@ -74,7 +74,7 @@ static bool pack_range(struct buffer *out, const char *value)
     const struct text ends[2] = {{value, (size_t)(dots - value)}, text_of(dots + 2)};
     double numbers[2] = {0};
     for (size_t i = 0; i < 2; i++) {
-        if (ends[i].size > 0 ? !parse_number(ends[i], &numbers[i]) : ends[1 - i].size == 0)
+        if (ends[i].size > 0 ? !number_parse(ends[i], &numbers[i]) : ends[1 - i].size == 0)
             return false;
     }
     pack_map(out, (size_t)(ends[0].size > 0) + (ends[1].size > 0));
@@ -199,7 +199,7 @@ static bool is_option(const char *argument)
 {
     double number;
     return argument[0] == '-' && !strchr(".0123456789", argument[1]) &&
-           !parse_number(text_of(argument), &number);
+           !number_parse(text_of(argument), &number);
 }
 
 const char *option_name(enum option option)
@@ -247,7 +247,7 @@ enum exit_status options_parse(struct cli *cli, int argc, char **argv)
             return cli_misused("--%s takes no value", table[option].name);
         bool takes_next =
             table[option].argument && i + 1 < argc &&
-            (table[option].argument[0] != '[' || parse_number(text_of(argv[i + 1]), &(double){0}));
+            (table[option].argument[0] != '[' || number_parse(text_of(argv[i + 1]), &(double){0}));
         if (!value && (takes_next || option_awaiting(argv[i]) == OPTION_COUNT))
             value = takes_next ? argv[++i] : "";
         if (!value)

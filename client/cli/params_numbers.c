@@ -37,7 +37,7 @@ static enum exit_status end_query(const struct cli *cli, const double *radius, s
 {
     const char *option = cli_option(cli, OPTION_RADIUS);
     double number = radius ? *radius : 0;
-    if (!radius && option && !parse_number(text_of(option), &number))
+    if (!radius && option && !number_parse(text_of(option), &number))
         return cli_misused("RADIUS must be a number, not %s", quote(option).text);
     if (radius || option)
         pack_double(out, number);

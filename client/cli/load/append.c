@@ -10,7 +10,7 @@ static enum exit_status note_rows(void *context, struct text bodies)
         struct text id = encoded_string(encoded_member(items_next(&items), "id"));
         double number;
         if (id.size > 4 && memcmp(id.bytes, "row-", 4) == 0 &&
-            parse_number((struct text){id.bytes + 4, id.size - 4}, &number) &&
+            number_parse((struct text){id.bytes + 4, id.size - 4}, &number) &&
             number > (double)*last && number < 1e15)
             *last = (size_t)number;
     }

@@ -13,8 +13,8 @@ enum exit_status transform_read(const struct cli *cli, struct transform *transfo
         return EXIT_ANSWERED;
     size_t length = strcspn(scale, "/");
     double divisor = 1;
-    bool read = parse_number((struct text){scale, length}, &transform->scale) &&
-                (!scale[length] || parse_number(text_of(scale + length + 1), &divisor));
+    bool read = number_parse((struct text){scale, length}, &transform->scale) &&
+                (!scale[length] || number_parse(text_of(scale + length + 1), &divisor));
     transform->scale /= divisor;
     return read && transform->scale > 0 && isfinite(transform->scale)
                ? EXIT_ANSWERED

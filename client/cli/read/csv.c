@@ -4,8 +4,8 @@
 
 #include "encoded.h"
 #include "json_read.h"
+#include "number.h"
 #include "read/formats.h"
-#include "read/number.h"
 #include "read/table.h"
 #include "read/wkt.h"
 

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "encoded.h"
-#include "read/number.h"
+#include "number.h"
 
 /* The language drivers of dBASE. 87 means whatever the writer's machine had. */
 static long code_page_of_driver(long driver)

@@ -90,8 +90,9 @@ static enum evidence evidence_of_crs(struct text crs)
     size_t digits = strlen(spelling);
     while (digits > 0 && strchr("0123456789", spelling[digits - 1]))
         digits--;
-    double code =
-        encoded_number(encoded_member(properties, "code"), strtod(spelling + digits, NULL));
+    double code = 0;
+    number_parse(text_of(spelling + digits), &code);
+    code = encoded_number(encoded_member(properties, "code"), code);
     if (code < 1000 || code > 1e9)
         return SUGGESTS_EARTH;
     return evidence_of_code((unsigned long)code);

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "encoded.h"
-#include "read/number.h"
+#include "number.h"
 
 #define MOST_TITLES 100
 #define CELL_COLUMNS 14

@@ -2,8 +2,8 @@
 
 #include <ctype.h>
 
+#include "number.h"
 #include "proto/shape_type.h"
-#include "read/number.h"
 
 #define MOST_NESTING 8
 

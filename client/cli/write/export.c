@@ -1,10 +1,10 @@
 /* export: GeoJSON, or CSV with WKT. */
 #include <ctype.h>
 
+#include "number.h"
 #include "pages.h"
 #include "print.h"
 #include "read/feature.h"
-#include "read/number.h"
 #include "spool.h"
 #include "write/columns.h"
 #include "write/commands.h"

@@ -234,7 +234,7 @@ static enum exit_status prepare(struct lookup *lookup)
     struct cli *cli = lookup->cli;
     const char *radius = cli_option(cli, OPTION_CLOSEST);
     double number;
-    if (radius && *radius && !(parse_number(text_of(radius), &number) && number >= 0))
+    if (radius && *radius && !(number_parse(text_of(radius), &number) && number >= 0))
         return cli_misused("--closest takes a radius of 0 or more, or nothing, not %s",
                            quote(radius).text);
     if (radius && *radius)

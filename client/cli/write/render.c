@@ -266,7 +266,7 @@ static enum exit_status read_whole(const struct cli *cli, enum option option, co
                                    double least, double most, double *number)
 {
     const char *text = cli_option(cli, option);
-    return !text || (parse_number(text_of(text), number) && *number >= least && *number <= most &&
+    return !text || (number_parse(text_of(text), number) && *number >= least && *number <= most &&
                      *number == floor(*number))
                ? EXIT_ANSWERED
                : cli_misused("--%s takes a whole number from %.0f to %.0f, not %s", name, least,

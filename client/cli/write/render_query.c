@@ -28,7 +28,7 @@ enum exit_status render_query_parse(struct render_query *query, const char *spel
         query->kind = text_is(word, kinds[i].name) ? &kinds[i] : query->kind;
     for (at += word.size; query->kind && *(at += strspn(at, " ,")); at += word.size) {
         word = (struct text){at, strcspn(at, " ,")};
-        if (count == query->kind->most || !parse_number(word, &numbers[count]) ||
+        if (count == query->kind->most || !number_parse(word, &numbers[count]) ||
             !isfinite(numbers[count++]))
             query->kind = NULL;
     }
@@ -75,7 +75,7 @@ bool render_query_hits(const struct render_query *query, struct text id)
 {
     double number = NAN;
     const hitgrid_hit *hit;
-    parse_number(id, &number);
+    number_parse(id, &number);
     for (size_t i = 0; (hit = hitgrid_reply_hit(query->answer, 0, i)); i++) {
         char digits[24] = "";
         if (!hit->id.text && (double)hit->id.number == number)

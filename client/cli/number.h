@@ -1,6 +1,6 @@
-/* Decimal numbers, as tables spell them. */
-#ifndef READ_NUMBER_H
-#define READ_NUMBER_H
+/* Reads numbers from text: the cells of tables, WKT, JSON, and the words of the command line. */
+#ifndef CLI_NUMBER_H
+#define CLI_NUMBER_H
 
 #include "proto/buffer.h"
 #include "proto/text.h"
@@ -14,6 +14,9 @@ enum number_kind {
 
 /* `mark` is the decimal point. The value is finite. */
 enum number_kind number_scan(struct text text, char mark, double *value);
+
+/* A word that is meant as a number, so also "inf", "nan" and hexadecimal. All of it must be one. */
+bool number_parse(struct text text, double *value);
 
 /* As 1,234 may be: it would be a thousand times what it is with a decimal comma. */
 bool number_may_be_grouped(struct text number, char mark);

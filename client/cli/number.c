@@ -1,5 +1,6 @@
-#include "read/number.h"
+#include "number.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -30,16 +31,18 @@ static const char *take_sign(struct text text, bool *negative)
     return text.bytes + (typeset ? 3 : *negative || (text.size > 0 && text.bytes[0] == '+'));
 }
 
-static double convert(const char *start, const char *end, char mark)
+/* With strtod(3). False unless that takes all of the text. */
+static bool convert(struct text text, char mark, double *value)
 {
-    char copy[512];
-    size_t size = (size_t)(end - start);
-    if (size >= sizeof copy)
-        return NAN;
-    for (size_t i = 0; i < size; i++)
-        copy[i] = (char)(start[i] == mark ? '.' : start[i]);
-    copy[size] = '\0';
-    return strtod(copy, NULL);
+    char *copy = strndup(text.bytes, text.size);
+    char *end = NULL;
+    char *point = copy ? strchr(copy, mark) : NULL;
+    if (point)
+        *point = '.';
+    *value = copy ? strtod(copy, &end) : NAN;
+    bool whole = copy && end == copy + text.size;
+    free(copy);
+    return whole;
 }
 
 enum number_kind number_scan(struct text text, char mark, double *value)
@@ -63,9 +66,11 @@ enum number_kind number_scan(struct text text, char mark, double *value)
     if (at != end || digits.count == 0)
         return NUMBER_NONE;
     /* Both are exact, so the quotient is rounded once, as strtod would. */
-    double size = power.count == 0 && digits.count <= EXACT_DIGITS
-                      ? (double)digits.value / tens[digits.count - whole]
-                      : convert(start, end, mark);
+    double size;
+    if (power.count == 0 && digits.count <= EXACT_DIGITS)
+        size = (double)digits.value / tens[digits.count - whole];
+    else
+        convert((struct text){start, (size_t)(end - start)}, mark, &size);
     *value = negative ? -size : size;
     if (!isfinite(size))
         return NUMBER_NONE;
@@ -75,6 +80,11 @@ enum number_kind number_scan(struct text text, char mark, double *value)
                      (negative && digits.value > (uint64_t)INT64_MAX + 1))))
         return NUMBER_CODE;
     return integer ? NUMBER_INTEGER : NUMBER_DECIMAL;
+}
+
+bool number_parse(struct text text, double *value)
+{
+    return text.size > 0 && !isspace((unsigned char)text.bytes[0]) && convert(text, '.', value);
 }
 
 bool number_may_be_grouped(struct text number, char mark)

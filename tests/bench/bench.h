@@ -11,6 +11,7 @@ extern "C" {
 #endif
 
 #define BENCH_ROUNDS 7
+#define SAMPLED_CELLS 5000
 #define BENCH_SEED 20261225
 
 /* One body, in world coordinates. With no geometry it is the circle. */
@@ -44,19 +45,39 @@ struct workload {
     size_t puts_between; /* Things that are put again before each batch. */
 };
 
-/* A body's id is its place in `things`. */
-struct tally {
-    uint64_t hits, id_sum;
+/* What one point or ray was answered. A body's id is its place in `things`. */
+struct answer {
+    uint64_t hits;
+    uint64_t digest; /* Of the ids, in any order. */
 };
+
+/* The answers of one run. */
+struct tally {
+    uint64_t hits;
+    size_t answered;
+    struct answer *each; /* NULL in a run that is timed. */
+};
+
+static inline void tally_hit(struct tally *tally, uint64_t id)
+{
+    tally->hits++;
+    if (tally->each) {
+        uint64_t mixed = (id + 1) * 0x9e3779b97f4a7c15U;
+        tally->each[tally->answered].hits++;
+        tally->each[tally->answered].digest += mixed ^ mixed >> 29;
+    }
+}
 
 /* A library in this process. `run` asks the workload's question, which may have changed. */
 struct peer {
     const char *name;
-    double tolerance; /* The share by which its tally may differ. */
+    double tolerance; /* The share of the answers that may differ from hitgrid's. */
     void *(*prepare)(const struct workload *workload);
-    struct tally (*run)(void *state);
+    void (*run)(void *state, struct tally *tally);
     void (*release)(void *state);
     void (*tidy)(void *state); /* If not NULL: after each run, off the clock. */
+    /* For ASK_VORONOI, after a run: fails unless the set of cells is right. */
+    void (*check_cells)(void *state, hitgrid *client, const char *sites, const char *cells);
 };
 
 extern const struct peer geos_peer, geos_voronoi_peer, box2d_peer;
@@ -117,13 +138,28 @@ void remote_check(hitgrid *client, hitgrid_status status);
 
 /* Replaces a set with the workload's things, and returns the bytes that it takes. */
 uint64_t remote_load(hitgrid *client, const char *set, const struct workload *workload);
-struct tally remote_run(hitgrid *client, const char *set, const struct workload *workload);
+/* Asks the whole workload, and returns the number of hits, moves or cells. `each` may be NULL. */
+uint64_t remote_run(hitgrid *client, const char *set, const struct workload *workload,
+                    struct answer *each);
+/* Waits for the reply to the request that had this status. */
+hitgrid_reply *remote_await(hitgrid *client, hitgrid_status status);
 
 void remote_count(const hitgrid_reply *reply, struct tally *tally);
 void remote_drop(hitgrid *client, const char *set);
 
 /* Waits until the server has stopped freeing and indexing in the background. */
 void remote_settle(hitgrid *client);
+
+/* These end the benchmark if an answer is wrong. */
+
+/* Compares them one by one, and frees both lists. `tolerance` is the share that may differ. */
+void check_answers(const char *peer, struct answer *ours, struct answer *theirs, size_t count,
+                   double tolerance);
+/* Every body must be exactly where the workload's last motions put it. */
+void check_poses(hitgrid *client, const char *set, const struct workload *workload);
+/* Places near a sample of the sites must each lie in the cell of the site nearest to them. */
+void check_cells_by_distance(hitgrid *client, const char *sites, const char *cells,
+                             const struct workload *workload);
 
 void singles_run(const char *address, const char *data, bool pipelined, bool lone);
 void cluster_run(const char *program);

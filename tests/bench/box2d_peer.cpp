@@ -46,13 +46,12 @@ class World
         free(order);
     }
 
-    tally run()
+    void run(tally &total)
     {
-        tally total = {0, 0};
         if (work->question == ASK_MOVES) {
             for (; total.hits < work->motion_count; total.hits++)
                 move(work->motions[total.hits]);
-            return total;
+            return;
         }
         for (size_t i = 0; i < work->point_count; i++) {
             point = vector_of(work->points[i]);
@@ -61,11 +60,11 @@ class World
                 tree.RayCast(this, b2RayCastInput{point, vector_of(work->ends[i]), 1});
             else
                 look_around();
-            total.hits += found.size();
+
             for (const Hit &hit : found)
-                total.id_sum += hit.second->id;
+                tally_hit(&total, hit.second->id);
+            total.answered++;
         }
-        return total;
     }
 
     bool QueryCallback(int32 proxy)
@@ -190,9 +189,11 @@ class World
 } // namespace
 
 /* Its floats put a few borderline bodies on the other side. */
-const peer box2d_peer = {"Box2D",
-                         1e-3,
-                         [](const workload *of) -> void * { return new World(of); },
-                         [](void *world) { return static_cast<World *>(world)->run(); },
-                         [](void *world) { delete static_cast<World *>(world); },
-                         nullptr};
+const peer box2d_peer = {
+    "Box2D",
+    1e-3,
+    [](const workload *of) -> void * { return new World(of); },
+    [](void *world, tally *total) { static_cast<World *>(world)->run(*total); },
+    [](void *world) { delete static_cast<World *>(world); },
+    nullptr,
+    nullptr};

@@ -113,16 +113,20 @@ static void compare_queries(hitgrid *writer, hitgrid *follower, hitgrid *lone)
     load_on_disk(lone, &arena);
     await_count(follower, hitgrid_sync(follower, NULL));
     for (size_t turn = 0; turn <= BENCH_ROUNDS; turn++) {
-        struct tally tallies[2];
+
         for (size_t k = 0; k < 2; k++) {
             double start = bench_nanoseconds();
-            tallies[k] = remote_run(asked[k], "arena", &arena);
+            remote_run(asked[k], "arena", &arena, NULL);
             times[k][turn > 0 ? turn - 1 : 0] =
                 (bench_nanoseconds() - start) / (double)arena.point_count;
         }
-        if (tallies[0].hits == 0 || tallies[0].id_sum != tallies[1].id_sum)
-            bench_fail("cluster", "the node's answers are not those of the lone server");
     }
+    struct answer *answers[2];
+    for (size_t k = 0; k < 2; k++) {
+        answers[k] = bench_alloc(arena.point_count, sizeof *answers[k]);
+        remote_run(asked[k], "arena", &arena, answers[k]);
+    }
+    check_answers("the lone server", answers[0], answers[1], arena.point_count, 0);
     bench_row("cluster-closest", times[0], "SQLite", times[1], 1, "");
     workload_free(&arena);
 }

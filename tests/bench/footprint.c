@@ -31,10 +31,10 @@ void footprint_run(const char *program)
     workload_million_sites(&sites, NULL);
     remote_load(client, "sites", &sites);
     double before = peak_megabytes(daemon.pid);
-    struct tally cells = remote_run(client, "sites", &sites);
+    uint64_t cells = remote_run(client, "sites", &sites, NULL);
     printf("\nfootprint: %.0f MB at the peak for %llu cells, of which %.0f for the sites (target "
            "1000)\n",
-           peak_megabytes(daemon.pid), (unsigned long long)cells.hits, before);
+           peak_megabytes(daemon.pid), (unsigned long long)cells, before);
     hitgrid_free(client);
     workload_free(&sites);
     if (!daemon_stop(&daemon))

@@ -180,10 +180,10 @@ static int measure(const void *first, const void *second, double *distance, void
     return 1;
 }
 
-static struct tally run(void *state)
+static void run(void *state, struct tally *tally)
 {
     struct forest *peer = state;
-    struct tally tally = {0};
+
     for (peer->current = 0; peer->current < peer->workload->point_count; peer->current++) {
         const struct probe *probe = &peer->probes[peer->current];
         peer->count = 0;
@@ -199,11 +199,11 @@ static struct tally run(void *state)
         } else {
             GEOSSTRtree_query_r(peer->context, peer->tree, probe->point, note_if_holding, peer);
         }
-        tally.hits += peer->count;
+
         for (size_t i = 0; i < peer->count; i++)
-            tally.id_sum += peer->found[i].part->id;
+            tally_hit(tally, peer->found[i].part->id);
+        tally->answered++;
     }
-    return tally;
 }
 
 static void release(void *state)
@@ -224,4 +224,4 @@ static void release(void *state)
     free(peer);
 }
 
-const struct peer geos_peer = {"GEOS", 0, prepare, run, release, NULL};
+const struct peer geos_peer = {.name = "GEOS", .prepare = prepare, .run = run, .release = release};

@@ -1,4 +1,5 @@
 /* GEOS's Voronoi diagram: only the cells, with no ids and no index. */
+#include <math.h>
 #include <stdlib.h>
 
 #include "bench.h"
@@ -24,13 +25,56 @@ static void *prepare(const struct workload *workload)
     return sites;
 }
 
-static struct tally run(void *state)
+static void run(void *state, struct tally *tally)
 {
     struct sites *sites = state;
     sites->cells = GEOSVoronoiDiagram(sites->points, NULL, 0, 0);
     if (!sites->cells)
         bench_fail("GEOS", "it made no diagram");
-    return (struct tally){(size_t)GEOSGetNumGeometries(sites->cells) + sites->repeats, 0};
+    tally->hits = (size_t)GEOSGetNumGeometries(sites->cells) + sites->repeats;
+}
+
+/* hitgrid's cell at the centroid of this one must have the same centroid and area. */
+static void check_cell(const GEOSGeometry *cell, hitgrid *client, const char *cells)
+{
+    GEOSGeometry *centroid = GEOSGetCentroid(cell);
+    hitgrid_point place;
+    double area;
+    GEOSGeomGetX(centroid, &place.x);
+    GEOSGeomGetY(centroid, &place.y);
+    GEOSGeom_destroy(centroid);
+    GEOSArea(cell, &area);
+    hitgrid_reply *found = remote_await(client, hitgrid_contains(client, cells, place, NULL, NULL));
+    const hitgrid_hit *hit = hitgrid_reply_hit(found, 0, 0);
+    if (!hit)
+        bench_fail("GEOS", "one of its cells is not among hitgrid's");
+    hitgrid_reply *measured = remote_await(client, hitgrid_measure(client, cells, hit->id, NULL));
+    const hitgrid_measures *ours = hitgrid_reply_measures(measured);
+    if (fabs(ours->area - area) > 1e-6 * area ||
+        hypot(ours->centroid.x - place.x, ours->centroid.y - place.y) > 1e-6 * sqrt(area))
+        bench_fail("GEOS", "one of its cells has another area or centroid than hitgrid's");
+    hitgrid_reply_free(found);
+    hitgrid_reply_free(measured);
+}
+
+/* Only of cells within the sites' bounds: the two clip the outer ones differently. */
+static void check_cells(void *state, hitgrid *client, const char *site_set, const char *cells)
+{
+    const struct sites *sites = state;
+    GEOSGeometry *bounds = GEOSEnvelope(sites->points);
+    int count = GEOSGetNumGeometries(sites->cells);
+    int checked = 0;
+    (void)site_set;
+    for (int i = 0; i < count; i += count / SAMPLED_CELLS) {
+        const GEOSGeometry *cell = GEOSGetGeometryN(sites->cells, i);
+        if (GEOSContains(bounds, cell) == 1) {
+            check_cell(cell, client, cells);
+            checked++;
+        }
+    }
+    GEOSGeom_destroy(bounds);
+    if (checked < SAMPLED_CELLS / 2)
+        bench_fail("GEOS", "too few of its cells could be compared");
 }
 
 static void tidy(void *state)
@@ -44,4 +88,9 @@ static void release(void *state)
     free(state);
 }
 
-const struct peer geos_voronoi_peer = {"GEOS", 0, prepare, run, release, tidy};
+const struct peer geos_voronoi_peer = {.name = "GEOS",
+                                       .prepare = prepare,
+                                       .run = run,
+                                       .release = release,
+                                       .tidy = tidy,
+                                       .check_cells = check_cells};

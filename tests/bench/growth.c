@@ -28,7 +28,7 @@ void growth_run(hitgrid *client)
     }
     for (size_t turn = 0; turn < 2 * (size_t)BENCH_ROUNDS; turn++) {
         double start = bench_nanoseconds();
-        remote_run(client, sets[turn % 2], &arenas[turn % 2]);
+        remote_run(client, sets[turn % 2], &arenas[turn % 2], NULL);
         queries[turn % 2][turn / 2] = bench_nanoseconds() - start;
     }
     for (size_t i = 0; i < 2; i++) {

@@ -48,7 +48,7 @@ struct contest {
     struct workload workload;
     hitgrid *client;
     void *states[MOST_PEERS];
-    struct tally tally;
+
     double ours[BENCH_ROUNDS], theirs[MOST_PEERS][BENCH_ROUNDS];
 };
 
@@ -107,18 +107,41 @@ static void play_round(struct contest *contest, size_t round)
     const struct workload *workload = &contest->workload;
     const struct peer *const *peers = contest->entry->peers;
     double start = bench_nanoseconds();
-    struct tally ours = contest->tally = remote_run(contest->client, SET, workload);
+    uint64_t hits = remote_run(contest->client, SET, workload, NULL);
     contest->ours[round] = (bench_nanoseconds() - start) / (double)size_of(workload);
     for (size_t i = 0; i < MOST_PEERS && peers[i]; i++) {
+        struct tally theirs = {0};
         start = bench_nanoseconds();
-        struct tally theirs = peers[i]->run(contest->states[i]);
+        peers[i]->run(contest->states[i], &theirs);
         contest->theirs[i][round] = (bench_nanoseconds() - start) / (double)size_of(workload);
         if (peers[i]->tidy)
             peers[i]->tidy(contest->states[i]);
-        if (ours.hits == 0 || !is_near(ours.hits, theirs.hits, peers[i]->tolerance) ||
-            !is_near(ours.id_sum, theirs.id_sum, peers[i]->tolerance))
-            bench_fail(peers[i]->name, "its answers are not those of hitgrid");
+        if (!is_near(hits, theirs.hits, peers[i]->tolerance))
+            bench_fail(peers[i]->name, "it has another number of hits than hitgrid");
     }
+}
+
+/* One more run of each, off the clock, in which every answer is kept. */
+static void compare_answers(struct contest *contest, const struct peer *peer, void *state)
+{
+    const struct workload *workload = &contest->workload;
+    hitgrid *client = contest->client;
+    struct tally theirs = {0};
+    if (workload->question == ASK_VORONOI) {
+        peer->run(state, &theirs);
+        hitgrid_reply_free(
+            remote_await(client, hitgrid_voronoi(client, SET, "checked", NULL, NULL, NULL)));
+        peer->check_cells(state, client, SET, "checked");
+        remote_drop(client, "checked");
+    } else {
+        struct answer *ours = bench_alloc(workload->point_count, sizeof *ours);
+        theirs.each = bench_alloc(workload->point_count, sizeof *ours);
+        remote_run(client, SET, workload, ours);
+        peer->run(state, &theirs);
+        check_answers(peer->name, ours, theirs.each, workload->point_count, peer->tolerance);
+    }
+    if (peer->tidy)
+        peer->tidy(state);
 }
 
 void bench_row(const char *name, double *ours, const char *peer, double *theirs, double target,
@@ -160,13 +183,15 @@ static void run(const struct entry *entry, hitgrid *client, const char *data)
         play_round(&contest, turn > 0 ? turn - 1 : 0);
     }
     print_contest(&contest, bytes);
-    /* Moves have no answers, so see that the bodies ended up in the same places. */
+    /* Moves have no answers, so see where the bodies ended up, and that the index knows. */
     if (workload->question == ASK_MOVES) {
+        check_poses(client, SET, workload);
         workload->question = ASK_WITHIN;
-        play_round(&contest, 0);
     }
-    for (size_t i = 0; i < MOST_PEERS && entry->peers[i]; i++)
+    for (size_t i = 0; i < MOST_PEERS && entry->peers[i]; i++) {
+        compare_answers(&contest, entry->peers[i], contest.states[i]);
         entry->peers[i]->release(contest.states[i]);
+    }
     workload_free(workload);
     remote_drop(client, SET);
     remote_settle(client);

@@ -87,6 +87,12 @@ hitgrid_reply *remote_collect(hitgrid *client)
     return reply;
 }
 
+hitgrid_reply *remote_await(hitgrid *client, hitgrid_status status)
+{
+    remote_check(client, status);
+    return remote_collect(client);
+}
+
 uint64_t remote_load(hitgrid *client, const char *set, const struct workload *workload)
 {
     const hitgrid_set_options options = {workload->space, .keep = HITGRID_KEEP_MEMORY};
@@ -126,14 +132,13 @@ void remote_settle(hitgrid *client)
 void remote_count(const hitgrid_reply *reply, struct tally *tally)
 {
     size_t points = hitgrid_reply_count(reply);
-    for (size_t point = 0; point < points; point++) {
+    for (size_t point = 0; point < points; point++, tally->answered++) {
         const hitgrid_hit *hit;
         for (size_t i = 0; (hit = hitgrid_reply_hit(reply, point, i)); i++) {
             uint64_t id = hit->id.number;
             for (size_t k = 0; k < hit->id.length; k++)
                 id = 10 * id + (uint64_t)(hit->id.text[k] - '0');
-            tally->hits++;
-            tally->id_sum += id;
+            tally_hit(tally, id);
         }
     }
 }
@@ -157,27 +162,28 @@ static hitgrid_status ask(hitgrid *client, const char *set, const struct workloa
 }
 
 /* The cells must answer too. Dropping them keeps their index from being built on others' time. */
-static struct tally make_cells(hitgrid *client, const char *set, const struct workload *workload)
+static uint64_t make_cells(hitgrid *client, const char *set, const struct workload *workload)
 {
-    struct tally tally = {0};
+    uint64_t cells = 0;
     remote_check(client, hitgrid_voronoi(client, set, CELLS, NULL, NULL, NULL));
     remote_check(client, hitgrid_contains(client, CELLS, workload->things[0].centre, NULL, NULL));
     remote_check(client, hitgrid_drop(client, CELLS, NULL));
     for (int i = 0; i < 3; i++) {
         hitgrid_reply *reply = remote_collect(client);
-        tally.hits += i == 0 ? hitgrid_reply_count(reply) : 0;
+        cells += i == 0 ? hitgrid_reply_count(reply) : 0;
         if (i == 1 && !hitgrid_reply_hit(reply, 0, 0))
             bench_fail("voronoi", "a site is in no cell");
         hitgrid_reply_free(reply);
     }
-    return tally;
+    return cells;
 }
 
-struct tally remote_run(hitgrid *client, const char *set, const struct workload *workload)
+uint64_t remote_run(hitgrid *client, const char *set, const struct workload *workload,
+                    struct answer *each)
 {
     if (workload->question == ASK_VORONOI)
         return make_cells(client, set, workload);
-    struct tally tally = {0};
+    struct tally tally = {.each = each};
     bool moving = workload->question == ASK_MOVES;
     size_t total = moving ? workload->motion_count : workload->point_count;
     size_t sent = 0;
@@ -194,17 +200,20 @@ struct tally remote_run(hitgrid *client, const char *set, const struct workload 
         hitgrid_reply *reply = remote_collect(client);
         if (moving)
             tally.hits += hitgrid_reply_count(reply);
-        else
+        else if (hitgrid_reply_bytes(reply).size > 1) /* Not the 1 that answers a put. */
             remote_count(reply, &tally);
         hitgrid_reply_free(reply);
     }
-    return tally;
+    return tally.hits;
 }
 
 hitgrid *planar_client;
 
+static const struct workload *on_earth;
+
 static void *prepare_planar(const struct workload *workload)
 {
+    on_earth = workload;
     struct workload *planar = bench_alloc(1, sizeof *planar);
     *planar = *workload;
     planar->space = HITGRID_PLANE;
@@ -212,9 +221,15 @@ static void *prepare_planar(const struct workload *workload)
     return planar;
 }
 
-static struct tally run_planar(void *planar)
+static void run_planar(void *planar, struct tally *tally)
 {
-    return remote_run(planar_client, "planar", planar);
+    tally->hits = remote_run(planar_client, "planar", planar, tally->each);
+}
+
+static void check_earth_cells(void *planar, hitgrid *client, const char *sites, const char *cells)
+{
+    (void)planar;
+    check_cells_by_distance(client, sites, cells, on_earth);
 }
 
 static void release_planar(void *planar)
@@ -224,4 +239,9 @@ static void release_planar(void *planar)
 }
 
 /* The plane is wrong about the few countries that cross the antimeridian. */
-const struct peer planar_peer = {"plane", 0.01, prepare_planar, run_planar, release_planar, NULL};
+const struct peer planar_peer = {.name = "plane",
+                                 .tolerance = 0.01,
+                                 .prepare = prepare_planar,
+                                 .run = run_planar,
+                                 .release = release_planar,
+                                 .check_cells = check_earth_cells};

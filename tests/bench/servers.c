@@ -157,10 +157,10 @@ static void postgis_send(void *database, const hitgrid_point *points, size_t cou
 
 static void postgis_receive(void *database, size_t count, struct tally *tally)
 {
-    for (; count > 0; count--) {
+    for (; count > 0; count--, tally->answered++) {
         PGresult *rows = expect(database, PQgetResult(database), PGRES_TUPLES_OK);
-        for (int i = 0; i < PQntuples(rows); i++, tally->hits++)
-            tally->id_sum += strtoull(PQgetvalue(rows, i, 0), NULL, 10);
+        for (int i = 0; i < PQntuples(rows); i++)
+            tally_hit(tally, strtoull(PQgetvalue(rows, i, 0), NULL, 10));
         PQclear(rows);
         PQclear(PQgetResult(database));
     }

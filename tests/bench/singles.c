@@ -44,14 +44,12 @@ static void run_lone(const struct server *server, void *connection, const hitgri
 
 static void compare_answers(void *(*connections)[CONNECTIONS], const hitgrid_point *points)
 {
-    struct tally ours = {0};
-    struct tally theirs = {0};
-    run_pipelined(&hitgrid_server, connections[0], points, PIPELINED / postgis_server.slowness,
-                  &ours);
-    run_pipelined(&postgis_server, connections[2], points, PIPELINED / postgis_server.slowness,
-                  &theirs);
-    if (ours.hits == 0 || ours.hits != theirs.hits || ours.id_sum != theirs.id_sum)
-        bench_fail("PostGIS", "its answers are not those of hitgrid");
+    size_t count = PIPELINED / postgis_server.slowness;
+    struct tally ours = {.each = bench_alloc(count, sizeof *ours.each)};
+    struct tally theirs = {.each = bench_alloc(count, sizeof *theirs.each)};
+    run_pipelined(&hitgrid_server, connections[0], points, count, &ours);
+    run_pipelined(&postgis_server, connections[2], points, count, &theirs);
+    check_answers("PostGIS", ours.each, theirs.each, count, 0);
 }
 
 void singles_run(const char *address, const char *data, bool pipelined, bool lone)

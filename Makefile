@@ -1,6 +1,7 @@
 # make          the server, the CLI and the library, in build/
 # make demo     a short tour on a server of its own
 # make test     all tests; SANITIZE=address or SANITIZE=thread runs them in a build of that kind
+# make test-compat  the tests of each release, against this build
 # make lint     formatting, clang-tidy, compiler warnings, flake8 and mypy
 # make bench    speed beside GEOS, Box2D, Redis and PostGIS; DATA=folder adds the workloads on real data
 # make install  under PREFIX (/usr/local) and DESTDIR; also uninstall, dist and deb
@@ -38,7 +39,8 @@ SANITIZE_thread = -fsanitize=thread
 WARNINGS = -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes $(if $(WERROR),-Werror) \
 	$(if $(findstring clang,$(CC)),-Wno-bitwise-instead-of-logical -Wno-missing-field-initializers)
 # The exact predicates rely on every operation being rounded as written.
-LANGUAGE = -std=c11 -D_GNU_SOURCE -ffp-contract=off -fno-math-errno $(FEATURES) $(INCLUDES)
+# Assertions stay on, whatever CPPFLAGS says: the tests rely on them, and they cost next to nothing.
+LANGUAGE = -std=c11 -D_GNU_SOURCE -UNDEBUG -ffp-contract=off -fno-math-errno $(FEATURES) $(INCLUDES)
 COMPILE = $(CC) $(CPPFLAGS) $(CFLAGS) $(LANGUAGE) $(WARNINGS) $(SANITIZE_$(SANITIZE)) -MMD -MP
 LINK = $(CC) $(CFLAGS) $(SANITIZE_$(SANITIZE)) $(LDFLAGS) -pthread
 

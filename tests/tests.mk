@@ -1,17 +1,18 @@
 # Tests, linters and benchmarks. Included by the top Makefile.
 
 SUPPORT = $(call objects,tests/support/daemon.c)
-RIG = $(SUPPORT) $(call objects,tests/support/rig.c client/cli/json_read.c)
+RIG = $(SUPPORT) $(call objects,tests/support/rig.c client/cli/json_read.c client/cli/number.c)
 UNIT_TESTS = $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
 LIBRARY_TESTS = $(patsubst %.c,$(BUILD)/%,$(wildcard tests/e2e/test_*.c))
 UNIT_HELPERS = $(filter-out $(call objects,tests/unit/test_*.c),$(call objects,tests/unit/*.c))
 TEST_PROGRAMS = $(UNIT_TESTS) $(LIBRARY_TESTS) $(EXAMPLES) \
-	$(BUILD)/tests/e2e/from_cxx $(BUILD)/tests/e2e/box2d_takes $(BUILD)/tests/e2e/faulty_disk.so
+	$(BUILD)/tests/e2e/from_cxx $(BUILD)/tests/e2e/box2d_takes $(BUILD)/tests/e2e/faulty_disk.so \
+	$(BUILD)/tests/e2e/list_methods
 
 PYTEST = HITGRID_BUILD=$(BUILD) HITGRID_SHARED=$(SHARED) HITGRID_SANITIZE=$(SANITIZE) \
 	$(PYTHON) -B -m pytest -q -rs -p no:cacheprovider
 
-.PHONY: packages soak fuzz test-deploy test test-programs lint lint-all lint-format lint-warnings lint-python bench
+.PHONY: test-compat packages soak fuzz test-deploy test test-programs lint lint-all lint-format lint-warnings lint-python bench
 
 # All that test, lint and fuzz need, so that they can then run side by side.
 packages:
@@ -27,6 +28,11 @@ test:
 
 test-programs: $(TEST_PROGRAMS)
 
+test-compat:
+	@PYTHON='$(PYTHON)' $(PACKAGES) install build optional test
+	@$(MAKE) $(SUBMAKE_FLAGS) all
+	@HITGRID_SHARED=$(abspath $(SHARED)) $(PYTHON) -B tests/compat/run.py $(BUILD)
+
 $(BUILD)/tests/unit/%: $(BUILD)/obj/tests/unit/%.o $(UNIT_HELPERS) $(RIG) $(SERVER) $(PROTO)
 	@mkdir -p $(@D)
 	@$(LINK) $^ $(SERVER_LIBRARIES) $(call libraries,cmocka yajl) -o $@
@@ -34,6 +40,10 @@ $(BUILD)/tests/unit/%: $(BUILD)/obj/tests/unit/%.o $(UNIT_HELPERS) $(RIG) $(SERV
 $(BUILD)/tests/e2e/%: $(BUILD)/obj/tests/e2e/%.o $(SUPPORT) $(BUILD)/libhitgrid.a
 	@mkdir -p $(@D)
 	@$(LINK) $^ $(CLIENT_LIBRARIES) $(call libraries,cmocka) -lm -o $@
+
+$(BUILD)/tests/e2e/list_methods: $(call objects,tests/e2e/list_methods.c) $(PROTO)
+	@mkdir -p $(@D)
+	@$(LINK) $^ $(CLIENT_LIBRARIES) -o $@
 
 $(BUILD)/tests/e2e/faulty_disk.so: tests/e2e/faulty_disk.c
 	@mkdir -p $(@D)

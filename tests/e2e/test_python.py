@@ -25,11 +25,6 @@ def grid(server):
         yield client
 
 
-def test_it_has_every_method_of_the_server():
-    methods = re.findall(r"METHOD\((\w+), \"", (ROOT / "server/methods/table.c").read_text())
-    assert len(methods) >= 35 and all(hasattr(hitgrid.Client, name) for name in methods)
-
-
 def test_queries(grid):
     assert grid.contains("s", Point(1, 1), props=True) == [["wall", {"hp": 3}]]
     assert grid.closest("s", (4, 1), exclude="wall") == hitgrid.Hit(7, 1, 5, 1)

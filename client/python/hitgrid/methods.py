@@ -19,6 +19,12 @@ P = ParamSpec("P")
 R = TypeVar("R")
 Keep = Literal["disk", "memory", "connection"]
 
+# What may be sent again to another server. Any other method, such as a newer server's, never is.
+RETRIED = {"contains", "closest", "within", "raycast", "overlaps", "contains_many", "closest_many",
+           "within_many", "raycast_many", "overlaps_many", "blast", "collisions", "measure",
+           "centroid", "fracture", "get", "scan", "info", "sets", "ping", "hello", "stats", "auth",
+           "sync"}
+
 
 @dataclass
 class Call(Generic[R]):

@@ -5,14 +5,9 @@ from typing import Any
 
 from .connection import Connection, encode
 from .errors import ServerError, TransportError
+from .methods import RETRIED
 
 GREETING_SECONDS = 3
-
-# A method that is not listed, such as a newer server's, is never repeated.
-READS = {"contains", "closest", "within", "raycast", "overlaps", "contains_many", "closest_many",
-         "within_many", "raycast_many", "overlaps_many", "blast", "collisions", "measure",
-         "centroid", "fracture", "get", "scan", "info", "sets", "ping", "hello", "stats", "auth",
-         "sync"}
 
 
 class Servers:
@@ -62,11 +57,11 @@ class Servers:
     def exchange(self, calls: list[bytes], methods: set[str], timeout: float | None) -> list[Any]:
         if not self.fails_over:
             return self.connection.exchange(calls, timeout)
-        only_reads = methods <= READS
+        may_retry = methods <= RETRIED
         # What cannot be repeated is not sent where it is known to be in vain.
-        if self.connection.closed or not (only_reads or self.connection.is_alive()):
+        if self.connection.closed or not (may_retry or self.connection.is_alive()):
             self.connection = self._find(timeout, True)
-        for _ in self.addresses[1:] if only_reads else []:
+        for _ in self.addresses[1:] if may_retry else []:
             try:
                 return self.connection.exchange(calls, timeout)
             except TransportError:

@@ -1,3 +1,7 @@
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
 #include "base/mem.h"
 #include "base/ring.h"
 #include "sched/gate.h"
@@ -138,6 +142,31 @@ TEST(more_jobs_than_the_ring_holds_all_run)
     run_relays(10 * (size_t)RING_CAPACITY, 3);
 }
 
+static void take_gate(struct job *job)
+{
+    (void)job;
+    take(&tickets[0], &(struct gate){0}, false);
+}
+
+TEST(a_worker_that_touches_a_gate_trips_an_assertion)
+{
+    int status;
+    pid_t child = fork();
+    if (child == 0) {
+        uv_loop_t loop;
+        dup2(open("/dev/null", O_WRONLY), STDERR_FILENO);
+        setrlimit(RLIMIT_CORE, &(struct rlimit){0});
+        signal(SIGABRT, SIG_DFL);
+        uv_loop_init(&loop);
+        pool_submit(pool_start(&loop, 1, false),
+                    &(struct job){.run = take_gate, .done = take_gate});
+        uv_run(&loop, UV_RUN_DEFAULT);
+        _exit(0);
+    }
+    assert_int_equal(waitpid(child, &status, 0), child);
+    assert_true(WIFSIGNALED(status) && WTERMSIG(status) == SIGABRT);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -147,6 +176,7 @@ int main(void)
         cmocka_unit_test_teardown(a_ticket_that_waits_elsewhere_holds_up_writers_but_no_readers,
                                   free_tickets),
         cmocka_unit_test_teardown(two_claims_on_one_gate_do_not_block_each_other, free_tickets),
+        cmocka_unit_test(a_worker_that_touches_a_gate_trips_an_assertion),
         cmocka_unit_test(no_wake_up_is_lost),
         cmocka_unit_test(more_jobs_than_the_ring_holds_all_run),
     };

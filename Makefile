@@ -26,8 +26,10 @@ MSGPACK := $(shell pkg-config --exists msgpack-c 2>/dev/null && echo msgpack-c |
 # Each is used where it is there. WITHOUT='libmicrohttpd libsystemd libpq' leaves them out.
 OPTIONAL := $(foreach name,$(filter-out $(WITHOUT),libmicrohttpd libsystemd libpq),\
 	$(shell pkg-config --exists $(name) 2>/dev/null && echo $(name)))
-FEATURES := $(shell echo $(patsubst lib%,-DWITH_%,$(OPTIONAL)) | tr a-z A-Z)
-SERVER_PACKAGES = libuv $(MSGPACK) ck sqlite3 zlib $(OPTIONAL)
+# A sanitizer brings an allocator of its own.
+ALLOCATOR = $(if $(SANITIZE),,jemalloc)
+FEATURES := $(shell echo $(patsubst lib%,-DWITH_%,$(OPTIONAL) $(ALLOCATOR:%=lib%)) | tr a-z A-Z)
+SERVER_PACKAGES = libuv $(MSGPACK) ck sqlite3 zlib $(OPTIONAL) $(ALLOCATOR)
 libraries = $(shell pkg-config --libs $(1) 2>/dev/null)
 INCLUDES := -I. -Iserver -Iclient/lib -Iclient/cli \
 	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags-only-I $(SERVER_PACKAGES) yajl shapelib libpq 2>/dev/null))

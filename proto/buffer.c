@@ -5,6 +5,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+bool (*buffer_may_grow)(size_t bytes);
+
 bool buffer_grow(struct buffer *buffer, size_t extra)
 {
     size_t limit = buffer->limit ? buffer->limit : SIZE_MAX / 2;
@@ -19,7 +21,8 @@ bool buffer_grow(struct buffer *buffer, size_t extra)
         capacity = buffer->size + extra;
     if (capacity > limit)
         capacity = limit;
-    char *data = realloc(buffer->data, capacity);
+    bool allowed = !buffer_may_grow || buffer_may_grow(capacity - buffer->capacity);
+    char *data = allowed ? realloc(buffer->data, capacity) : NULL;
     if (!data) {
         buffer->failure = STATUS_NO_MEMORY;
         return false;

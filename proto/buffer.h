@@ -16,6 +16,9 @@ struct buffer {
     enum status failure;
 };
 
+/* If a program sets this, it is asked before any buffer takes that many more bytes. */
+extern bool (*buffer_may_grow)(size_t bytes);
+
 bool buffer_grow(struct buffer *buffer, size_t extra);
 void buffer_free(struct buffer *buffer);
 

@@ -21,6 +21,7 @@ const char *status_name(enum status status)
         [STATUS_DENIED] = "denied",
         [STATUS_NO_MEMORY] = "no_memory",
         [STATUS_STORAGE] = "storage",
+        [STATUS_DEADLINE_EXCEEDED] = "deadline_exceeded",
     };
     return names[status];
 }

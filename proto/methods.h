@@ -25,7 +25,7 @@ enum method_trait {
 /* The trait that parameter `index` is a list whose items are read only as they are answered. */
 #define METHOD_STREAMS(index) (4U << (index))
 
-#define FILTER_OPTIONS "mask exclude where"
+#define FILTER_OPTIONS "deadline mask exclude where"
 #define HIT_OPTIONS FILTER_OPTIONS " props"
 #define LIST_OPTIONS HIT_OPTIONS " limit"
 
@@ -76,10 +76,10 @@ enum method_trait {
     X(collisions, "set", 1, 1, LIST_OPTIONS " circle", \
       GRANT_READ, METHOD_RETRY, \
       "all pairs of bodies that touch") \
-    X(measure, "set, id", 2, 2, "", \
+    X(measure, "set, id", 2, 2, "deadline", \
       GRANT_READ, METHOD_RETRY, \
       "a body's area, perimeter, bounds and radii") \
-    X(centroid, "set, id", 2, 2, "", \
+    X(centroid, "set, id", 2, 2, "deadline", \
       GRANT_READ, METHOD_RETRY, \
       "a body's centroid") \
     X(batch, "calls", 1, 1, "", \
@@ -91,10 +91,10 @@ enum method_trait {
     X(delete, "set, ids", 2, 2, "", \
       GRANT_WRITE, 0, \
       "remove bodies") \
-    X(get, "set, id", 2, 2, "", \
+    X(get, "set, id", 2, 2, "deadline", \
       GRANT_READ, METHOD_RETRY, \
       "one body, as it was put") \
-    X(scan, "set", 1, 1, "cursor limit world corners", \
+    X(scan, "set", 1, 1, "deadline cursor limit world corners", \
       GRANT_READ, METHOD_RETRY, \
       "all bodies of a set, a page at a time") \
     X(ping, "", 0, 0, "", \
@@ -130,10 +130,10 @@ enum method_trait {
     X(relax, "from, to", 2, 2, FILTER_OPTIONS " clip keep iterations step tolerance", \
       GRANT_WRITE, METHOD_SHAPES, \
       "make a set with the same sites, spread more evenly") \
-    X(fracture, "set, id", 2, 2, "sites count seed impact max_vertices", \
+    X(fracture, "set, id", 2, 2, "deadline sites count seed impact max_vertices", \
       GRANT_READ, METHOD_RETRY, \
       "the convex shards that a body would break into") \
-    X(info, "set", 1, 1, "", \
+    X(info, "set", 1, 1, "deadline", \
       GRANT_READ, METHOD_RETRY, \
       "a set's size and bounds") \
     X(auth, "token", 1, 1, "", \

@@ -1,12 +1,15 @@
 /* hitgridd: wires the loop, the engine, the store and the sockets together, and stops them in
  * order. */
+#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "base/hash.h"
 #include "base/log.h"
 #include "base/machine.h"
+#include "base/resident.h"
 #include "engine/lifecycle.h"
 #include "net/listener.h"
 #include "net/metrics.h"
@@ -183,7 +186,10 @@ static void serve(struct daemon *daemon)
         printf("hitgridd metrics on %s\n", metrics_address(daemon->metrics));
     fflush(stdout);
     supervisor_tell("READY=1");
+    daemon->engine.backlog = &daemon->connections.backlog;
+    log_start_thread();
     uv_run(&daemon->loop, UV_RUN_DEFAULT);
+    log_stop_thread();
     for (size_t i = 0; i < SIGNAL_COUNT; i++)
         uv_close((uv_handle_t *)&daemon->signals[i], NULL);
     uv_close((uv_handle_t *)&daemon->timer, NULL);
@@ -195,6 +201,8 @@ static bool run(struct daemon *daemon)
     const struct options *options = &daemon->options;
     bool started = engine_start(&daemon->engine, &daemon->loop, &options->limits,
                                 options->max_buffers, (unsigned)options->threads);
+    daemon->engine.longest_query = options->max_query_seconds;
+    daemon->engine.slow_request = options->slow_seconds;
     if (!started)
         log_error("cannot start %zu workers", options->threads);
     connections_init(&daemon->connections, &daemon->engine, 1000 * options->auth_seconds);
@@ -245,10 +253,21 @@ static void leave(int number)
     _Exit(EXIT_SUCCESS);
 }
 
+/* Otherwise a socket or the store would get their numbers, and libuv aborts on closing those. */
+static void open_standard_streams(void)
+{
+    int fd;
+    do
+        fd = open("/dev/null", O_RDWR);
+    while (fd >= 0 && fd <= STDERR_FILENO);
+    close(fd);
+}
+
 int main(int argc, char **argv)
 {
     static struct daemon daemon;
     struct options *options = &daemon.options;
+    open_standard_streams();
     enum options_result parsed = options_parse(options, argc, argv);
     if (parsed == OPTIONS_WRONG)
         fputs("Try 'hitgridd --help'.\n", stderr);
@@ -265,7 +284,8 @@ int main(int argc, char **argv)
     }
     set_start_serials(seed);
     log_set_level((enum log_level)options->log_level);
-    mem_tune();
+    buffer_may_grow = mem_ask_meter;
+    resident_start(options->max_memory, options->max_buffers, &daemon.engine.buffers.bytes);
     mem_set_cap(options->max_memory);
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);

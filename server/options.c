@@ -94,6 +94,15 @@ static bool read_number(const struct flag *flag, const char *source, const char 
     return refuse(source, wanted, text);
 }
 
+static bool read_seconds(const struct flag *flag, const char *source, const char *text, void *value)
+{
+    char *end;
+    double seconds = *(double *)value = strtod(text, &end);
+    (void)flag;
+    return (end > text && !*end && seconds >= 0 && seconds <= 1e9) ||
+           refuse(source, "seconds, or 0 for none", text);
+}
+
 static bool read_level(const struct flag *flag, const char *source, const char *text, void *value)
 {
     (void)flag;
@@ -144,9 +153,13 @@ static const struct flag own_flags[] = {
      AT(auth_seconds), 1, 86400},
     {"metrics", "HOST:PORT", "serve /metrics and /healthz over HTTP", read_text, AT(metrics)},
     {"log-level", "LEVEL", "error, warning, info or debug (info)", read_level, AT(log_level)},
+    {"slow-seconds", "SECONDS", "log the requests that take longer (1; 0: none)", read_seconds,
+     AT(slow_seconds)},
     {"threads", "N", "workers (one a core, up to 8)", read_number, AT(threads), 1, 256},
     {"help", NULL, .help = "print this"},
     {"version", NULL, .help = "print the version"},
+    {"max-query-seconds", "SECONDS", "after which any query is given up (0: never)", read_seconds,
+     AT(max_query_seconds)},
     {"max-memory", "SIZE", "for sets (60% of the cgroup's limit, or of the machine)", read_number,
      AT(max_memory), MIB, (size_t)1 << 50},
     {"max-buffers", "SIZE", "for requests and replies (a quarter of that, and 16M at least)",
@@ -283,6 +296,7 @@ enum options_result options_parse(struct options *options, int argc, char **argv
     list_flags(flags);
     *options = (struct options){.postgres = {.timeout_seconds = 10, .log_bytes = 256 * MIB},
                                 .auth_seconds = 10,
+                                .slow_seconds = 1,
                                 .log_level = LEVEL_INFO,
                                 .limits = limits_default()};
     enum options_result result = read_arguments(options, flags, given, argc, argv);

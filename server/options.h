@@ -23,6 +23,7 @@ struct options {
     const char *copy_to; /* "postgres" or "data". */
     bool no_auth;
     size_t threads, auth_seconds, max_memory, max_buffers, log_level;
+    double max_query_seconds, slow_seconds; /* 0 for none. */
     struct limits limits;
     char state_folder[PATH_MAX];
 };

@@ -9,7 +9,9 @@
 #include "proto/value.h"
 #include "write/commands.h"
 
-#define CHOOSERS (OPTION_BIT(OPTION_MASK) | OPTION_BIT(OPTION_EXCLUDE) | OPTION_BIT(OPTION_WHERE))
+#define DEADLINE OPTION_BIT(OPTION_DEADLINE)
+#define CHOOSERS                                                                                   \
+    (DEADLINE | OPTION_BIT(OPTION_MASK) | OPTION_BIT(OPTION_EXCLUDE) | OPTION_BIT(OPTION_WHERE))
 #define FILTERS (CHOOSERS | OPTION_BIT(OPTION_PROPS))
 #define LIST_FILTERS (FILTERS | OPTION_BIT(OPTION_LIMIT))
 #define JOB_OPTIONS (CHOOSERS | OPTION_BIT(OPTION_CLIP) | OPTION_BIT(OPTION_KEEP))
@@ -140,8 +142,8 @@ static const struct command commands[] = {
      print_lines, .options = LIST_FILTERS},
     {"closest", "SET X Y [RADIUS]", NULL, "closest counties -123.5 37.7 2 --exclude 06075", 3, 4,
      params_point, print_line, .options = FILTERS | OPTION_BIT(OPTION_RADIUS)},
-    {"centroid", "SET ID", NULL, "centroid counties 06075", 2, 2, params_words,
-     .print = print_point},
+    {"centroid", "SET ID", NULL, "centroid counties 06075", 2, 2, params_words, print_point,
+     .options = DEADLINE},
     {"lookup", "SET FILE", "a CSV file of points, with a column for what each is in",
      "lookup counties shops.csv --props -o out.csv", 2, 2,
      .options =
@@ -164,7 +166,8 @@ static const struct command commands[] = {
                 OPTION_BIT(OPTION_COVER_MASK)},
     {"collisions", "SET", NULL, "collisions arena --circle mean", 1, 1, params_words, print_lines,
      .options = LIST_FILTERS | OPTION_BIT(OPTION_CIRCLE)},
-    {"measure", "SET ID", NULL, "measure arena 7", 2, 2, params_words, .print = print_fields},
+    {"measure", "SET ID", NULL, "measure arena 7", 2, 2, params_words, print_fields,
+     .options = DEADLINE},
     {"watch", "ZONES MOVERS", "It runs until it is stopped.", "watch zones players --margin 2", 2,
      2, params_words, .options = CHOOSERS | OPTION_BIT(OPTION_RANGE) | OPTION_BIT(OPTION_MARGIN),
      .run = run_watch},
@@ -178,8 +181,9 @@ static const struct command commands[] = {
      .is_job = true},
     {"fracture", "SET ID", "Each is printed as a line of JSON.",
      "fracture arena 7 --count 12 --impact 3,4", 2, 2, params_words, print_lines,
-     .options = OPTION_BIT(OPTION_SITE_COUNT) | OPTION_BIT(OPTION_SITES) | OPTION_BIT(OPTION_SEED) |
-                OPTION_BIT(OPTION_IMPACT) | OPTION_BIT(OPTION_MAX_VERTICES),
+     .options = DEADLINE | OPTION_BIT(OPTION_SITE_COUNT) | OPTION_BIT(OPTION_SITES) |
+                OPTION_BIT(OPTION_SEED) | OPTION_BIT(OPTION_IMPACT) |
+                OPTION_BIT(OPTION_MAX_VERTICES),
      .is_job = true},
     {"contains_many", "SET [X Y]...",
      "With no X Y, they are read from lines of input. Each gets a line.",
@@ -205,7 +209,7 @@ static const struct command commands[] = {
     {"rename", "FROM TO", NULL, "rename next arena", 2, 2, params_words, print_line,
      .options = OPTION_BIT(OPTION_KEEP)},
     {"sets", "", NULL, "sets", 0, 0, params_words, .print = print_lines},
-    {"info", "SET", NULL, "info arena", 1, 1, params_words, .print = print_fields},
+    {"info", "SET", NULL, "info arena", 1, 1, params_words, print_fields, .options = DEADLINE},
     {"put", "SET JSON...", "- is standard input.",
      "put arena '{\"id\":7,\"shape\":{\"type\":\"Circle\",\"coordinates\":[3,4],\"radius\":2}}'", 2,
      ANY_NUMBER, params_bodies, .print = print_line},
@@ -213,11 +217,11 @@ static const struct command commands[] = {
      "move arena 7 3.5 4 1.57", 1, 5, params_moves, .print = print_line},
     {"delete", "SET ID...", NULL, "delete arena 7 8", 2, ANY_NUMBER, params_ids,
      .print = print_line},
-    {"get", "SET ID", "It is printed as JSON.", "get arena 7", 2, 2, params_words,
-     .print = print_json},
+    {"get", "SET ID", "It is printed as JSON.", "get arena 7", 2, 2, params_words, print_json,
+     .options = DEADLINE},
     {"scan", "SET", "Each is printed as a line of JSON. With --limit or --json, only one page is.",
      "scan arena --limit 10", 1, 1, params_words,
-     .options = OPTION_BIT(OPTION_CURSOR) | OPTION_BIT(OPTION_LIMIT), .run = run_scan},
+     .options = DEADLINE | OPTION_BIT(OPTION_CURSOR) | OPTION_BIT(OPTION_LIMIT), .run = run_scan},
     {"batch", "JSON", "- is standard input.",
      "batch '[[\"ping\",[]],[\"centroid\",[\"arena\",7]]]'", 1, 1, params_calls,
      .print = print_json},

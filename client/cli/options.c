@@ -156,6 +156,8 @@ static const struct {
     [OPTION_WHERE] = {"where", "KEY=VALUE", "match a property, or KEY=MIN..MAX; may be repeated",
                       "where", as_condition, pack_map},
     [OPTION_PROPS] = {"props", NULL, "also print each body's properties", "props", as_true},
+    [OPTION_DEADLINE] = {"deadline", "SECONDS", "have the server give up after this long",
+                         "deadline", as_number},
     [OPTION_COVER] = {"cover", "SET", "take cover from this set, not SET; may be repeated", "cover",
                       as_text, pack_array},
     [OPTION_COVER_MASK] = {"cover-mask", "BITS", "only bodies that share a bit with this are cover",

@@ -53,7 +53,7 @@ hitgrid_status hitgrid_relax(hitgrid *client, const char *from, const char *to,
 static void put_fracture(hitgrid *client, const hitgrid_fracture_options *options)
 {
     struct buffer *out = &client->output;
-    pack_map(out, 2U + (options->seed != 0) + (options->impact != NULL));
+    pack_map(out, 2U + (options->seed != 0) + (options->impact != NULL) + (options->deadline != 0));
     pack_string(out, options->sites ? "sites" : "count");
     if (options->sites)
         request_points(client, options->sites, options->count);
@@ -63,6 +63,10 @@ static void put_fracture(hitgrid *client, const hitgrid_fracture_options *option
     if (options->seed != 0) {
         pack_string(out, "seed");
         pack_uint(out, options->seed);
+    }
+    if (options->deadline != 0) {
+        pack_string(out, "deadline");
+        pack_double(out, options->deadline);
     }
     if (options->impact) {
         pack_string(out, "impact");

@@ -62,7 +62,8 @@ typedef enum hitgrid_status {
     HITGRID_UNSUPPORTED = 208,
     HITGRID_DENIED = 209,
     HITGRID_NO_MEMORY = 210,
-    HITGRID_STORAGE = 211
+    HITGRID_STORAGE = 211,
+    HITGRID_DEADLINE_EXCEEDED = 212
 } hitgrid_status;
 
 bool hitgrid_is_transport_error(hitgrid_status status);
@@ -155,9 +156,10 @@ typedef struct hitgrid_query_options {
     size_t exclude_count;
     const hitgrid_condition *where; /* All must hold. */
     size_t where_count;
-    size_t limit; /* On each list; not for `closest`, `raycast` or `watch`. */
-    bool props;   /* Send each hit's props; not for `watch`. */
-    uint64_t reserved[4];
+    size_t limit;    /* On each list; not for `closest`, `raycast` or `watch`. */
+    bool props;      /* Send each hit's props; not for `watch`. */
+    double deadline; /* Seconds after which the server gives up, with HITGRID_DEADLINE_EXCEEDED. */
+    uint64_t reserved[3];
 } hitgrid_query_options;
 
 /* What shields bodies from a blast. */
@@ -211,7 +213,8 @@ typedef struct hitgrid_fracture_options {
     uint64_t seed;               /* For drawing, like the next. */
     const hitgrid_point *impact; /* Shards are smaller near it. */
     size_t max_vertices;
-    uint64_t reserved[4];
+    double deadline; /* As in hitgrid_query_options. */
+    uint64_t reserved[3];
 } hitgrid_fracture_options;
 
 hitgrid_point hitgrid_xy(double x, double y);

@@ -34,7 +34,8 @@ void request_options(hitgrid *client, const hitgrid_query_options *options, size
     struct buffer *out = &client->output;
     options = options ? options : &none;
     size_t count = own + (options->mask != 0) + (options->exclude_count > 0) +
-                   (options->where_count > 0) + (options->limit > 0) + options->props;
+                   (options->where_count > 0) + (options->limit > 0) + options->props +
+                   (options->deadline != 0);
     if (count > 0)
         pack_map(out, count);
     else
@@ -56,6 +57,10 @@ void request_options(hitgrid *client, const hitgrid_query_options *options, size
         pack_map(out, options->where_count);
         for (size_t i = 0; i < options->where_count; i++)
             put_condition(client, &options->where[i]);
+    }
+    if (options->deadline != 0) {
+        pack_string(out, "deadline");
+        pack_double(out, options->deadline);
     }
     if (options->props) {
         pack_string(out, "props");

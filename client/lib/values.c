@@ -4,7 +4,7 @@
 #include "proto/text.h"
 #include "proto/version.h"
 
-_Static_assert(HITGRID_STORAGE - HITGRID_SERVER_ERROR == STATUS_COUNT - 1,
+_Static_assert(HITGRID_DEADLINE_EXCEEDED - HITGRID_SERVER_ERROR == STATUS_COUNT - 1,
                "the server's errors follow enum status");
 
 bool hitgrid_is_transport_error(hitgrid_status status)
@@ -25,7 +25,7 @@ const char *hitgrid_status_name(hitgrid_status status)
         return local[status];
     if (status >= HITGRID_UNREACHABLE && status <= HITGRID_GARBLED)
         return transport[status - HITGRID_UNREACHABLE];
-    if (status > HITGRID_SERVER_ERROR && status <= HITGRID_STORAGE)
+    if (status > HITGRID_SERVER_ERROR && status <= HITGRID_DEADLINE_EXCEEDED)
         return status_name((enum status)(status - HITGRID_SERVER_ERROR));
     return status == HITGRID_SERVER_ERROR ? "server_error" : "unknown";
 }

@@ -9,8 +9,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Draws the secret. Once, before any table or thread exists. False, with errno set, if it cannot.
- */
+/* Draws the secret, before any table or thread exists. False, with errno set, if it cannot. */
 bool hash_init(void);
 
 uint64_t hash_number(uint64_t number);

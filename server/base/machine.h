@@ -9,7 +9,7 @@ unsigned machine_cores(void);
 /* The least of the machine's memory and the limits of this process's cgroup and its parents. */
 size_t machine_memory(void);
 
-/* The cgroups' part of that, with /proc and /sys taken to lie under `root`. SIZE_MAX for none. */
+/* The least of the cgroups' limits, or SIZE_MAX. It looks for /proc and /sys under `root`. */
 size_t machine_cgroup_memory(const char *root);
 
 /* Raises the limit on open files for that many connections. Returns how many it then allows. */

@@ -8,25 +8,21 @@
 #include <sys/mman.h>
 
 #include "base/log.h"
+#include "base/resident.h"
 
 #define HUGE_PAGE ((size_t)2 << 20)
 #define COLLAPSE_ADVICE 25 /* MADV_COLLAPSE, of Linux 6.1. */
 
+#define CHECK_EVERY ((size_t)1 << 20)
+#define LEAST_METERED ((size_t)64 << 10)
+
 static atomic_size_t in_use;
+static atomic_size_t waste;            /* As of the last resident_check. */
+static _Thread_local size_t unchecked; /* What this thread has allocated since its last. */
+static _Thread_local struct mem_meter *meter;
 static size_t cap = SIZE_MAX;
 static _Thread_local bool obeying;
 static atomic_long until_failure = -1;
-
-void mem_tune(void)
-{
-#ifdef __GLIBC__
-    /* Left to itself this threshold rises to 32 MiB, and growing a buffer below it is a copy. */
-    mallopt(M_MMAP_THRESHOLD, 2 << 20);
-    mallopt(M_TRIM_THRESHOLD, 8 << 20);
-    /* Fast bins leave the merging of a million freed bodies to whoever allocates next. */
-    mallopt(M_MXFAST, 0);
-#endif
-}
 
 void mem_use_huge_pages(void *block)
 {
@@ -49,9 +45,49 @@ size_t mem_cap(void)
     return cap;
 }
 
+static void note_growth(size_t bytes)
+{
+    unchecked += bytes;
+    if (unchecked >= CHECK_EVERY) {
+        unchecked = 0;
+        waste = resident_check(mem_in_use());
+    }
+}
+
+static bool fits_within(size_t bytes, size_t limit)
+{
+    if (bytes > limit || mem_in_use() > limit - bytes)
+        return false;
+    /* The holes may have closed since they were measured. */
+    if (mem_in_use() + waste > limit - bytes)
+        note_growth(CHECK_EVERY);
+    return mem_in_use() + waste <= limit - bytes;
+}
+
 bool mem_has_room(size_t bytes)
 {
-    return bytes <= cap && mem_in_use() <= cap - bytes;
+    return fits_within(bytes, cap);
+}
+
+bool mem_has_room_for_cache(size_t bytes)
+{
+    return fits_within(bytes, cap - cap / 8);
+}
+
+bool mem_has_slack(size_t bytes)
+{
+    return fits_within(bytes, cap == SIZE_MAX ? cap : cap + cap / 32);
+}
+
+void mem_set_meter(struct mem_meter *new_meter)
+{
+    meter = new_meter;
+}
+
+bool mem_ask_meter(size_t bytes)
+{
+    note_growth(bytes);
+    return bytes < LEAST_METERED || !meter || obeying || meter->take(meter, bytes);
 }
 
 void mem_obey_cap(bool obey)
@@ -68,7 +104,9 @@ static bool must_fail(size_t growth)
 
 static void *counted(void *block)
 {
-    atomic_fetch_add_explicit(&in_use, mem_size(block), memory_order_relaxed);
+    size_t size = mem_size(block);
+    atomic_fetch_add_explicit(&in_use, size, memory_order_relaxed);
+    note_growth(size);
     return block;
 }
 
@@ -111,6 +149,7 @@ void mem_free(void *block)
 void mem_exhausted(void)
 {
     log_error("out of memory while applying a change");
+    log_stop_thread();
     _Exit(EXIT_FAILURE);
 }
 
@@ -149,6 +188,12 @@ void *mem_must_zeroed(size_t count, size_t size)
 void *mem_must_resize(void *block, size_t count, size_t size)
 {
     return or_exit(resize(block, count, size, false));
+}
+
+void *mem_must_copy(const void *array, size_t count, size_t size)
+{
+    void *copy = mem_must_resize(NULL, count, size);
+    return count > 0 ? memcpy(copy, array, count * size) : copy;
 }
 
 void mem_must_grow(void *array_pointer, size_t *capacity, size_t wanted, size_t size)

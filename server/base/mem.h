@@ -5,10 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* Once, at the start: steers the C library away from work that would stall the loop. */
-void mem_tune(void);
-
-/* For a full block that is read at random: huge pages, where the kernel has them. It copies. */
+/* Moves a block that is read at random into huge pages, if the kernel can. Fill it first. */
 void mem_use_huge_pages(void *block);
 
 /* These return NULL on failure; mem_resize then leaves the block as it was. */
@@ -25,12 +22,15 @@ static inline bool mem_reserve(void *array_pointer, size_t *capacity, size_t wan
     return wanted <= *capacity || mem_grow(array_pointer, capacity, wanted, size);
 }
 
-/* Indexing a body has no error path. These ignore the cap; if memory runs out, they log and exit.
+/*
+ * For code that has no error path, such as applying a change. These ignore the cap. If the system
+ * has no memory left, they log that and exit.
  */
 _Noreturn void mem_exhausted(void);
 
 void *mem_must_zeroed(size_t count, size_t size);
 void *mem_must_resize(void *block, size_t count, size_t size);
+void *mem_must_copy(const void *array, size_t count, size_t size);
 void mem_must_grow(void *array_pointer, size_t *capacity, size_t wanted, size_t size);
 
 static inline void mem_must_reserve(void *array_pointer, size_t *capacity, size_t wanted,
@@ -48,8 +48,25 @@ void mem_set_cap(size_t bytes);
 size_t mem_cap(void);
 bool mem_has_room(size_t bytes);
 
+/* Caches leave the last eighth of the cap free. */
+bool mem_has_room_for_cache(size_t bytes);
+
+/* What is needed only for a moment may pass the cap by a 32nd. */
+bool mem_has_slack(size_t bytes);
+
 /* While this is on, the calling thread's allocations fail rather than pass the cap. */
 void mem_obey_cap(bool obey);
+
+/* Counts what a request builds up on a worker. `take` may wait for room; false means give up. */
+struct mem_meter {
+    bool (*take)(struct mem_meter *meter, size_t bytes);
+};
+
+/* For the calling thread; NULL for none. */
+void mem_set_meter(struct mem_meter *meter);
+
+/* Before a reply, or a list that goes into one, grows by this much. False if it may not. */
+bool mem_ask_meter(size_t bytes);
 
 /* What a block really takes, and what all blocks take. */
 size_t mem_size(const void *block);

@@ -86,3 +86,16 @@ bool change_read_put(struct change *change, const msgpack_object *bodies,
     body_reader_free(&reader);
     return done == list.size && (mem_has_room(INDEX_BYTES * done) || error_no_memory(error));
 }
+
+bool change_read_bodies(struct change *change, const msgpack_object *list,
+                        const struct limits *limits, msgpack_zone *zone, struct error *error)
+{
+    struct id *ids;
+    size_t count;
+    if (change->kind == CHANGE_PUT)
+        return change_read_put(change, list, limits, error);
+    if (change->kind == CHANGE_MOVE)
+        return moves_read(&change->moves, list, limits->of[LIMIT_ITEMS], zone, error);
+    return ids_read(list, "ids", limits->of[LIMIT_ITEMS], zone, &ids, &count, error) &&
+           change_prepare_delete(change, ids, count, error);
+}

@@ -14,4 +14,9 @@ bool moves_read(struct moves *moves, const msgpack_object *value, size_t most, m
 bool change_read_put(struct change *change, const msgpack_object *bodies,
                      const struct limits *limits, struct error *error);
 
+/* Reads the list of a put, move or delete, whichever change->kind says. It borrows from the zone.
+ */
+bool change_read_bodies(struct change *change, const msgpack_object *list,
+                        const struct limits *limits, msgpack_zone *zone, struct error *error);
+
 #endif

@@ -1,5 +1,6 @@
 #include "codec/filter_wire.h"
 
+#include "base/mem.h"
 #include "codec/fields.h"
 #include "codec/id_wire.h"
 #include "codec/props_wire.h"
@@ -66,7 +67,8 @@ bool filter_read(struct filter *filter, const msgpack_object *mask, const msgpac
                  const msgpack_object *where, size_t most_ids, msgpack_zone *zone,
                  struct error *error)
 {
-    *filter = (struct filter){.active = mask || exclude || where, .has_mask = mask != NULL};
+    *filter = (struct filter){
+        .active = mask || exclude || where, .has_mask = mask != NULL, .where = where};
     if (exclude) {
         struct id *ids;
         if (!ids_read(exclude, "ids to exclude", most_ids, zone, &ids, &filter->excluded_count,
@@ -77,4 +79,43 @@ bool filter_read(struct filter *filter, const msgpack_object *mask, const msgpac
     }
     return mask_read(mask, &filter->mask, error) &&
            (!where || read_where(filter, where, zone, error));
+}
+
+static void pack_or_nil(struct buffer *out, const msgpack_object *value)
+{
+    msgpack_pack_object(PACKER(out), value ? *value : (msgpack_object){0});
+}
+
+/* It is `[mask, where]`. */
+void filter_pack_key(struct buffer *out, const struct filter *filter)
+{
+    pack_array(out, 2);
+    if (filter->has_mask)
+        pack_uint(out, filter->mask);
+    else
+        pack_nil(out);
+    pack_or_nil(out, filter->where);
+}
+
+struct kept_filter *filter_of_key(struct text key)
+{
+    struct kept_filter *kept = mem_zeroed(1, sizeof *kept);
+    if (!kept || !msgpack_zone_init(&kept->zone, 8 * key.size)) {
+        mem_free(kept);
+        return NULL;
+    }
+    char *bytes = msgpack_zone_malloc_no_align(&kept->zone, key.size);
+    msgpack_object pair;
+    struct error error;
+    kept->key = (struct text){bytes ? memcpy(bytes, key.bytes, key.size) : NULL, key.size};
+    if (bytes &&
+        msgpack_unpack(bytes, key.size, NULL, &kept->zone, &pair) == MSGPACK_UNPACK_SUCCESS) {
+        const msgpack_object *mask = &pair.via.array.ptr[0];
+        const msgpack_object *where = &pair.via.array.ptr[1];
+        if (filter_read(&kept->filter, value_absent(mask) ? NULL : mask, NULL,
+                        value_absent(where) ? NULL : where, 0, &kept->zone, &error))
+            return kept;
+    }
+    kept_filter_free(kept);
+    return NULL;
 }

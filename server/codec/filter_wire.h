@@ -2,6 +2,7 @@
 #ifndef CODEC_FILTER_WIRE_H
 #define CODEC_FILTER_WIRE_H
 
+#include "proto/buffer.h"
 #include "proto/error.h"
 #include "sets/filter.h"
 
@@ -9,5 +10,12 @@
 bool filter_read(struct filter *filter, const msgpack_object *mask, const msgpack_object *exclude,
                  const msgpack_object *where, size_t most_ids, msgpack_zone *zone,
                  struct error *error);
+
+/* Appends a key for the `mask` and `where` of a filter. Filters with one key pass the same bodies.
+ */
+void filter_pack_key(struct buffer *out, const struct filter *filter);
+
+/* Copies the `mask` and `where` that a key stands for. NULL if out of memory. */
+struct kept_filter *filter_of_key(struct text key);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "base/thread.h"
+#include "engine/view.h"
 
 /* Changes that move whole sets cost nothing, so they always run on the loop, which owns entries. */
 static void pass_ownership(struct writer *writer, struct entry *from, struct entry *to,
@@ -17,18 +18,22 @@ static void pass_ownership(struct writer *writer, struct entry *from, struct ent
     entry_set_owner(to, owner);
 }
 
+static enum step compose_notifications(struct task *task);
+
 static enum step deliver_notifications(struct task *task)
 {
     struct writer *writer = writer_of(task);
-    notifications_deliver(&writer->notifications, task_engine(task));
-    return writer->applied(task);
+    if (notifications_deliver(&writer->notifications, task_engine(task)))
+        return writer->applied(task);
+    /* The loop gets a turn in which to send them, or to shed those who do not read. */
+    task_next(task, compose_notifications);
+    return STEP_WORKER;
 }
 
 static enum step compose_notifications(struct task *task)
 {
     struct writer *writer = writer_of(task);
-    if (change_took_effect(&writer->change) &&
-        !notifications_compose(&writer->notifications, &writer->change, task))
+    if (!notifications_compose(&writer->notifications, &writer->change, task))
         return STEP_WORKER;
     task_next(task, deliver_notifications);
     return task->on_worker ? STEP_HOLD : deliver_notifications(task);
@@ -92,6 +97,9 @@ static enum step apply(struct task *task)
     if (engine_is_shared(task_engine(&writer->task)) && task->committed &&
         change->kind != CHANGE_CREATE && !change_check(change, *set, 0, &writer->error))
         return writer->applied(task);
+    if (!task->on_worker && change_is_of_bodies(change) &&
+        !views_make_way(&task_engine(task)->catalogue, task, *set, change->moves.count))
+        return STEP_WAIT;
     if (!task->on_worker)
         notifications_begin(&writer->notifications, writer->entries[0], writer->entries[1]);
     bool watched = writer->notifications.count > 0;
@@ -103,7 +111,7 @@ static enum step apply(struct task *task)
         change_apply(change, set, set, watched);
     else
         apply_to_sets(writer, watched);
-    if (!watched)
+    if (!watched || !change_took_effect(change))
         return writer->applied(task);
     task->committed = true;
     task_next(task, compose_notifications);
@@ -127,6 +135,8 @@ enum step claim_and_apply(struct task *task)
         return writer->applied(task);
     task_next(task, writer->foreign ? apply_foreign : apply);
     task_also_claim(task, writer->change.name, ACCESS_CHANGE);
+    for (size_t i = 0; i < writer->earlier_count; i++)
+        task_also_claim(task, writer->earlier[i], ACCESS_READ);
     return writer->change.kind == CHANGE_RENAME
                ? task_also_claim(task, writer->change.new_name, ACCESS_CHANGE)
                : STEP_NEXT;

@@ -117,7 +117,7 @@ static void end_round(struct job *job)
 static void begin_round(struct committer *committer)
 {
     assert(on_loop_thread());
-    if (committer->busy || committer->applying)
+    if (committer->busy || committer->applying || committer->gathering)
         return;
     for (struct link *link; (link = list_pop(&committer->waiting));)
         list_append(&committer->running, link);
@@ -156,7 +156,6 @@ bool committer_start(struct committer *committer, uv_loop_t *loop)
 
 void committer_resume(struct committer *committer)
 {
-
     committer->garbage = true;
     begin_round(committer);
 }
@@ -167,8 +166,17 @@ void committer_submit(struct committer *committer, struct submission *submission
     committer->queued++;
     list_append(&committer->waiting, &submission->commit.link);
     refuse_if_away(committer);
-    interrupt_following(committer);
-    begin_round(committer);
+    committer_gather(committer, committer->gathering);
+}
+
+void committer_gather(struct committer *committer, bool gathering)
+{
+    assert(on_loop_thread());
+    committer->gathering = gathering;
+    if (!gathering) {
+        interrupt_following(committer);
+        begin_round(committer);
+    }
 }
 
 void committer_stop(struct committer *committer)

@@ -7,13 +7,16 @@
 #define FIRST_ROUND 256
 #define LARGEST_ROUND ((size_t)1 << 17)
 #define RETRY_SECONDS 1
+#define LONGEST_POLL_SECONDS 0.05
 #define LONGEST_SLEEP_SECONDS 60 /* The clock may be set forward meanwhile. */
 
 struct expirer {
     uv_timer_t timer;
     struct link link;
     struct entry *entry;
-    double due; /* As of the last write. */
+    double due;     /* As of the last write. */
+    double woke_at; /* What had arrived by then has been read, when it next wakes. */
+    double horizon; /* Only deadlines up to here count as passed. */
     size_t round;
     bool busy;
     struct writer writer;
@@ -32,10 +35,11 @@ static enum step expire_some(struct task *task)
     struct writer *writer = &expirer->writer;
     write_clean_up(writer);
     bool failed = writer->error.status != STATUS_OK;
-    if (failed || expirer->due > engine_seconds() ||
+    if (failed || expirer->due > expirer->horizon ||
         !change_prepare_expire(&writer->change, expirer->round, &writer->error))
         return STEP_DONE;
     expirer->round *= expirer->round < LARGEST_ROUND ? 2 : 1;
+    writer->change.now = expirer->horizon;
     write_aim_at(writer, expirer->entry);
     return write_change(writer, expire_more);
 }
@@ -63,7 +67,10 @@ static void rest(struct expirer *expirer)
         return;
     }
     double least = expirer->writer.error.status == STATUS_OK ? 0 : RETRY_SECONDS;
-    double seconds = clamp(expirer->due - engine_seconds(), least, LONGEST_SLEEP_SECONDS);
+    double left = expirer->due - engine_seconds();
+    /* The longer a backlog has held it up, the less often it asks. */
+    double seconds = clamp(left > 0 ? left : lesser(-left / 8, LONGEST_POLL_SECONDS), least,
+                           LONGEST_SLEEP_SECONDS);
     uv_timer_start(&expirer->timer, wake, 1 + (uint64_t)(1000 * seconds), 0);
 }
 
@@ -75,9 +82,26 @@ static void round_ended(struct task *task)
     catalogue_tidy(&task_engine(task)->catalogue, expirer->entry);
 }
 
+static double find_horizon(struct expirer *expirer)
+{
+    struct backlog *backlog = task_engine(&expirer->writer.task)->backlog;
+    const struct name *name = &expirer->entry->name;
+    double read_until = expirer->woke_at;
+    expirer->woke_at = engine_seconds();
+    if (!backlog)
+        return expirer->woke_at;
+    read_until = lesser(read_until, expirer->woke_at);
+    return read_until < expirer->due
+               ? read_until
+               : lesser(read_until,
+                        backlog->cleared_until(backlog, (struct text){name->bytes, name->size},
+                                               read_until));
+}
+
 static void wake(uv_timer_t *timer)
 {
     struct expirer *expirer = CONTAINER_OF(timer, struct expirer, timer);
+    expirer->horizon = find_horizon(expirer);
     expirer->busy = true;
     expirer->round = FIRST_ROUND;
     expirer->writer.error.status = STATUS_OK;

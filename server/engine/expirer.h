@@ -1,5 +1,6 @@
-/* Deletes the bodies whose ttl has run out. A set has an expirer while it has such bodies. Loop
- * only.
+/*
+ * Deletes the bodies whose ttl has run out, unless a move for them may have arrived and still be
+ * waiting. A set has an expirer while it has bodies with a ttl.
  */
 #ifndef ENGINE_EXPIRER_H
 #define ENGINE_EXPIRER_H

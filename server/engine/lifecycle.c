@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "engine/expirer.h"
 #include "engine/replica.h"
+#include "engine/view.h"
 
 static struct gate *claim_set(struct scheduler *scheduler, struct ticket *ticket, struct text name,
                               enum access access)
@@ -13,6 +14,7 @@ static struct gate *claim_set(struct scheduler *scheduler, struct ticket *ticket
     if (!entry)
         return NULL;
     entry->schedule.wanted |= !write;
+    entry->recently_read |= !write;
     ticket_claim(ticket, &entry->gate, write);
     if (access == ACCESS_CHANGE)
         watchers_claim(entry, ticket);
@@ -25,6 +27,7 @@ static void set_written(struct scheduler *scheduler, struct gate *gate)
     catalogue_count(&engine->catalogue, entry_of(gate));
     raster_rebuild_schedule(&engine->rebuild, entry_of(gate));
     expirer_schedule(engine, entry_of(gate));
+    caches_check_room(&engine->caches);
 }
 
 static void set_released(struct scheduler *scheduler, struct gate *gate)
@@ -32,16 +35,27 @@ static void set_released(struct scheduler *scheduler, struct gate *gate)
     catalogue_tidy(&engine_of(scheduler)->catalogue, entry_of(gate));
 }
 
+static struct view *open_view(struct task *task, struct gate *gate)
+{
+    return view_open(&task_engine(task)->catalogue, task, gate);
+}
+
 bool engine_start(struct engine *engine, uv_loop_t *loop, const struct limits *limits,
                   size_t buffer_limit, unsigned threads)
 {
-    static const struct scheduler_hooks hooks = {
-        .claim = claim_set, .written = set_written, .released = set_released};
+    static const struct scheduler_hooks hooks = {.claim = claim_set,
+                                                 .written = set_written,
+                                                 .released = set_released,
+                                                 .open_view = open_view,
+                                                 .freeze_view = view_freeze,
+                                                 .close_view = view_close};
     *engine = (struct engine){.limits = *limits,
                               .buffer_limit = buffer_limit,
                               .started_at = uv_now(loop),
                               .threads = threads};
     bool started = scheduler_start(&engine->scheduler, loop, &hooks, threads);
+    buffer_budget_init(&engine->buffers, &engine->scheduler, buffer_limit);
+    caches_init(&engine->caches, &engine->scheduler, &engine->catalogue);
     raster_rebuild_init(&engine->rebuild, &engine->scheduler, &engine->catalogue);
     return committer_start(&engine->committer, loop) && catalogue_init(&engine->catalogue) &&
            started;
@@ -85,6 +99,8 @@ void engine_close(struct engine *engine)
     tokens_free(&engine->tokens);
     scheduler_close(&engine->scheduler);
     raster_rebuild_close(&engine->rebuild);
+    task_free(&engine->caches.evictor);
+    buffer_budget_close(&engine->buffers);
     expirers_close(engine);
     catalogue_free(&engine->catalogue);
 }

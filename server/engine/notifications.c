@@ -3,10 +3,9 @@
 #include <inttypes.h>
 
 #include "base/thread.h"
-#include "codec/watch_wire.h"
-#include "proto/pack.h"
 
 #define WATCHER_COST 32
+#define MOST_UNDELIVERED_BYTES ((size_t)1 << 20)
 
 struct notification {
     struct watcher *watcher; /* Retained. */
@@ -23,7 +22,7 @@ static void address(struct notifications *notifications, const struct entry *ent
 {
     for (struct link *link = entry->watchers[side].first; link; link = link->next) {
         struct watcher *watcher = watcher_on(link, side);
-        if (!watcher->active ||
+        if (watcher->phase == WATCHER_JOINED ||
             (side == MOVERS && is_written(notifications, watcher->entries[ZONES])))
             continue;
         mem_must_reserve(&notifications->each, &notifications->capacity, notifications->count + 1,
@@ -46,26 +45,17 @@ void notifications_begin(struct notifications *notifications, const struct entry
     }
 }
 
-static void pack_notification(struct notification *notification, const struct limits *limits)
-{
-    struct buffer *out = &notification->message;
-    out->limit = limits->of[LIMIT_REPLY_BYTES];
-    pack_array(out, 3);
-    pack_uint(out, MESSAGE_NOTIFICATION);
-    pack_string(out, "watch");
-    pack_array(out, 3);
-    pack_uint(out, notification->watcher->id);
-    pack_uint(out, ++notification->watcher->sequence);
-    watch_pack_events(&notification->watcher->watch, true, out);
-}
-
 bool notifications_compose(struct notifications *notifications, const struct change *change,
                            struct task *task)
 {
-    for (; notifications->composed < notifications->count; notifications->composed++) {
+    for (; notifications->composed < notifications->count &&
+           notifications->undelivered_bytes < MOST_UNDELIVERED_BYTES;
+         notifications->composed++) {
         struct notification *notification = &notifications->each[notifications->composed];
         struct watcher *watcher = notification->watcher;
-        struct watch_update update = {.ids = change->touched, .id_count = change->touched_count};
+        struct watch_update update = {.ids = change->touched,
+                                      .id_count = change->touched_count,
+                                      .only_moves = change->kind == CHANGE_MOVE};
         for (enum side side = ZONES; side <= MOVERS; side++) {
             update.sets[side] = watcher->entries[side]->set;
             update.changed[side] = is_written(notifications, watcher->entries[side]);
@@ -76,12 +66,20 @@ bool notifications_compose(struct notifications *notifications, const struct cha
         if (task_should_pause(task))
             return false;
         budget_spend(&task->budget, WATCHER_COST);
+        if (watcher->phase == WATCHER_STARTING) {
+            if (!budget_spend(&task->budget, 32 * update.id_count))
+                return false;
+            watcher_note_missed(watcher, &update);
+            continue;
+        }
         notification->result = watch_find_events(&watcher->watch, &update, &task->budget);
         if (notification->result == WATCH_UNFINISHED && !task->on_worker)
             return false;
         if (notification->result == WATCH_FOUND && watcher->watch.event_count > 0) {
-            pack_notification(notification, &task_engine(task)->limits);
+            notification->message.limit = task_engine(task)->limits.of[LIMIT_REPLY_BYTES];
+            watcher_pack_events(watcher, &notification->message);
             watch_commit(&watcher->watch);
+            notifications->undelivered_bytes += notification->message.capacity;
         }
     }
     return true;
@@ -106,15 +104,27 @@ static void deliver(struct notification *notification)
     watcher->owner->notify(watcher->owner, NULL, &error);
 }
 
-void notifications_deliver(struct notifications *notifications, struct engine *engine)
+bool notifications_deliver(struct notifications *notifications, struct engine *engine)
 {
     assert(on_loop_thread());
-    for (size_t i = 0; i < notifications->count; i++) {
-        struct notification *notification = &notifications->each[i];
-        if (!notification->watcher->ended)
+    for (; notifications->delivered < notifications->composed; notifications->delivered++) {
+        struct notification *notification = &notifications->each[notifications->delivered];
+        struct watcher *watcher = notification->watcher;
+        if (!watcher->ended && watcher->phase == WATCHER_ACTIVE) {
+            watcher_count_bytes(watcher, engine);
             deliver(notification);
+        }
         scheduler_discard_buffer(&engine->scheduler, &notification->message);
-        watcher_release(notification->watcher, engine);
     }
-    notifications->count = notifications->composed = 0;
+    notifications->undelivered_bytes = 0;
+    watchers_keep_to_cap(engine);
+    return notifications->composed == notifications->count;
+}
+
+void notifications_end(struct notifications *notifications, struct engine *engine)
+{
+    assert(on_loop_thread() && notifications->delivered == notifications->composed);
+    for (size_t i = 0; i < notifications->count; i++)
+        watcher_release(notifications->each[i].watcher, engine);
+    notifications->count = notifications->composed = notifications->delivered = 0;
 }

@@ -1,6 +1,6 @@
 /*
- * What one write has to tell its watchers. All three stages run under the write's gates, so that
- * each watch hears of writes in their order. All zero is empty.
+ * What one write has to tell its watchers. It is worked out and delivered under the write's gates,
+ * so that each watch hears of writes in their order. All zero is empty.
  */
 #ifndef ENGINE_NOTIFICATIONS_H
 #define ENGINE_NOTIFICATIONS_H
@@ -10,18 +10,25 @@
 struct notifications {
     const struct entry *written[2];
     struct notification *each;
-    size_t count, capacity, composed;
+    size_t count, capacity, composed, delivered;
+    size_t undelivered_bytes;
 };
 
-/* `to` is `from` but in a rename. Exits if memory runs out. */
+/* Lists the watchers. `to` is `from`, except in a rename. Exits if memory runs out. */
 void notifications_begin(struct notifications *notifications, const struct entry *from,
                          const struct entry *to);
 
-/* For the change that was applied. False if the task must go on at a worker first. */
+/*
+ * Composes the messages about the change that was applied, or as many as are worth holding at
+ * once. False if the task must go on at a worker first.
+ */
 bool notifications_compose(struct notifications *notifications, const struct change *change,
                            struct task *task);
 
-/* Leaves it empty, also if nothing was composed. */
-void notifications_deliver(struct notifications *notifications, struct engine *engine);
+/* Hands over those that are composed. False if there are more to compose. */
+bool notifications_deliver(struct notifications *notifications, struct engine *engine);
+
+/* Leaves it empty, however far it got. */
+void notifications_end(struct notifications *notifications, struct engine *engine);
 
 #endif

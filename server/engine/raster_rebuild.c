@@ -2,21 +2,27 @@
 
 #include "base/log.h"
 #include "base/thread.h"
+#include "engine/caches.h"
+#include "sets/snapshot.h"
 
 #define CHECK_EVERY_MS 25
 #define SETTLED_AFTER_MS 50
 #define OVERDUE_AFTER_MS 2000 /* A set that is read but never settles is rebuilt anyway. */
 #define POSTPONE_MS 10000
 #define STARVED_REST_MS 60000
+/* Rasters are made larger, and so quicker, while all caches take less than this part of the cap. */
+#define PLENTIFUL_SHARE 8
 #define REST_FACTOR 8 /* Between a set's rebuilds, times the length of the last. */
 
 static enum step install_raster_job(struct task *task)
 {
     struct raster_refresh *refresh = task->context;
     struct set *set = task_set(task, 0);
-    if (set && !budget_spend(&task->budget, raster_job_cost(set)))
+    if (!task->on_worker && !caches_may_change(refresh->rebuild->catalogue, task_entry(task, 0)))
+        return task_next(task, refresh->then);
+    if (!budget_spend(&task->budget, raster_job_cost(set) + set_unshare_cost(set)))
         return STEP_WORKER;
-    if (set && raster_job_install(refresh->job, set))
+    if (raster_job_install(refresh->job, set))
         refresh->rebuild->built++;
     return task_next(task, refresh->then);
 }
@@ -24,9 +30,12 @@ static enum step install_raster_job(struct task *task)
 static enum step build_raster_job(struct task *task)
 {
     struct raster_refresh *refresh = task->context;
-    if (!task->on_worker)
+    if (!task->on_worker) {
+        bool plentiful = refresh->rebuild->catalogue->cache_bytes < mem_cap() / PLENTIFUL_SHARE;
+        refresh->spare_bytes = plentiful ? RASTER_SPARE_BYTES : 0;
         return raster_job_weight(refresh->job) > INLINE_BUDGET ? STEP_BACKGROUND : STEP_WORKER;
-    if (raster_job_build(refresh->job, &task->budget))
+    }
+    if (raster_job_build(refresh->job, refresh->spare_bytes, &task->budget))
         return task_write(task, refresh->name, install_raster_job);
     refresh->starved = !budget_exhausted(&task->budget);
     if (refresh->starved)
@@ -39,6 +48,8 @@ static enum step take_raster_job(struct task *task)
 {
     struct raster_refresh *refresh = task->context;
     const struct set *set = task_set(task, 0);
+    /* Listing the zones takes no longer than the copy that would let a writer pass. */
+    task->keeps_gates = true;
     if (set && raster_job_is_due(set)) {
         if (!budget_spend(&task->budget, raster_job_cost(set)))
             return STEP_WORKER;
@@ -163,14 +174,14 @@ void raster_rebuild_postpone(struct raster_rebuild *rebuild, struct text name)
     if (entry && entry->schedule.due)
         entry->schedule.not_before = uv_now(rebuild->timer.loop) + POSTPONE_MS;
     if (rebuild->busy && text_equal(rebuild->refresh.name, name))
-        rebuild->task.cancelled = true;
+        task_cancel(&rebuild->task);
 }
 
 void raster_rebuild_stop(struct raster_rebuild *rebuild)
 {
     assert(on_loop_thread());
     rebuild->stopped = true;
-    rebuild->task.cancelled = true;
+    task_cancel(&rebuild->task);
     uv_timer_stop(&rebuild->timer);
 }
 

@@ -14,6 +14,7 @@ struct raster_refresh {
     struct raster_rebuild *rebuild;
     struct text name;
     struct raster_job *job;
+    size_t spare_bytes;
     bool starved; /* There was no memory for the raster. */
     step_function *then;
 };

@@ -13,11 +13,13 @@ struct replica {
     struct writer writer;
     struct list log; /* Other nodes' entries that are still to be applied. */
     struct log_entry *applying;
-    /* Places in the order of all writes: applied now, applied once idle, and the last known. */
-    uint64_t applied, coming, end;
-    /* In the loop's milliseconds: when `applied`, and when `coming`, was last known to be the end.
-     */
-    uint64_t current_at, read_at;
+    /* The cluster numbers its writes. These are three such numbers. */
+    uint64_t applied; /* The last that has been applied. */
+    uint64_t coming;  /* The last that has been read, and is being applied. */
+    uint64_t end;     /* The last that is known to be committed. */
+    /* In the loop's milliseconds. */
+    uint64_t current_at; /* When `applied` was last known to be the end. */
+    uint64_t read_at;    /* When `coming` was. */
     uint64_t reloads;
 };
 

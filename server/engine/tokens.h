@@ -1,4 +1,4 @@
-/* The secrets that let a connection in. All zero lets everyone write. */
+/* The secrets that let a connection in. With no tokens, everyone may write. */
 #ifndef ENGINE_TOKENS_H
 #define ENGINE_TOKENS_H
 

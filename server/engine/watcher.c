@@ -1,9 +1,12 @@
 #include "engine/watcher.h"
 
 #include "base/thread.h"
+#include "codec/watch_wire.h"
+#include "proto/pack.h"
 
 #define FILTER_ZONE 256
-#define PAIR_WEIGHT 32
+/* Watches that together take less than this part of the cap are not why it was passed. */
+#define BLAMELESS_SHARE 64
 
 struct watcher *watcher_new(void)
 {
@@ -33,6 +36,8 @@ bool watcher_join(struct watcher *watcher, struct engine *engine, struct owner *
     list_append(&zones->watchers[ZONES], &watcher->links[ZONES]);
     list_append(&movers->watchers[MOVERS], &watcher->links[MOVERS]);
     list_append(&owner->watchers, &watcher->owner_link);
+    list_append(&engine->watchers, &watcher->link);
+    watcher->engine = engine;
     watcher->owner = owner;
     watcher->references++;
     watcher->id = ++engine->counters.watches_begun;
@@ -51,6 +56,10 @@ void watcher_end(struct watcher *watcher, struct engine *engine)
         catalogue_tidy(&engine->catalogue, watcher->entries[side]);
     }
     list_remove(&watcher->owner->watchers, &watcher->owner_link);
+    list_remove(&engine->watchers, &watcher->link);
+    watcher->owner->watch_bytes -= watcher->bytes;
+    engine->counters.watch_bytes -= watcher->bytes;
+    engine->ended_watch_bytes += watcher->bytes;
     engine->counters.watches--;
     watcher_release(watcher, engine);
 }
@@ -68,6 +77,9 @@ static void free_watcher(void *garbage)
 {
     struct watcher *watcher = garbage;
     watch_free(&watcher->watch);
+    body_table_free(&watcher->missed.ids);
+    if (watcher->engine)
+        watcher->engine->ended_watch_bytes -= watcher->bytes;
     msgpack_zone_free(watcher->zone);
     mem_free(watcher);
 }
@@ -77,7 +89,69 @@ void watcher_release(struct watcher *watcher, struct engine *engine)
     assert(on_loop_thread());
     if (--watcher->references == 0)
         scheduler_discard(&engine->scheduler, free_watcher, watcher,
-                          PAIR_WEIGHT * watcher->watch.pair_count);
+                          watch_bytes(&watcher->watch) / 4 + 16 * watcher->missed.ids.count);
+}
+
+void watcher_pack_events(struct watcher *watcher, struct buffer *out)
+{
+    pack_array(out, 3);
+    pack_uint(out, MESSAGE_NOTIFICATION);
+    pack_string(out, "watch");
+    pack_array(out, 3);
+    pack_uint(out, watcher->id);
+    pack_uint(out, ++watcher->sequence);
+    watch_pack_events(&watcher->watch, true, out);
+}
+
+void watcher_note_missed(struct watcher *watcher, const struct watch_update *update)
+{
+    struct missed *missed = &watcher->missed;
+    missed->everything |=
+        !update->ids || !mem_has_room_for_cache(2 * sizeof(struct body) * update->id_count);
+    for (size_t i = 0; i < update->id_count && !missed->everything; i++) {
+        if (body_table_find(&missed->ids, &update->ids[i]) != NO_ITEM)
+            continue;
+        struct body *body = body_new(&update->ids[i], (struct text){0});
+        if (body)
+            body_table_add(&missed->ids, body);
+        missed->everything = !body;
+    }
+}
+
+void watcher_count_bytes(struct watcher *watcher, struct engine *engine)
+{
+    assert(on_loop_thread() && !watcher->ended);
+    size_t bytes = watch_bytes(&watcher->watch);
+    watcher->owner->watch_bytes += bytes - watcher->bytes;
+    engine->counters.watch_bytes += bytes - watcher->bytes;
+    watcher->bytes = bytes;
+}
+
+static bool must_free_memory(const struct engine *engine)
+{
+    size_t soon_free = engine->ended_watch_bytes + engine->catalogue.cache_bytes;
+    size_t in_use = mem_in_use();
+    return engine->counters.watch_bytes > mem_cap() / BLAMELESS_SHARE && in_use > soon_free &&
+           in_use - soon_free > mem_cap();
+}
+
+void watchers_keep_to_cap(struct engine *engine)
+{
+    assert(on_loop_thread());
+    while (must_free_memory(engine)) {
+        struct owner *largest = CONTAINER_OF(engine->watchers.first, struct watcher, link)->owner;
+        for (struct link *link = engine->watchers.first; link; link = link->next) {
+            struct owner *owner = CONTAINER_OF(link, struct watcher, link)->owner;
+            largest = owner->watch_bytes > largest->watch_bytes ? owner : largest;
+        }
+        struct error error;
+        error_set(&error, STATUS_NO_MEMORY,
+                  "the server is past its --max-memory of %zu bytes, and this connection's watches "
+                  "took the most, %zu",
+                  mem_cap(), largest->watch_bytes);
+        largest->notify(largest, NULL, &error);
+        watchers_end(largest, engine);
+    }
 }
 
 void watchers_claim(const struct entry *entry, struct ticket *ticket)

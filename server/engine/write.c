@@ -23,6 +23,12 @@ static enum step list_bodies(struct task *task)
                                                       : writer->applied(task);
 }
 
+/* A cache that was being changed when this write took its place is finished once this step runs. */
+static enum step await_caches(struct task *task)
+{
+    return task_next(task, list_bodies);
+}
+
 static enum step plan(struct task *task)
 {
     struct writer *writer = writer_of(task);
@@ -30,7 +36,8 @@ static enum step plan(struct task *task)
                      writer->entries[1]->set, engine_is_shared(task_engine(&writer->task)),
                      &writer->error))
         return claim_and_apply(task);
-    return task_next(task, list_bodies);
+    return writer->change.kind == CHANGE_RENAME ? task_read(task, writer->change.name, await_caches)
+                                                : task_next(task, list_bodies);
 }
 
 static enum step choose_expired(struct task *task)
@@ -71,9 +78,10 @@ static enum step check(struct task *task)
         return writer->applied(task);
     writer->bodies_coming = change->kind == CHANGE_PUT ? change->count : 0;
     entry->bodies_coming += writer->bodies_coming;
+    if (change->kind == CHANGE_EXPIRE)
+        return task_write(task, change->name, choose_expired);
     change->now = engine_seconds();
-    return change->kind == CHANGE_EXPIRE ? task_write(task, change->name, choose_expired)
-                                         : plan(task);
+    return plan(task);
 }
 
 static void tidy_both(struct catalogue *catalogue, struct entry *from, struct entry *to)
@@ -231,7 +239,7 @@ void write_clean_up(struct writer *writer)
 {
     assert(on_loop_thread());
     struct engine *engine = task_engine(&writer->task);
-    notifications_deliver(&writer->notifications, engine);
+    notifications_end(&writer->notifications, engine);
     if (writer->place.count > 0) {
         leave_place(writer);
         commit_free(&writer->submission.commit);

@@ -17,7 +17,7 @@ enum step write_foreign(struct writer *writer, step_function *applied);
 /* Goes on once all that any node had committed is applied here; or ends, with the error set. */
 enum step write_sync(struct writer *writer, step_function *synced);
 
-/* Gives the change the entry's name. */
+/* Sets writer->change.name to a copy of the entry's name. */
 void write_aim_at(struct writer *writer, const struct entry *entry);
 
 /* A first step: drops the sets that are kept for the life of writer->owner. */

@@ -11,12 +11,15 @@ struct writer {
     struct change change;
     struct error error;
     struct owner *owner;      /* The connection that asked for it, if any. */
-    struct ticket place;      /* In the order of writes to each of its names. */
-    struct entry *entries[2]; /* While it has that. One entry twice, except in a rename. */
-    size_t bodies_coming;     /* What it has added to its entry's count of the same name. */
-    size_t request_bytes;     /* What a write keeps from being freed. */
+    struct ticket place;      /* At the `order` gate of each of its names. */
+    struct entry *entries[2]; /* While it has a place. They differ only in a rename. */
+    size_t bodies_coming;     /* What it has added to entry->bodies_coming. */
+    size_t request_bytes;     /* Of its request, which cannot be freed until it ends. */
     bool only_if_owned;       /* It does nothing unless the set is still its owner's. */
     bool foreign;             /* Its changes are other nodes'. */
+    /* Sets to which its connection has earlier writes under way. It is applied after those. */
+    const struct text *earlier;
+    size_t earlier_count;
     struct submission submission;
     struct notifications notifications;
     struct raster_refresh refresh;

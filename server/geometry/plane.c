@@ -49,6 +49,16 @@ static bool nearest(struct solid solid, struct point p, double radius, struct ne
     return true;
 }
 
+static bool may_reach(struct solid solid, struct circle located, double range,
+                      struct budget *budget)
+{
+    struct circle own = solid_circle(solid);
+    double size = point_magnitude(located.centre) + point_magnitude(own.centre) +
+                  point_magnitude(solid.pose->position) + own.radius + located.radius + range;
+    return nearest(solid, located.centre, located.radius + range + 1e-9 * size,
+                   &(struct nearest){0}, budget);
+}
+
 static struct box bounds(struct solid solid, struct budget *budget)
 {
     return shape_bounds(solid.shape, solid.pose, budget);
@@ -101,6 +111,7 @@ const struct space space_plane = {.name = "plane",
                                   .locate = locate,
                                   .reach = reach,
                                   .enclose = solid_circle,
+                                  .may_reach = may_reach,
                                   .distance = point_distance,
                                   .between = between,
                                   .holds = holds,

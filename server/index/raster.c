@@ -102,12 +102,18 @@ size_t raster_bytes(const struct raster *raster)
     return mem_size(raster->grids) + mem_size(raster->words) + mem_size(raster->records);
 }
 
+void raster_share(struct raster *raster)
+{
+    if (raster)
+        raster->other_owners++;
+}
+
 void raster_free(struct raster *raster)
 {
-    if (raster) {
+    if (raster && raster->other_owners-- == 0) {
         mem_free(raster->grids);
         mem_free(raster->words);
         mem_free(raster->records);
+        mem_free(raster);
     }
-    mem_free(raster);
 }

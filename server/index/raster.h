@@ -30,9 +30,15 @@ enum word_kind {
  */
 typedef void raster_visitor(void *context, uint32_t item, bool certain);
 
-/* `cell_hint` is 0 or a wish. NULL if memory or the budget ran out. */
+/*
+ * `cell_hint` is 0 or a wish. The raster takes about twice the size of the sources. For finer cells
+ * it may take twelve times that size more, up to `spare_bytes`. NULL if memory or the budget ran
+ * out.
+ */
 struct raster *raster_build(const struct raster_source *sources, size_t count, double cell_hint,
-                            struct budget *budget);
+                            size_t spare_bytes, struct budget *budget);
+/* Adds an owner, who must call raster_free too. NULL is ignored by both. */
+void raster_share(struct raster *raster);
 void raster_free(struct raster *raster);
 
 /* Finds the words of up to RASTER_BLOCK points together, so that their cache misses overlap. */

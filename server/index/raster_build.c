@@ -276,11 +276,12 @@ static void shrink(void *array_pointer, size_t count, size_t size)
         memcpy(array_pointer, &array, sizeof array);
 }
 
-static void build_top(struct builder *builder, const struct patch *plane, double cell_hint)
+static void build_top(struct builder *builder, const struct patch *plane, double cell_hint,
+                      size_t spare_bytes)
 {
     /* Memory stays in proportion to the input, with more room for small sets. */
     double input = (double)record_cost(plane);
-    double allowance = 2 * input + lesser(12 * input, 8 << 20);
+    double allowance = 2 * input + lesser(12 * input, (double)spare_bytes);
     struct box content = patch_content(&builder->stack, plane);
     double cells = lesser(TOP_CELLS_PER_EDGE * (double)plane->edge_count, MOST_CELLS);
     double size = cell_size_for(content, cells);
@@ -292,7 +293,7 @@ static void build_top(struct builder *builder, const struct patch *plane, double
 }
 
 struct raster *raster_build(const struct raster_source *sources, size_t count, double cell_hint,
-                            struct budget *budget)
+                            size_t spare_bytes, struct budget *budget)
 {
     struct raster *raster = mem_zeroed(1, sizeof *raster);
     if (!raster)
@@ -301,7 +302,7 @@ struct raster *raster_build(const struct raster_source *sources, size_t count, d
     struct patch plane;
     builder.failed = count == 0 || !patch_of_plane(&builder.stack, sources, count, &plane);
     if (!builder.failed)
-        build_top(&builder, &plane, cell_hint);
+        build_top(&builder, &plane, cell_hint, spare_bytes);
     patch_stack_free(&builder.stack);
     if (builder.failed) {
         raster_free(raster);

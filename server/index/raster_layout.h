@@ -48,6 +48,7 @@ struct raster {
     struct grid *grids; /* The first is the top. */
     uint32_t *words;
     char *records;
+    atomic_uint other_owners; /* It is freed with the last owner. */
 };
 
 static inline uint32_t word_of(enum word_kind kind, size_t value)

@@ -11,11 +11,6 @@
 #define SPLIT_AT 32
 #define FOLD_AT 8
 
-struct place {
-    struct tile *tile;
-    struct slot *slot;
-};
-
 static void place_slot(struct slots *slots, struct tile *tile, struct slot slot);
 
 static bool fits(const struct slot *slot, double cell_size)

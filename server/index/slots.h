@@ -29,6 +29,8 @@ struct search {
     struct budget *budget;
     void (*visit)(struct search *search, uint32_t item);
     double swell; /* Every circle counts as larger by this share of its radius. */
+    /* If set, slots_search passes over a crowded cell when this is false of a circle around it. */
+    bool (*may_matter)(struct search *search, struct circle circle);
 };
 
 static inline double search_reach(const struct search *search)
@@ -64,6 +66,9 @@ void slots_sweep(const struct slots *slots, struct search *search, struct point 
 
 /* The size of the cell that holds an item. */
 double slots_cell_size(const struct slots *slots, uint32_t item);
+
+/* Exits if memory runs out. */
+struct slots slots_copy(const struct slots *slots);
 
 size_t slots_bytes(const struct slots *slots);
 void slots_free(struct slots *slots);

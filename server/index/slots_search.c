@@ -1,6 +1,8 @@
 #include "base/prefetch.h"
 #include "index/shortlist.h"
 
+#define FEW_SLOTS 4U
+
 static void search_bucket(const struct bucket *bucket, struct search *search)
 {
     for (uint32_t start = 0; start < bucket->count; start += TILE_CELLS) {
@@ -24,8 +26,22 @@ static void search_bucket(const struct bucket *bucket, struct search *search)
 
 static void search_tile(const struct tile *tile, struct search *search);
 
-static inline void search_cell(const struct cell *cell, struct search *search)
+/* Asking costs about as much as measuring a few items, and helps only well inside the search. */
+static bool is_ruled_out(const struct tile *tile, unsigned index, struct search *search)
 {
+    const struct cell *cell = &tile->cells[index];
+    double radius = M_SQRT1_2 * tile->size + (1 + search->swell) * cell->reach;
+    return (cell->finer || (cell->bucket && cell->bucket->count > FEW_SLOTS)) &&
+           2 * radius < search->radius &&
+           !search->may_matter(search,
+                               (struct circle){box_centre(tile_cell_box(tile, index)), radius});
+}
+
+static inline void search_cell(const struct tile *tile, unsigned index, struct search *search)
+{
+    const struct cell *cell = &tile->cells[index];
+    if (search->may_matter && is_ruled_out(tile, index, search))
+        return;
     if (cell->finer)
         search_tile(cell->finer, search);
     if (cell->bucket)
@@ -39,7 +55,7 @@ static void search_tile(const struct tile *tile, struct search *search)
     unsigned home = tile_cell_at(tile, search->centre);
     double depth = box_depth(tile_cell_box(tile, home), search->centre);
     if (cells & cell_bit(home) && -depth - spread * tile->cells[home].reach <= search_reach(search))
-        search_cell(&tile->cells[home], search);
+        search_cell(tile, home, search);
 
     double reach = search_reach(search);
     if (depth > reach + spread * tile->reach)
@@ -58,7 +74,7 @@ static void search_tile(const struct tile *tile, struct search *search)
     }
     budget_spend(search->budget, work);
     for (uint32_t cell; shortlist_take(&list, search, &cell);)
-        search_cell(&tile->cells[cell], search);
+        search_cell(tile, cell, search);
 }
 
 bool slots_any_marked(const struct slots *slots)

@@ -40,6 +40,12 @@ struct tile {
     struct cell cells[TILE_CELLS];
 };
 
+/* Where an item has its slot. */
+struct place {
+    struct tile *tile;
+    struct slot *slot;
+};
+
 /* The column or row that holds a coordinate, or the nearest one. */
 static inline unsigned tile_lane(const struct tile *tile, double coordinate, double origin)
 {

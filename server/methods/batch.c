@@ -8,6 +8,8 @@ static enum step end_batch(struct call *call)
     call->result_start = call->batch.result_start;
     call->method = call->batch.method;
     call->began = call->batch.began;
+    call->started_at = call->batch.started_at;
+    call->set_name = (struct text){0};
     return STEP_DONE;
 }
 
@@ -20,6 +22,7 @@ static enum step begin_call(struct task *task)
     /* A result that does not fit becomes an error; this is when not even the errors fit. */
     pack_array(&call->out, 2);
     call_open_result(call);
+    call->started_at = uv_now(task->scheduler->loop);
     if (!call_reply_fits(call)) {
         error_locate(&call->error, "after running %zu of the calls", batch->done);
         return end_batch(call);
@@ -51,7 +54,8 @@ enum step method_batch(struct call *call)
     if (!list_read(call_param(call, 0), "calls", call_limit(call, LIMIT_ITEMS), &calls,
                    &call->error))
         return STEP_DONE;
-    call->batch = (struct batch_state){calls, 0, call->result_start, call->method, call->began};
+    call->batch = (struct batch_state){calls,        0,           call->result_start,
+                                       call->method, call->began, call->started_at};
     pack_array(&call->out, calls.size);
     task->after = end_call;
     return task_next(task, begin_call);

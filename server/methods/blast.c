@@ -1,4 +1,4 @@
-/* blast. It holds the gates of its set and of its cover until it is done. */
+/* blast. It sees one state of its set and of its cover. */
 #include "codec/fields.h"
 #include "codec/filter_wire.h"
 #include "codec/id_wire.h"
@@ -28,7 +28,7 @@ static double expose(struct call *call, const struct hit *hit)
     in_own_set.excluded_count = call->options.filter.excluded_count;
     in_own_set.active |= in_own_set.excluded_count > 0;
     for (size_t i = 1; i <= state->cover_count; i++) {
-        bool own = task_set(task, i) == task_set(task, 0);
+        bool own = task_set(task, i)->serial == task_set(task, 0)->serial;
         query_cover(task_set(task, i), own ? &in_own_set : &state->cover_filter, hit,
                     &state->blast);
     }

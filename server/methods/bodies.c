@@ -5,44 +5,37 @@
 #include "codec/id_wire.h"
 #include "methods/call_write.h"
 
-enum step method_put(struct call *call)
+static enum step write_bodies(struct call *call, enum change_kind kind)
 {
     struct change *change = call_change(call);
-    change->kind = CHANGE_PUT;
+    change->kind = kind;
     change->space = call->space;
-    bool prepared =
-        call_read_set_name(call) &&
-        change_read_put(change, call_param(call, 1), &call_engine(call)->limits, &call->error);
+    bool prepared = call_read_set_name(call) &&
+                    change_read_bodies(change, call_param(call, 1), &call_engine(call)->limits,
+                                       call->zone, &call->error);
     return prepared ? call_write(call) : STEP_DONE;
+}
+
+enum step method_put(struct call *call)
+{
+    return write_bodies(call, CHANGE_PUT);
 }
 
 enum step method_move(struct call *call)
 {
-    struct change *change = call_change(call);
-    change->kind = CHANGE_MOVE;
-    bool prepared = call_read_set_name(call) &&
-                    moves_read(&change->moves, call_param(call, 1), call_limit(call, LIMIT_ITEMS),
-                               call->zone, &call->error);
-    return prepared ? call_write(call) : STEP_DONE;
+    return write_bodies(call, CHANGE_MOVE);
 }
 
 enum step method_delete(struct call *call)
 {
-    struct change *change = call_change(call);
-    struct id *ids;
-    size_t count;
-    change->kind = CHANGE_DELETE;
-    bool prepared = call_read_set_name(call) &&
-                    ids_read(call_param(call, 1), "ids", call_limit(call, LIMIT_ITEMS), call->zone,
-                             &ids, &count, &call->error) &&
-                    change_prepare_delete(change, ids, count, &call->error);
-    return prepared ? call_write(call) : STEP_DONE;
+    return write_bodies(call, CHANGE_DELETE);
 }
 
 static enum step ask_about_body(struct call *call, step_function *answer)
 {
     if (!call_read_set_name(call) ||
-        !id_read(call_param(call, 1), CALL_STATE(call, struct id), &call->error))
+        !id_read(call_param(call, 1), CALL_STATE(call, struct id), &call->error) ||
+        !call_read_options(call, call_options(call), NULL, 0, NULL))
         return STEP_DONE;
     return task_read(&call->task, call->set_name, answer);
 }

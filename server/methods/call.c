@@ -1,15 +1,43 @@
 #include "methods/call.h"
 
+#include "base/log.h"
 #include "base/thread.h"
 #include "codec/fields.h"
 #include "codec/id_wire.h"
 #include "methods/method_metrics.h"
 
 #define BACKGROUND_VALUES 200000
+#define LONGEST_DEADLINE 1e9
 
 const msgpack_object *call_options(const struct call *call)
 {
     return call_param(call, call->method->parameter_count);
+}
+
+bool call_read_options(struct call *call, const msgpack_object *map, const char *const *keys,
+                       size_t count, const msgpack_object **values)
+{
+    assert(count <= MOST_OPTIONS);
+    const char *all_keys[MOST_OPTIONS + 1];
+    const msgpack_object *all_values[MOST_OPTIONS + 1];
+    for (size_t i = 0; i < count; i++)
+        all_keys[i] = keys[i];
+    all_keys[count] = "deadline";
+    if (!fields_read(map, "option", all_keys, count + 1, all_values, &call->error) ||
+        (all_values[count] &&
+         !positive_read(all_values[count], "deadline", &call->deadline, &call->error)))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        values[i] = all_values[i];
+    double cap = call->method->grant == GRANT_READ ? call_engine(call)->longest_query : 0;
+    if (cap > 0 && (call->deadline == 0 || call->deadline > cap))
+        call->deadline = cap;
+    /* The loop's clock counts whole milliseconds, so one more keeps the deadline from being early.
+     */
+    if (call->deadline > 0)
+        call->task.deadline =
+            call->started_at + 1 + (uint64_t)ceil(1000 * lesser(call->deadline, LONGEST_DEADLINE));
+    return true;
 }
 
 enum step call_offload(const struct call *call)
@@ -32,6 +60,9 @@ void call_open_result(struct call *call)
     call->error.status = STATUS_OK;
     call->method = NULL;
     call->synced = false;
+    call->set_name = (struct text){0};
+    call->deadline = 0;
+    call->evictions = 0;
     call->began = call_engine(call)->method_metrics ? uv_hrtime() : 0;
     call->result_start = call->out.size;
     pack_nil(&call->out);
@@ -62,10 +93,26 @@ void call_clean_up(struct call *call)
         write_clean_up(call->writer);
 }
 
+void call_log_if_slow(struct call *call)
+{
+    struct engine *engine = call_engine(call);
+    uint64_t milliseconds = uv_now(engine->scheduler.loop) - call->started_at;
+    if (milliseconds == 0 || !call->method || engine->slow_request == 0 ||
+        (double)milliseconds < 1000 * engine->slow_request)
+        return;
+    bool has_set = call->set_name.size > 0;
+    engine->counters.slow_requests++;
+    log_warning("slow request: %s%s%s took %.3f s%s", call->method->name.bytes,
+                has_set ? " on set " : "", has_set ? text_quote(call->set_name).text : "",
+                (double)milliseconds / 1000,
+                call->task.cancelled ? " until its connection closed" : "");
+}
+
 bool call_close_result(struct call *call)
 {
     struct counters *counters = &call_engine(call)->counters;
     struct buffer *out = &call->out;
+    call_log_if_slow(call);
     call_clean_up(call);
     counters->requests++;
     bool answered = call->error.status == STATUS_OK && call_reply_fits(call);

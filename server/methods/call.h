@@ -3,6 +3,7 @@
 #define METHODS_CALL_H
 
 #include "engine/write.h"
+#include "methods/write_group.h"
 #include "proto/pack.h"
 
 /* Messages or parameters with more values than this are read on a worker. */
@@ -24,7 +25,7 @@ struct batch_state {
     /* Those of the request as a whole, put aside while its calls run. */
     size_t result_start;
     const struct method *method;
-    uint64_t began;
+    uint64_t began, started_at;
 };
 
 struct call {
@@ -37,12 +38,19 @@ struct call {
     struct buffer out;
     size_t result_start; /* Where the error's place is in `out`. */
     uint64_t began;      /* In nanoseconds, if metrics are kept. */
+    uint64_t started_at; /* In the loop's milliseconds. A deadline counts from here. */
+    double deadline;     /* In seconds, or 0. */
+    unsigned
+        evictions; /* How often caches have been evicted for it, and it has been tried again. */
+    struct text following;  /* The input that had arrived behind the request. */
+    struct buffer epilogue; /* Notifications that must directly follow the reply. */
 
     /* These are the connection's, and last from one call to the next. */
     enum grant grant;
     struct buffer token;
     struct owner owner;
     struct writer *writer; /* NULL until its first write. */
+    struct write_group group;
 
     struct text set_name;
     const struct space *space; /* For a method that reads shapes: its set's, when it began. */
@@ -96,12 +104,27 @@ static inline const msgpack_object *call_param(const struct call *call, size_t i
 
 const msgpack_object *call_options(const struct call *call);
 
-/* Where to send work that grows with the request. */
+#define MOST_OPTIONS 10
+
+/*
+ * Finds a method's options in the map, as fields_read does. It also takes `deadline`, and sets the
+ * task's from that and from --max-query-seconds.
+ */
+bool call_read_options(struct call *call, const msgpack_object *map, const char *const *keys,
+                       size_t count, const msgpack_object **values);
+
+/* For a step to return, if its work grows with the request: chooses the pool by that size. */
 enum step call_offload(const struct call *call);
 
-/* These frame a result as the pair `error, result`. Closing is for the loop; false on error. */
+/*
+ * A method's result goes between these two, which write the pair `error, result` around it. Closing
+ * must be done on the loop, and returns false if the method failed.
+ */
 void call_open_result(struct call *call);
 bool call_close_result(struct call *call);
+
+/* Logs the call if it took longer than --slow-seconds. Closing its result does this too. */
+void call_log_if_slow(struct call *call);
 
 /* Frees what a method left. Closing its result does this too. */
 void call_clean_up(struct call *call);
@@ -112,8 +135,7 @@ void call_pack_error(struct buffer *out, const struct error *error);
 /* False, with the error set, if the reply has passed its limit or memory ran out. */
 bool call_reply_fits(struct call *call);
 
-/* The set that a parameter names, or NULL. It needs no gate, as sets come and go only on the loop.
- */
+/* The set that a parameter names, or NULL. On the loop this needs no gate. */
 const struct set *call_peek(struct call *call, size_t param);
 
 /* Reads the first parameter into call->set_name. */

@@ -72,6 +72,13 @@ static enum step begin_change(struct task *task)
     return write_change(writer_of(task), task_end);
 }
 
+static enum step begin_writing(struct task *task)
+{
+    /* A write that has begun is not given up. */
+    task_disarm(task);
+    return write_group_start(task) ? STEP_WAIT : run_writer(task);
+}
+
 static enum step reply_to_write(struct task *task)
 {
     struct call *call = call_of(task);
@@ -98,7 +105,8 @@ enum step call_write_then(struct call *call, step_function *reply, size_t bytes)
         return STEP_DONE;
     buffer_rewind(&call->out, size);
     call_change(call)->name = call->set_name;
-    return hand_to_writer(call, begin_change, reply);
+    hand_to_writer(call, begin_change, reply);
+    return task_next(&call->task, begin_writing);
 }
 
 static enum step begin_sync(struct task *task)

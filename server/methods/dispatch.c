@@ -4,6 +4,7 @@
 #include "methods/call_write.h"
 
 #define VALUE_COST 8
+#define MOST_EVICTIONS 3
 
 static method_function *const first_steps[METHOD_COUNT] = {
 #define X(name, ...) method_##name,
@@ -81,10 +82,64 @@ static bool find_method(struct call *call, const msgpack_object *method,
            fields_read(call_options(call), "option", NULL, 0, NULL, error);
 }
 
+static enum step conclude(struct task *task);
+
+static enum step try_again(struct task *task)
+{
+    struct call *call = call_of(task);
+    call->error.status = STATUS_OK;
+    buffer_rewind(&call->out, call->result_start + 1);
+    task->conclude = conclude;
+    task_next(task, begin_method);
+    return begin_method(task);
+}
+
+static void explain_interruption(struct call *call)
+{
+    if (call->task.interruption == STATUS_DEADLINE_EXCEEDED)
+        error_set(&call->error, STATUS_DEADLINE_EXCEEDED, "%s did not finish within %g seconds%s",
+                  call->method->name.bytes, call->deadline,
+                  call->method->grant == GRANT_READ &&
+                          call->deadline == call_engine(call)->longest_query
+                      ? ", the server's --max-query-seconds"
+                      : "");
+    else
+        error_set(&call->error, STATUS_NO_MEMORY,
+                  "a set changed during this query, and there was no memory for a copy of it; send "
+                  "the query again");
+}
+
+/* A write that lacks memory has changed nothing, so it can be tried again with fewer caches. */
+static enum step conclude(struct task *task)
+{
+    struct call *call = call_of(task);
+    size_t cache_bytes = task_engine(task)->catalogue.cache_bytes;
+    bool interrupted = task->interruption != STATUS_OK;
+    if (interrupted)
+        explain_interruption(call);
+    task_disarm(task);
+    task->conclude = NULL;
+    if (call->error.status != STATUS_NO_MEMORY || interrupted ||
+        call->method->grant != GRANT_WRITE || cache_bytes == 0 || call->evictions == MOST_EVICTIONS)
+        return STEP_DONE;
+    call_clean_up(call);
+    return caches_evict(&task_engine(task)->caches, task,
+                        ++call->evictions < MOST_EVICTIONS ? cache_bytes / 2 : 0, try_again);
+}
+
 enum step call_invoke(struct call *call, const msgpack_object *method, const msgpack_object *params)
 {
+    if (write_group_has_outcome(&call->group)) {
+        /* Its write has been carried out, so it is answered even if its token has since been
+         * withdrawn. */
+        struct text name = {0};
+        value_text(method, &name);
+        call->method = method_named(name);
+        return write_group_reply(&call->task);
+    }
     if (!find_method(call, method, params))
         return STEP_DONE;
+    call->task.conclude = conclude;
     task_next(&call->task, begin_method);
     bool needs_loop = reads_shapes(call) || (call->method->grant == GRANT_WRITE && !call->writer);
     return needs_loop && call->task.on_worker ? STEP_NEXT : begin_method(&call->task);

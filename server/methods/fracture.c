@@ -158,7 +158,7 @@ enum step method_fracture(struct call *call)
         .call = call};
     call->clean_up = let_go;
     bool read = call_read_set_name(call) && id_read(call_param(call, 1), &state->id, error) &&
-                fields_read(call_options(call), "option", keys, KEY_COUNT, options, error) &&
+                call_read_options(call, call_options(call), keys, KEY_COUNT, options) &&
                 read_how_many(options, &state->job, error) &&
                 read_style(options, &state->job, error) && read_sites(call, options[SITES]);
     return read ? task_read(&call->task, call->set_name, take_body) : STEP_DONE;

@@ -30,6 +30,7 @@ static void free_shapes(void *list)
 
 static void discard_shapes(struct call *call)
 {
+    query_batch_clean_up(call);
     scheduler_discard(call->task.scheduler, free_shapes, batch_of(call)->shapes,
                       16 * batch_of(call)->count);
 }

@@ -140,15 +140,21 @@ static enum step begin_if(bool read, struct call *call)
     return read ? query_batch_begin(call) : STEP_DONE;
 }
 
+static bool prepare_contains(struct call *call)
+{
+    bool read = query_batch_prepare(call, answer_contains, WITH_LIMIT);
+    batch_of(call)->needs_raster = true;
+    return read;
+}
+
 enum step method_contains(struct call *call)
 {
-    return begin_if(query_batch_prepare(call, answer_contains, WITH_LIMIT), call);
+    return begin_if(prepare_contains(call), call);
 }
 
 enum step method_contains_many(struct call *call)
 {
-    return begin_if(query_batch_prepare(call, answer_contains, WITH_LIMIT) && read_many(call),
-                    call);
+    return begin_if(prepare_contains(call) && read_many(call), call);
 }
 
 enum step method_closest(struct call *call)

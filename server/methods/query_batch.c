@@ -1,42 +1,162 @@
 #include "methods/query_batch.h"
 
 #include "codec/fields.h"
+#include "codec/filter_wire.h"
+#include "sets/snapshot.h"
 
 /* Between runs the gate is let go. */
 #define RUN_LENGTH 10000
+/* A smaller set is quick enough to scan. */
+#define LEAST_FOR_SUBSETS 1024
+/* Any search may turn down this many bodies. */
+#define USUAL_REJECTED 32
+/* Meeting a body in a search costs about as much as testing this many of them in a row. */
+#define SEARCH_COST 4
 
-/* Answers already written stand when this moves to a worker, as the gate is held throughout. */
+/* It is kept in call->scratch. Empty if out of memory. */
+static struct text filter_key(struct call *call)
+{
+    buffer_rewind(&call->scratch, 0);
+    filter_pack_key(&call->scratch, &call->options.filter);
+    return (struct text){call->scratch.data, call->scratch.failure ? 0 : call->scratch.size};
+}
+
+static struct subset_kind wanted_subset(struct call *call)
+{
+    return batch_of(call)->rejected >= batch_of(call)->surplus
+               ? (struct subset_kind){.key = filter_key(call)}
+               : (struct subset_kind){.level = call->found.level};
+}
+
+static enum step go_on(struct task *task)
+{
+    struct query_batch *batch = batch_of(call_of(task));
+    batch->rejected = batch->surplus = 0;
+    return batch->done < batch->count ? query_batch_begin(call_of(task)) : STEP_DONE;
+}
+
+/* It lets go of the gate after each stretch of work, so that others need not wait for the end. */
+static enum step build_subset(struct task *task)
+{
+    struct call *call = call_of(task);
+    struct engine *engine = task_engine(task);
+    if (!task->on_worker)
+        return caches_may_change(&engine->catalogue, task_entry(task, 0)) ? STEP_WORKER
+                                                                          : go_on(task);
+    struct set *set = task_set(task, 0);
+    struct kept_filter *filter = batch_of(call)->subset_filter;
+    struct subset_kind kind = filter ? (struct subset_kind){.key = filter->key}
+                                     : (struct subset_kind){.level = call->found.level};
+    set_unshare(set);
+    if (subset_build(set, kind, filter, &task->budget, WORKER_SLICE))
+        return task_write(task, call->set_name, build_subset);
+    engine->caches.subsets_built += subset_find(set, kind) != NULL;
+    return go_on(task);
+}
+
+/*
+ * The rule of ski rental: a subset is built once queries have wasted as much as that costs, but not
+ * for a question that is asked only once.
+ */
+static enum step weigh_waste(struct task *task)
+{
+    struct call *call = call_of(task);
+    struct query_batch *batch = batch_of(call);
+    struct caches *caches = &task_engine(task)->caches;
+    const struct entry *entry = catalogue_find(&task_engine(task)->catalogue, call->set_name);
+    struct subset_kind kind = wanted_subset(call);
+    if (!entry || !entry->set || (kind.level == 0 && kind.key.size == 0))
+        return go_on(task);
+    size_t waste = kind.level > 0 ? batch->surplus : batch->rejected;
+    size_t earlier = caches_note_waste(caches, entry->set->serial, kind, waste);
+    if ((earlier == 0 && batch->done == batch->count) ||
+        SEARCH_COST * (earlier + waste) < entry->counted_bodies)
+        return go_on(task);
+    caches_note_waste(caches, entry->set->serial, kind, 0);
+    batch->tried_subset = true;
+    batch->subset_filter = kind.level > 0 ? NULL : filter_of_key(kind.key);
+    return kind.level > 0 || batch->subset_filter ? task_write(task, call->set_name, build_subset)
+                                                  : go_on(task);
+}
+
+/* Returns all that the run has wasted so far. */
+static size_t count_waste(struct call *call, const struct set *set, size_t answered)
+{
+    struct query_batch *batch = batch_of(call);
+    struct body_list *found = &call->found;
+    if (!batch->tried_subset && !batch->needs_raster && set->table.count >= LEAST_FOR_SUBSETS) {
+        if (found->rejected > USUAL_REJECTED * answered &&
+            filter_may_be_rare(&call->options.filter))
+            batch->rejected += found->rejected;
+        batch->surplus += found->surplus;
+    }
+    found->rejected = found->surplus = 0;
+    return batch->rejected + batch->surplus;
+}
+
+static void use_subset(struct call *call, struct query *query)
+{
+    if (!query->set->memberships || batch_of(call)->needs_raster ||
+        !filter_may_be_rare(query->filter))
+        return;
+    const struct set *index =
+        subset_find(query->set, (struct subset_kind){.key = filter_key(call)});
+    query->set = index ? index : query->set;
+    batch_of(call)->tried_subset |= index != NULL;
+}
+
+/* Answers already written stand when this moves to a worker, as it sees the same state there. */
 static enum step answer_run(struct task *task)
 {
     struct call *call = call_of(task);
     struct query_batch *batch = batch_of(call);
-    const struct query query = call_query(call);
+    struct query query = call_query(call);
     if (!query.set)
         return STEP_DONE;
     if (!task->on_worker && batch->end - batch->done > INLINE_BUDGET / 16)
         return STEP_WORKER;
+    use_subset(call, &query);
     while (batch->done < batch->end) {
         size_t left = batch->end - batch->done;
         if (task_should_pause(task))
             return STEP_WORKER;
-        batch->done += batch->answer(call, &query, left < QUERY_BLOCK ? left : QUERY_BLOCK);
+        size_t answered = batch->answer(call, &query, left < QUERY_BLOCK ? left : QUERY_BLOCK);
+        batch->done += answered;
         if (call->error.status != STATUS_OK || !answer_check(call))
             return STEP_DONE;
+        size_t waste = count_waste(call, query.set, answered);
+        bool far_to_go = batch->done > batch->start && 2 * batch->done < batch->start + batch->end;
+        if (far_to_go && waste > 0 && SEARCH_COST * waste >= query.set->table.count) {
+            /* The set may change while the subset is built, so the run starts again. */
+            buffer_rewind(&call->out, batch->reply_start);
+            batch->done = batch->start;
+            batch->tried_subset = true;
+            break;
+        }
     }
-    return batch->done < batch->count ? query_batch_begin(call) : STEP_DONE;
+    return batch->rejected + batch->surplus > 0 ? task_next(task, weigh_waste) : go_on(task);
 }
 
 enum step query_batch_begin(struct call *call)
 {
     struct query_batch *batch = batch_of(call);
     size_t left = batch->count - batch->done;
+    batch->start = batch->done;
     batch->end = batch->done + (left < RUN_LENGTH ? left : RUN_LENGTH);
+    batch->reply_start = call->out.size;
+    call->found.rejected = call->found.surplus = 0;
     return task_read(&call->task, call->set_name, answer_run);
+}
+
+void query_batch_clean_up(struct call *call)
+{
+    kept_filter_free(batch_of(call)->subset_filter);
 }
 
 bool query_batch_prepare(struct call *call, answer_function *answer, enum shared_options options)
 {
     *batch_of(call) = (struct query_batch){.answer = answer, .count = 1};
+    call->clean_up = query_batch_clean_up;
     return call_read_set_name(call) && query_options_read(call, call_options(call), options, NULL);
 }
 

@@ -1,4 +1,6 @@
-/* Takes a query through its points, rays or shapes: one, or many in runs that each see one state.
+/*
+ * Takes a query through its points, rays or shapes. There may be one, or many: those are answered
+ * in runs, and each run sees one state of the set.
  */
 #ifndef METHODS_QUERY_BATCH_H
 #define METHODS_QUERY_BATCH_H
@@ -11,8 +13,15 @@ typedef size_t answer_function(struct call *call, const struct query *query, siz
 struct query_batch {
     answer_function *answer;
     bool many;
-    size_t count, done, end;
+    bool needs_raster; /* It is then never answered from a subset, as those have none. */
+    size_t count, done;
+    size_t start, end, reply_start; /* Of the run. */
     struct shape **shapes;
+
+    /* Bodies looked at for want of a subset: because of the filter, and because of the limit. */
+    size_t rejected, surplus;
+    bool tried_subset;
+    struct kept_filter *subset_filter;
 };
 
 static inline struct query_batch *batch_of(const struct call *call)
@@ -26,7 +35,10 @@ bool query_batch_prepare(struct call *call, answer_function *answer, enum shared
 /* Makes it `count` questions, whose answers go into an array. */
 bool query_batch_many(struct call *call, size_t count, const char *what);
 
-/* For a first step to return. `answer` starts at the batch.done, and may set the error. */
+/* For a first step to return. `answer` starts at question number `done`, and may set the error. */
 enum step query_batch_begin(struct call *call);
+
+/* A method that sets a call->clean_up of its own must call this from it. */
+void query_batch_clean_up(struct call *call);
 
 #endif

@@ -18,7 +18,7 @@ bool query_options_read(struct call *call, const msgpack_object *map, enum share
     struct query_options *options = &call->options;
     *options = (struct query_options){.limit = SIZE_MAX, .radius = INFINITY};
     call->found.out_of_memory = false;
-    if (value_absent(map))
+    if (value_absent(map) && call_engine(call)->longest_query == 0)
         return true;
     const char *keys[MOST_KEYS] = {"mask", "exclude", "where", "props", "limit"};
     const msgpack_object *values[MOST_KEYS];
@@ -26,7 +26,7 @@ bool query_options_read(struct call *call, const msgpack_object *map, enum share
     size_t count = shared;
     for (; own && count < shared + MOST_OWN_OPTIONS && own->keys[count - shared]; count++)
         keys[count] = own->keys[count - shared];
-    if (!fields_read(map, "option", keys, count, values, error))
+    if (!call_read_options(call, map, keys, count, values))
         return false;
     for (size_t i = shared; own && i < count; i++)
         own->values[i - shared] = values[i];

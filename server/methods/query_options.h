@@ -20,7 +20,7 @@ struct own_options {
     const msgpack_object *values[MOST_OWN_OPTIONS];
 };
 
-/* Fills call->inquiry from the map, which may be absent, as may `own`. The radius is unlimited. */
+/* Fills call->options, with no limit on the radius. The map and `own` may be NULL. */
 bool query_options_read(struct call *call, const msgpack_object *map, enum shared_options shared,
                         struct own_options *own);
 
@@ -89,7 +89,7 @@ static inline void answer_pack_hit(struct call *call, const struct hit *hit, con
     answer_pack_props(call, hit->body);
 }
 
-/* True if all since `start` was paid for. If not, it is taken back, to be done again. */
+/* False if the budget has run out. The reply is then cut back to `start`, to be written again. */
 static inline bool answer_keep(struct call *call, size_t start)
 {
     if (!budget_exhausted(&call->task.budget))

@@ -151,7 +151,7 @@ enum step method_scan(struct call *call)
     struct error *error = &call->error;
     *state_of(call) = (struct scan_state){.limit = SCAN_PAGE, .corners = WORLD_CORNERS};
     bool read = call_read_set_name(call) &&
-                fields_read(call_options(call), "option", keys, 4, options, error) &&
+                call_read_options(call, call_options(call), keys, 4, options) &&
                 read_cursor(options[0], state_of(call), error) &&
                 count_read(options[1], "limit", &state_of(call)->limit, error) &&
                 flag_read(options[2], "world", &state_of(call)->world, error) &&

@@ -5,6 +5,7 @@
 #include "codec/fields.h"
 #include "methods/call_write.h"
 #include "methods/dispatch.h"
+#include "methods/message.h"
 #include "proto/cursor.h"
 
 #define SMALL_ZONE 2048
@@ -19,69 +20,24 @@ static void open_reply(struct call *call, uint64_t msgid)
     call_open_result(call);
 }
 
-static bool is_number(const msgpack_object *value, uint64_t most, uint64_t *number)
-{
-    return value_whole(value, number) && *number <= most;
-}
-
-/* The msgid of something that starts like a request, else 0. */
-static uint64_t legible_msgid(struct text bytes)
-{
-    struct cursor cursor = {bytes.bytes, bytes.bytes + bytes.size};
-    msgpack_object array;
-    msgpack_object type;
-    msgpack_object id;
-    uint64_t number;
-    bool legible = cursor_next(&cursor, &array) && value_is_array(&array) &&
-                   array.via.array.size >= 2 && cursor_next(&cursor, &type) &&
-                   is_number(&type, MESSAGE_REQUEST, &number) && cursor_next(&cursor, &id) &&
-                   is_number(&id, UINT32_MAX, &number);
-    return legible ? number : 0;
-}
-
 static enum step dispatch(struct session *session)
 {
     struct call *call = &session->call;
-    const msgpack_object_array parts = session->tree.via.array;
-    uint64_t type = MESSAGE_REPLY;
-    uint64_t msgid;
-    if (parts.size > 0 && !is_number(&parts.ptr[0], MESSAGE_NOTIFICATION, &type))
-        type = MESSAGE_REPLY;
-    if (type == MESSAGE_REQUEST && parts.size == 4 &&
-        is_number(&parts.ptr[1], UINT32_MAX, &msgid)) {
-        open_reply(call, msgid);
-        return call_invoke(call, &parts.ptr[2], &parts.ptr[3]);
+    struct message message;
+    if (!message_read(&session->tree, &message)) {
+        session->broken = true;
+        open_reply(call, message_legible_msgid(session->message));
+        error_set(
+            &call->error, STATUS_BAD_REQUEST,
+            "expected [0, msgid, method, params] with a uint32 msgid, or [2, method, params]");
+        return STEP_DONE;
     }
-    struct text method;
-    if (type == MESSAGE_NOTIFICATION && parts.size == 3 && value_text(&parts.ptr[1], &method)) {
-        session->notification = true;
+    session->notification = message.notification;
+    if (message.notification)
         call_open_result(call);
-        return call_invoke(call, &parts.ptr[1], &parts.ptr[2]);
-    }
-    session->broken = true;
-    open_reply(call, legible_msgid(session->message));
-    error_set(&call->error, STATUS_BAD_REQUEST,
-              "expected [0, msgid, method, params] with a uint32 msgid, or [2, method, params]");
-    return STEP_DONE;
-}
-
-/* Of the parameters that are arrays. 0 if the message is no request. */
-static size_t longest_list(struct text bytes)
-{
-    struct cursor cursor = {bytes.bytes, bytes.bytes + bytes.size};
-    msgpack_object head;
-    size_t longest = 0;
-    if (!cursor_next(&cursor, &head) || head_children(&head) != 4 || !cursor_next(&cursor, &head) ||
-        !is_number(&head, MESSAGE_REQUEST, &(uint64_t){0}) || !cursor_skip(&cursor, 2) ||
-        !cursor_next(&cursor, &head) || !value_is_array(&head))
-        return 0;
-    for (uint32_t left = head.via.array.size; left > 0 && cursor_next(&cursor, &head); left--) {
-        if (value_is_array(&head) && head.via.array.size > longest)
-            longest = head.via.array.size;
-        if (left > 1)
-            cursor_skip(&cursor, head_children(&head));
-    }
-    return longest;
+    else
+        open_reply(call, message.msgid);
+    return call_invoke(call, message.method, message.params);
 }
 
 /* A decoded list takes 24 bytes a value, so one that is too long is refused before that. */
@@ -89,10 +45,10 @@ static bool refuse_long_list(struct session *session)
 {
     struct call *call = &session->call;
     size_t most = call_limit(call, LIMIT_ITEMS);
-    size_t longest = call->request_values > most ? longest_list(session->message) : 0;
+    size_t longest = call->request_values > most ? message_longest_list(session->message) : 0;
     if (longest <= most || longest <= INLINE_VALUES)
         return false;
-    open_reply(call, legible_msgid(session->message));
+    open_reply(call, message_legible_msgid(session->message));
     return !list_size_check(longest, "items", most, &call->error);
 }
 
@@ -104,7 +60,7 @@ static bool refuse_large_tree(struct session *session)
     /* The reply needs room too. */
     if (bytes <= limit / 4 * 3)
         return false;
-    open_reply(call, legible_msgid(session->message));
+    open_reply(call, message_legible_msgid(session->message));
     return !error_set(
         &call->error, STATUS_NO_MEMORY,
         "reading this request takes %zu bytes, over 3/4 of the server's --max-buffers of "
@@ -139,10 +95,16 @@ static enum step decode(struct task *task)
         return refuse_large_tree(session) ? STEP_DONE : call_offload(call);
     if (refuse_long_list(session))
         return STEP_DONE;
-    if (unpack(session))
+    /* The decoded values were counted when the task left the loop. This waits for their room. */
+    if ((!task->on_worker || task->meter->take(task->meter, 0)) && unpack(session))
         return dispatch(session);
+    /* A write that has been carried out must not be reported as failed, so it gets no reply. */
+    if (session_owes_replies(session)) {
+        session->broken = task->cancelled = true;
+        return STEP_DONE;
+    }
     /* The message has been framed, so only memory can have been lacking. */
-    open_reply(call, legible_msgid(session->message));
+    open_reply(call, message_legible_msgid(session->message));
     error_no_memory(&call->error);
     return STEP_DONE;
 }
@@ -176,6 +138,7 @@ void session_dismiss(struct session *session, const char *about, const struct er
 
 void session_cut_off(struct session *session, const struct error *error)
 {
+    call_engine(&session->call)->counters.watchers_cut_off++;
     log_warning("closing a watcher's connection: %s", error->message);
     session_dismiss(session, "watch", error);
 }
@@ -198,6 +161,7 @@ static void finish_answer(struct session *session)
 {
     struct call *call = &session->call;
     if (call->task.cancelled) {
+        call_log_if_slow(call);
         call_clean_up(call);
     } else if (!call_close_result(call) && session->notification &&
                call->error.status != STATUS_UNKNOWN_METHOD) {
@@ -205,6 +169,13 @@ static void finish_answer(struct session *session)
         report_failed_notification(session);
     } else if (session->notification) {
         buffer_rewind(&call->out, 0);
+    }
+    if (call->epilogue.size > 0) {
+        size_t limit = call->out.limit;
+        call->out.limit = 0;
+        buffer_append(&call->out, call->epilogue.data, call->epilogue.size);
+        call->out.limit = limit;
+        scheduler_discard_buffer(call->task.scheduler, &call->epilogue);
     }
     if (call->out.failure) {
         buffer_rewind(&call->out, 0);
@@ -222,6 +193,7 @@ static bool settle(struct session *session)
         finish_answer(session);
     session->state = SESSION_IDLE;
     session->busy_bytes = 0;
+    buffer_meter_settle(&session->meter);
     return true;
 }
 
@@ -246,11 +218,24 @@ static void task_pausing(struct task *task)
     session->busy_bytes = kept_bytes(&session->call) +
                           (answering ? session->call.request_values * sizeof(msgpack_object) : 0);
     session->hooks->grew(session);
+    buffer_meter_settle(&session->meter);
+}
+
+static void meter_grew(struct buffer_meter *meter, size_t bytes)
+{
+    struct session *session = CONTAINER_OF(meter, struct session, meter);
+    session->busy_bytes += bytes;
+    session->hooks->grew(session);
 }
 
 size_t session_bytes(const struct session *session)
 {
     return session_is_busy(session) ? session->busy_bytes : kept_bytes(&session->call);
+}
+
+bool session_may_restart_ttls(const struct session *session, struct text set)
+{
+    return session->state == SESSION_ANSWERING && message_may_restart_ttls(session->message, set);
 }
 
 bool session_keeps_grant(const struct session *session)
@@ -267,17 +252,21 @@ bool session_init(struct session *session, struct engine *engine, const struct s
     session->call.task.scheduler = &engine->scheduler;
     session->call.task.finished = task_finished;
     session->call.task.pausing = task_pausing;
+    buffer_meter_init(&session->meter, &engine->buffers, &session->call.task, meter_grew);
     session->call.grant = engine->tokens.count > 0 ? GRANT_NOTHING : GRANT_WRITE;
     session->call.out.limit = engine->limits.of[LIMIT_REPLY_BYTES];
     session->call.state = mem_alloc(CALL_STATE_BYTES);
     return session->call.state && msgpack_zone_init(&session->small_zone, SMALL_ZONE);
 }
 
-bool session_answer(struct session *session, const char *bytes, const struct frame *frame)
+bool session_answer(struct session *session, struct text bytes, const struct frame *frame)
 {
     assert(on_loop_thread());
     session->state = SESSION_ANSWERING;
-    session->message = (struct text){bytes, (size_t)frame->size};
+    session->message = (struct text){bytes.bytes, (size_t)frame->size};
+    session->call.following =
+        (struct text){bytes.bytes + frame->size, bytes.size - (size_t)frame->size};
+    session->call.started_at = uv_now(session->call.task.scheduler->loop);
     session->notification = false;
     session->call.request_values = (size_t)frame->values;
     /* The input's buffer may be twice the message's size. */
@@ -304,7 +293,7 @@ bool session_end(struct session *session)
 
 void session_refuse(struct session *session, struct text bytes, const struct error *error)
 {
-    open_reply(&session->call, bytes.size > 0 ? legible_msgid(bytes) : 0);
+    open_reply(&session->call, bytes.size > 0 ? message_legible_msgid(bytes) : 0);
     session->call.error = *error;
     call_close_result(&session->call);
     session->broken = true;
@@ -313,9 +302,9 @@ void session_refuse(struct session *session, struct text bytes, const struct err
 void session_cancel(struct session *session)
 {
     assert(on_loop_thread());
-    session->call.task.cancelled = true;
+    task_cancel(&session->call.task);
     if (session->call.writer)
-        session->call.writer->task.cancelled = true;
+        task_cancel(&session->call.writer->task);
     watchers_end(&session->call.owner, call_engine(&session->call));
 }
 
@@ -332,6 +321,7 @@ void session_free(struct session *session)
 {
     session_trim(session);
     buffer_free(&session->call.token);
+    write_group_free(&session->call.group);
     if (session->call.writer)
         writer_free(session->call.writer);
     mem_free(session->call.writer);

@@ -33,6 +33,7 @@ struct session {
     msgpack_zone small_zone;
     bool notification;
     size_t busy_bytes;
+    struct buffer_meter meter;
 };
 
 /*
@@ -42,8 +43,11 @@ struct session {
 bool session_init(struct session *session, struct engine *engine,
                   const struct session_hooks *hooks);
 
-/* Answers a framed message, whose bytes must stay where they are until the session is idle. */
-bool session_answer(struct session *session, const char *bytes, const struct frame *frame);
+/*
+ * Answers the framed message with which `bytes` start. They must stay where they are until the
+ * session is idle. Writes that follow the message there may be carried out along with it.
+ */
+bool session_answer(struct session *session, struct text bytes, const struct frame *frame);
 
 /* Counts the caller's own work, in budget units, against the session's turn. */
 bool session_charge(struct session *session, size_t units);
@@ -51,11 +55,16 @@ bool session_charge(struct session *session, size_t units);
 /* Drops the sets kept for this connection. Only session_free may follow. */
 bool session_end(struct session *session);
 
-/* Answers bytes that did not frame, or with none, refuses the connection. Breaks the session. */
+/*
+ * Replies with an error after which the connection must close. `bytes` are those that were no
+ * message, or empty if the connection itself is refused.
+ */
 void session_refuse(struct session *session, struct text bytes, const struct error *error);
 
-/* Each says why the connection is closing, through `notified`. At any time. The second is for a
- * watcher. */
+/*
+ * Each tells the client through `notified` why its connection is closing, and may be called at any
+ * time. The second is for a connection whose watches cannot go on.
+ */
 void session_dismiss(struct session *session, const char *about, const struct error *error);
 void session_cut_off(struct session *session, const struct error *error);
 
@@ -65,7 +74,10 @@ void session_cancel(struct session *session);
 /* What the request and its reply take. While it is busy, that is as of its last pause. */
 size_t session_bytes(const struct session *session);
 
-/* After the tokens were reread: whether its own still grants what it did. At any time. */
+/* Whether the message that it is answering may hold a put or move for this set. At any time. */
+bool session_may_restart_ttls(const struct session *session, struct text set);
+
+/* Whether its token still grants what it did, after the tokens were reread. At any time. */
 bool session_keeps_grant(const struct session *session);
 
 /* Gives back the memory that an idle session keeps for speed. */
@@ -86,7 +98,14 @@ static inline bool session_is_authenticated(const struct session *session)
 /* Whether a write of its own has been checked, and is on its way to the disk or the set. */
 static inline bool session_is_writing(const struct session *session)
 {
-    return session->call.writer && session->call.writer->place.count > 0;
+    return (session->call.writer && session->call.writer->place.count > 0) ||
+           session->call.group.running > 0;
+}
+
+/* Whether the next messages are writes that have been carried out, and only lack their replies. */
+static inline bool session_owes_replies(const struct session *session)
+{
+    return write_group_has_outcome(&session->call.group);
 }
 
 static inline bool session_is_in_batch(const struct session *session)

@@ -62,59 +62,72 @@ enum step method_rename(struct call *call)
     return prepared ? call_write(call) : STEP_DONE;
 }
 
-static int compare_names(const void *a, const void *b)
+/* Records of one name stay in the order in which they were made. */
+static int compare_records(const void *first, const void *second)
 {
-    return text_compare(*(const struct text *)a, *(const struct text *)b);
+    const struct text *a = first;
+    const struct text *b = second;
+    int order = text_compare(*a, *b);
+    return order ? order : (a->bytes > b->bytes) - (a->bytes < b->bytes);
 }
 
 static enum step sort_names(struct task *task)
 {
     struct call *call = call_of(task);
-    size_t count = *CALL_STATE(call, size_t);
+    size_t count = CALL_STATE(call, struct listing)->count;
     if (!budget_spend(&task->budget, 64 * count))
         return STEP_WORKER;
-    /* The list goes in front of the names, where copy_names left room for it. */
-    struct text *names = (struct text *)(void *)call->scratch.data;
-    const char *next = (const char *)(names + count);
-    for (size_t i = 0; i < count; i++) {
-        names[i] = (struct text){next + 1, (unsigned char)*next};
-        next += 1 + names[i].size;
+    struct text *names = call->scratch.failure ? NULL : mem_resize(NULL, count, sizeof *names);
+    if (!names) {
+        error_no_memory(&call->error);
+        return STEP_DONE;
     }
-    qsort(names, count, sizeof *names, compare_names);
-    pack_array(&call->out, count);
-    for (size_t i = 0; i < count; i++)
+    const char *next = call->scratch.data;
+    for (size_t i = 0; i < count; i++) {
+        names[i] = (struct text){next + 2, (unsigned char)next[1]};
+        next += 2 + names[i].size;
+    }
+    qsort(names, count, sizeof *names, compare_records);
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        bool exists = names[i].bytes[-2];
+        if (exists && (i + 1 == count || !text_equal(names[i], names[i + 1])))
+            names[kept++] = names[i];
+    }
+    pack_array(&call->out, kept);
+    for (size_t i = 0; i < kept; i++)
         pack_text(&call->out, names[i]);
-    buffer_free(&call->scratch);
+    mem_free(names);
     return STEP_DONE;
 }
 
-static enum step copy_names(struct task *task)
+static enum step collect_names(struct task *task)
+{
+    struct listing *listing = CALL_STATE(call_of(task), struct listing);
+    if (!listing_advance(listing, &task->budget))
+        return task_next(task, collect_names);
+    listing_end(&task_engine(task)->catalogue, listing);
+    return task_next(task, sort_names);
+}
+
+static void forget_names(struct call *call)
+{
+    listing_end(&call_engine(call)->catalogue, CALL_STATE(call, struct listing));
+    scheduler_discard_buffer(call->task.scheduler, &call->scratch);
+}
+
+static enum step begin_listing(struct task *task)
 {
     struct call *call = call_of(task);
-    const struct catalogue *catalogue = &task_engine(task)->catalogue;
-    struct buffer *copy = &call->scratch;
-    *CALL_STATE(call, size_t) = catalogue->sets;
-    if (buffer_reserve(copy, (catalogue->sets + 1) * sizeof(struct text)))
-        copy->size = catalogue->sets * sizeof(struct text);
-    for (const struct link *link = catalogue->entries.first; link; link = link->next) {
-        const struct entry *entry = CONTAINER_OF(link, struct entry, link);
-        unsigned char size = (unsigned char)entry->name.size;
-        if (entry->counted) {
-            buffer_append(copy, &size, 1);
-            buffer_append(copy, entry->name.bytes, size);
-        }
-    }
-    budget_spend(&task->budget, 4 * catalogue->sets);
-    if (buffer_status(copy) == STATUS_OK)
-        return task_next(task, sort_names);
-    buffer_free(copy);
-    error_no_memory(&call->error);
-    return STEP_DONE;
+    buffer_rewind(&call->scratch, 0);
+    listing_begin(&task_engine(task)->catalogue, CALL_STATE(call, struct listing), &call->scratch);
+    call->clean_up = forget_names;
+    return collect_names(task);
 }
 
 enum step method_sets(struct call *call)
 {
-    return task_next(&call->task, copy_names);
+    return task_next(&call->task, begin_listing);
 }
 
 static enum step describe(struct task *task)
@@ -150,5 +163,7 @@ static enum step describe(struct task *task)
 
 enum step method_info(struct call *call)
 {
-    return call_read_set_name(call) ? task_read(&call->task, call->set_name, describe) : STEP_DONE;
+    bool read =
+        call_read_set_name(call) && call_read_options(call, call_options(call), NULL, 0, NULL);
+    return read ? task_read(&call->task, call->set_name, describe) : STEP_DONE;
 }

@@ -1,13 +1,26 @@
-/* watch and unwatch. */
+/*
+ * watch and unwatch.
+ *
+ * Finding a watch's first pairs is a read like any other, so writes may pass it. They note what
+ * they touch, and further rounds catch up with that, until one ends with no write having passed.
+ * What those rounds find is sent as the watch's first notifications.
+ */
 #include "codec/fields.h"
 #include "codec/id_wire.h"
 #include "codec/watch_wire.h"
 #include "methods/query_options.h"
 
+/* The last round lets no write pass. It costs no more than the writes would have cost the watch. */
+#define MOST_ROUNDS 6
+
 struct watch_state {
     struct watcher *watcher;
     struct text names[2];
     uint64_t id;
+    unsigned round;
+    struct missed missed; /* What this round catches up with. */
+    struct id *ids;       /* The same, as a list. */
+    struct buffer notifications;
 };
 
 static struct watch_state *state_of(const struct call *call)
@@ -15,46 +28,125 @@ static struct watch_state *state_of(const struct call *call)
     return CALL_STATE(call, struct watch_state);
 }
 
-static enum step find_first_pairs(struct task *task)
+static bool check_sets(struct call *call, const struct set *const *sets)
+{
+    if (!sets[ZONES] || !sets[MOVERS])
+        return error_no_such_set(&call->error, state_of(call)->names[sets[ZONES] ? MOVERS : ZONES]);
+    return sets[ZONES]->space == sets[MOVERS]->space ||
+           error_set(&call->error, STATUS_UNSUPPORTED,
+                     "the zones' space is %s, but the movers' is %s", sets[ZONES]->space->name,
+                     sets[MOVERS]->space->name);
+}
+
+static void forget_missed(struct watch_state *state)
+{
+    body_table_free(&state->missed.ids);
+    mem_free(state->ids);
+    state->missed = (struct missed){0};
+    state->ids = NULL;
+}
+
+/* If there is no memory for the list, the update is left to say that everything has changed. */
+static void describe_missed(struct watch_state *state, struct watch_update *update)
+{
+    const struct body_table *table = &state->missed.ids;
+    if (!state->ids && !state->missed.everything)
+        state->ids = mem_resize(NULL, table->count, sizeof *state->ids);
+    for (size_t i = 0; state->ids && i < table->count; i++)
+        state->ids[i] = body_id(table->bodies[i]);
+    update->ids = state->ids;
+    update->id_count = state->ids ? table->count : 0;
+    update->changed[ZONES] = update->changed[MOVERS] = true;
+}
+
+static bool pack_round(struct call *call)
+{
+    struct watch_state *state = state_of(call);
+    struct watcher *watcher = state->watcher;
+    if (state->round == 1) {
+        pack_array(&call->out, 2);
+        pack_uint(&call->out, watcher->id);
+        watch_pack_events(&watcher->watch, false, &call->out);
+        return call_reply_fits(call);
+    }
+    if (watcher->watch.event_count > 0)
+        watcher_pack_events(watcher, &state->notifications);
+    return !state->notifications.failure || error_no_memory(&call->error);
+}
+
+static enum step claim_both(struct task *task);
+
+static enum step end_round(struct task *task)
 {
     struct call *call = call_of(task);
-    struct watcher *watcher = state_of(call)->watcher;
+    struct watch_state *state = state_of(call);
+    if (task->lost_gates)
+        return claim_both(task);
+    state->watcher->phase = WATCHER_ACTIVE;
+    watcher_count_bytes(state->watcher, task_engine(task));
+    /* The reply to a batch may be long in coming, and later events do not wait for it. */
+    if (task->after && state->notifications.size > 0) {
+        call->owner.notify(&call->owner, &state->notifications, NULL);
+    } else {
+        call->epilogue = state->notifications;
+        state->notifications = (struct buffer){0};
+    }
+    return STEP_DONE;
+}
+
+static enum step run_round(struct task *task)
+{
+    struct call *call = call_of(task);
+    struct watch_state *state = state_of(call);
+    struct watch *watch = &state->watcher->watch;
     struct watch_update update = {.sets = {task_set(task, ZONES), task_set(task, MOVERS)}};
-    if (!update.sets[ZONES] || !update.sets[MOVERS]) {
-        error_no_such_set(&call->error, state_of(call)->names[update.sets[ZONES] ? MOVERS : ZONES]);
+    if (state->round == 1 && !check_sets(call, update.sets))
         return STEP_DONE;
-    }
-    if (update.sets[ZONES]->space != update.sets[MOVERS]->space) {
-        error_set(&call->error, STATUS_UNSUPPORTED, "the zones' space is %s, but the movers' is %s",
-                  update.sets[ZONES]->space->name, update.sets[MOVERS]->space->name);
-        return STEP_DONE;
-    }
-    enum watch_result result = watch_find_events(&watcher->watch, &update, &task->budget);
+    if (!budget_spend(&task->budget, 16 * state->missed.ids.count))
+        return STEP_WORKER;
+    if (state->round > 1)
+        describe_missed(state, &update);
+    enum watch_result result = watch_find_events(watch, &update, &task->budget);
     if (result == WATCH_UNFINISHED)
         return STEP_WORKER;
     if (result != WATCH_FOUND) {
-        watch_explain(&watcher->watch, result, &call->error);
+        watch_explain(watch, result, &call->error);
         return STEP_DONE;
     }
-    pack_array(&call->out, 2);
-    pack_uint(&call->out, watcher->id);
-    watch_pack_events(&watcher->watch, false, &call->out);
-    watcher->active = call_reply_fits(call);
-    if (watcher->active)
-        watch_commit(&watcher->watch);
-    return STEP_DONE;
+    if (!pack_round(call))
+        return STEP_DONE;
+    watch_commit(watch);
+    forget_missed(state);
+    task_next(task, end_round);
+    return STEP_HOLD;
+}
+
+static enum step begin_round(struct task *task)
+{
+    struct watch_state *state = state_of(call_of(task));
+    state->watcher->phase = WATCHER_STARTING;
+    state->missed = state->watcher->missed;
+    state->watcher->missed = (struct missed){0};
+    task->keeps_gates = ++state->round == MOST_ROUNDS;
+    task_next(task, run_round);
+    return run_round(task);
+}
+
+static enum step claim_both(struct task *task)
+{
+    const struct text *names = state_of(call_of(task))->names;
+    task_read(task, names[ZONES], begin_round);
+    return task_also_claim(task, names[MOVERS], ACCESS_READ);
 }
 
 static enum step join(struct task *task)
 {
     struct call *call = call_of(task);
-    const struct text *names = state_of(call)->names;
-    if (!watcher_join(state_of(call)->watcher, task_engine(task), &call->owner, names)) {
-        error_no_memory(&call->error);
-        return STEP_DONE;
-    }
-    task_read(task, names[ZONES], find_first_pairs);
-    return task_also_claim(task, names[MOVERS], ACCESS_READ);
+    if (watcher_join(state_of(call)->watcher, task_engine(task), &call->owner,
+                     state_of(call)->names))
+        return claim_both(task);
+    error_no_memory(&call->error);
+    return STEP_DONE;
 }
 
 static bool copy_value(const msgpack_object *value, msgpack_zone *zone, msgpack_object *copy)
@@ -91,7 +183,9 @@ static bool read_options(struct call *call, struct watcher *watcher)
 static void let_go(struct call *call)
 {
     struct watcher *watcher = state_of(call)->watcher;
-    if (!watcher->active)
+    forget_missed(state_of(call));
+    buffer_free(&state_of(call)->notifications);
+    if (watcher->phase != WATCHER_ACTIVE)
         watcher_end(watcher, call_engine(call));
     watcher_release(watcher, call_engine(call));
 }
@@ -100,7 +194,7 @@ enum step method_watch(struct call *call)
 {
     struct watch_state *state = state_of(call);
     struct error *error = &call->error;
-    state->watcher = mem_has_room(0) ? watcher_new() : NULL;
+    *state = (struct watch_state){.watcher = mem_has_room(0) ? watcher_new() : NULL};
     if (!state->watcher) {
         error_no_memory(error);
         return STEP_DONE;
@@ -109,6 +203,7 @@ enum step method_watch(struct call *call)
     bool read = name_read(call_param(call, 0), "the zones' set", &state->names[ZONES], error) &&
                 name_read(call_param(call, 1), "the movers' set", &state->names[MOVERS], error) &&
                 read_options(call, state->watcher);
+    call->set_name = state->names[MOVERS];
     return read ? task_next(&call->task, join) : STEP_DONE;
 }
 

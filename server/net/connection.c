@@ -2,6 +2,7 @@
 
 #include "base/mem.h"
 #include "base/thread.h"
+#include "methods/message.h"
 
 #define SLICE ((size_t)256 << 10) /* The most that is read, or framed, at a stretch. */
 #define FIRST_READ ((size_t)4 << 10)
@@ -33,15 +34,25 @@ static void closed(struct stream *stream)
 static void count_buffers(struct connection *connection)
 {
     const struct output *output = &connection->output;
-    uint64_t *total = &connection->all->engine->counters.buffer_bytes;
-    *total -= connection->held;
+    struct engine *engine = connection->all->engine;
+    size_t before = connection->held;
     connection->held = connection->phase >= PHASE_CLOSING
                            ? 0
                            : connection->input.capacity + output->gathered.capacity +
                                  connection->stream->held_bytes +
                                  session_bytes(&connection->session);
-    *total += connection->held;
+    engine->counters.buffer_bytes += connection->held - before;
+    if (connection->held != before)
+        engine->buffers.bytes += connection->held - before;
     connections_check_budget(connection->all);
+}
+
+static void list_if_busy(struct connection *connection)
+{
+    bool busy = connection->phase == PHASE_SERVING && session_is_busy(&connection->session);
+    if (busy != connection->listed_busy)
+        (busy ? list_append : list_remove)(&connection->all->busy, &connection->busy_link);
+    connection->listed_busy = busy;
 }
 
 void connection_close(struct connection *connection)
@@ -52,6 +63,7 @@ void connection_close(struct connection *connection)
         return;
     connection->phase = PHASE_CLOSING;
     list_remove(&all->open, &connection->link);
+    list_if_busy(connection);
     all->refused -= connection->refused;
     all->engine->counters.connections -= !connection->refused;
     count_buffers(connection);
@@ -111,8 +123,9 @@ static bool serve_next(struct connection *connection, const struct frame_limits 
     uint64_t begun = frame->values - frame->owed;
     enum frame_result result = frame_scan(frame, bytes, offered, limits);
     if (result == FRAME_COMPLETE) {
+        struct text input = {bytes, unread(connection)};
         connection->consumed += (size_t)frame->size;
-        bool answered = session_answer(&connection->session, bytes, frame);
+        bool answered = session_answer(&connection->session, input, frame);
         frame_reset(frame);
         if (answered)
             take_reply(connection);
@@ -133,12 +146,17 @@ static size_t high_water(const struct connection *connection)
     return session_is_authenticated(&connection->session) ? (size_t)1 << 20 : FIRST_READ;
 }
 
+static bool takes_requests(const struct connection *connection)
+{
+    return connection->phase == PHASE_SERVING ||
+           (connection->phase == PHASE_FINISHING && session_owes_replies(&connection->session));
+}
+
 static void serve(struct connection *connection)
 {
     const size_t *limit = connection->all->engine->limits.of;
     struct frame_limits limits = {0, limit[LIMIT_MESSAGE_DEPTH], limit[LIMIT_MESSAGE_VALUES]};
-    while (connection->phase == PHASE_SERVING && unread(connection) > 0 &&
-           !connection->output.failed) {
+    while (takes_requests(connection) && unread(connection) > 0 && !connection->output.failed) {
         if (output_unsent(&connection->output) >= high_water(connection)) {
             output_flush(&connection->output);
             if (output_unsent(&connection->output) >= high_water(connection))
@@ -146,6 +164,7 @@ static void serve(struct connection *connection)
         }
         limits.bytes = limit[LIMIT_MESSAGE_BYTES];
         if (!session_is_authenticated(&connection->session) &&
+            !session_owes_replies(&connection->session) &&
             limit[LIMIT_UNAUTHENTICATED_BYTES] < limits.bytes)
             limits.bytes = limit[LIMIT_UNAUTHENTICATED_BYTES];
         if (!serve_next(connection, &limits))
@@ -173,6 +192,7 @@ static void received(struct stream *stream, size_t count, bool filled)
     struct connection *connection = stream->user;
     if (connection->phase == PHASE_SERVING) {
         connection->input.size += count;
+        connection->received += count;
         connection->idle_sweeps = 0;
         if (filled && connection->read_size < SLICE &&
             session_is_authenticated(&connection->session))
@@ -234,6 +254,7 @@ void connection_pump(struct connection *connection)
     if (!session_is_busy(&connection->session))
         serve(connection);
     connection->serving = false;
+    list_if_busy(connection);
     output_flush(&connection->output);
     if (connection->output.failed)
         connection_close(connection);
@@ -350,12 +371,31 @@ bool connection_is_abandoned(const struct connection *connection)
            (reset || !connection->session.notification);
 }
 
+double connection_cleared_until(struct connection *connection, struct text set, double wanted)
+{
+    const struct session *session = &connection->session;
+    size_t running = session->state == SESSION_ANSWERING ? session->message.size : 0;
+    if (connection->received - unread(connection) - running >= connection->mark)
+        connection->cleared_at = connection->marked_at;
+    if (connection->cleared_at >= wanted || session->call.grant != GRANT_WRITE)
+        return wanted;
+    size_t unseen = connection->stream->kind->unread(connection->stream);
+    if (connection->cleared_at == connection->marked_at) {
+        connection->mark = connection->received + unseen;
+        connection->marked_at = engine_seconds();
+    }
+    struct text waiting = {connection->input.data + connection->consumed, unread(connection)};
+    bool may_restart = unseen > 0 || session_may_restart_ttls(session, set) ||
+                       messages_may_restart_ttls(waiting, set);
+    return may_restart ? connection->cleared_at : wanted;
+}
+
 bool connection_trim(struct connection *connection)
 {
     size_t before = connection->held;
     if (session_is_busy(&connection->session))
         return false;
-    if (connection->phase != PHASE_SERVING || unread(connection) == 0) {
+    if (!takes_requests(connection) || unread(connection) == 0) {
         scheduler_discard_buffer(&connection->all->engine->scheduler, &connection->input);
         connection->consumed = 0;
         connection->read_size = FIRST_READ;

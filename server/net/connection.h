@@ -19,14 +19,21 @@ enum phase {
 struct connection {
     struct stream *stream;
     struct connections *all;
-    struct link link;
+    struct link link, busy_link;
     enum phase phase;
-    bool reading, serving, input_ended, refused;
+    bool reading, serving, input_ended, refused, listed_busy;
     unsigned idle_sweeps;
     uint64_t accepted_at;
     size_t held;         /* Its part of the buffers' budget. */
     struct buffer input; /* Never moves while the session is busy. */
     size_t consumed, read_size;
+    uint64_t received; /* All bytes so far. */
+    /*
+     * All that had arrived by `cleared_at` has been answered. The same will be true of `marked_at`
+     * once the first `mark` bytes have been.
+     */
+    double cleared_at, marked_at;
+    uint64_t mark;
     struct frame frame;
     struct output output;
 
@@ -48,8 +55,13 @@ void connection_dismiss(struct connection *connection, const struct error *error
 /* Frees the buffers that hold nothing. False if there were none. */
 bool connection_trim(struct connection *connection);
 
-/* Whether the client has all that was sent; whether it has gone while its request runs. */
+/* Of one whose session is busy: as backlog.cleared_until, for this connection alone. */
+double connection_cleared_until(struct connection *connection, struct text set, double wanted);
+
+/* Whether the client has received all that was sent. */
 bool connection_is_delivered(const struct connection *connection);
+
+/* Whether the client has gone while its request runs. */
 bool connection_is_abandoned(const struct connection *connection);
 
 #endif

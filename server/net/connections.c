@@ -23,9 +23,19 @@ static void for_each(struct connections *connections, void (*visit)(struct conne
     mem_free(all);
 }
 
+static double cleared_until(struct backlog *backlog, struct text set, double wanted)
+{
+    const struct connections *connections = CONTAINER_OF(backlog, struct connections, backlog);
+    double until = wanted;
+    for (struct link *link = connections->busy.first; link; link = link->next)
+        until = lesser(until, connection_cleared_until(
+                                  CONTAINER_OF(link, struct connection, busy_link), set, wanted));
+    return until;
+}
+
 void connections_init(struct connections *connections, struct engine *engine, uint64_t auth_ms)
 {
-    *connections = (struct connections){engine, .auth_ms = auth_ms};
+    *connections = (struct connections){engine, .auth_ms = auth_ms, .backlog = {cleared_until}};
     uv_check_init(engine->scheduler.loop, &connections->shedder);
 }
 

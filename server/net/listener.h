@@ -21,7 +21,7 @@ bool listeners_open(struct list *listeners, uv_loop_t *loop, const char *spellin
 bool listeners_adopt(struct list *listeners, uv_loop_t *loop, int fd,
                      struct connections *connections);
 
-/* Of a bound socket. False if it is none. */
+/* Finds the address that a socket is bound to. False if `fd` is no such socket. */
 bool socket_address(int fd, struct address *address);
 
 /* Also removes the files of the Unix sockets that it made. */

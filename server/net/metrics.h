@@ -8,10 +8,13 @@
 
 struct metrics;
 
-/* Gives the engine metrics. It does not keep the loop running. NULL, having logged why. */
+/*
+ * Starts to serve, and has the engine keep metrics. This does not keep the loop running. NULL,
+ * having logged why, if it cannot.
+ */
 struct metrics *metrics_open(struct engine *engine, const char *spelling);
 
-/* With the real port. */
+/* Where it listens, with the port that was picked if 0 was asked for. */
 const char *metrics_address(const struct metrics *metrics);
 
 /* NULL is ignored. The loop's next run frees it. */

@@ -112,6 +112,12 @@ static int descriptor(const struct stream *stream)
     return fd;
 }
 
+static size_t unread(const struct stream *stream)
+{
+    int queued = 0;
+    return ioctl(descriptor(stream), SIOCINQ, &queued) == 0 ? (size_t)queued : 0;
+}
+
 static bool is_delivered(const struct stream *stream)
 {
     int queued = 0;
@@ -144,6 +150,7 @@ struct stream *socket_stream_accept(uv_stream_t *listener, struct scheduler *sch
     static const struct stream_kind kind = {.set_reading = set_reading,
                                             .send = send_bytes,
                                             .unsent = unsent,
+                                            .unread = unread,
                                             .shut_down = shut_down,
                                             .is_delivered = is_delivered,
                                             .has_hung_up = has_hung_up,

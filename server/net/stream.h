@@ -31,6 +31,8 @@ struct stream_kind {
     bool (*send)(struct stream *stream, struct buffer *bytes);
     /* The bytes that are still queued. */
     size_t (*unsent)(const struct stream *stream);
+    /* The bytes that have arrived and have not been read yet. */
+    size_t (*unread)(const struct stream *stream);
     /* Tells the client that nothing more will be sent. */
     bool (*shut_down)(struct stream *stream);
     /* Whether the client's machine has acknowledged all that was sent. */

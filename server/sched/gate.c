@@ -30,7 +30,8 @@ static bool may_enter(const struct ticket *ticket)
 
 static bool try_to_enter(struct ticket *ticket)
 {
-    if (!may_enter(ticket))
+    ticket->waiting = !may_enter(ticket);
+    if (ticket->waiting)
         return false;
     for (size_t i = 0; i < ticket->count; i++) {
         struct claim *claim = &ticket->claims[i];
@@ -77,6 +78,34 @@ void ticket_release(struct ticket *ticket, struct list *admitted)
         admit_waiting(gate, ticket->claims[i].write, admitted);
     }
     ticket->count = 0;
+}
+
+void ticket_withdraw(struct ticket *ticket, struct list *admitted)
+{
+    assert(on_loop_thread() && ticket->waiting && ticket_only_reads(ticket));
+    for (size_t i = 0; i < ticket->count; i++)
+        list_remove(&ticket->claims[i].gate->waiting, &ticket->claims[i].link);
+    for (size_t i = 0; i < ticket->count; i++)
+        admit_waiting(ticket->claims[i].gate, false, admitted);
+    ticket->count = 0;
+    ticket->waiting = false;
+}
+
+bool ticket_only_reads(const struct ticket *ticket)
+{
+    size_t reads = 0;
+    while (reads < ticket->count && !ticket->claims[reads].write)
+        reads++;
+    return reads == ticket->count;
+}
+
+bool ticket_holds_up_others(const struct ticket *ticket)
+{
+    for (size_t i = 0; i < ticket->count; i++) {
+        if (ticket->claims[i].gate->writers_arrived > ticket->claims[i].gate->writers_admitted)
+            return true;
+    }
+    return false;
 }
 
 void ticket_free(struct ticket *ticket)

@@ -22,7 +22,7 @@ struct gate {
 struct claim {
     struct gate *gate;
     bool write;
-    size_t writers_ahead; /* All that ever arrived at the gate before it. */
+    size_t writers_ahead; /* How many writers had ever arrived at the gate before it. */
     struct ticket *ticket;
     struct link link;
 };
@@ -31,6 +31,7 @@ struct claim {
 struct ticket {
     struct claim *claims;
     size_t count, capacity;
+    bool waiting;
     struct link link; /* For the list that ticket_release fills. */
 };
 
@@ -42,6 +43,14 @@ bool ticket_take(struct ticket *ticket);
 
 /* Empties the ticket, and appends to `admitted` the tickets that this lets in. */
 void ticket_release(struct ticket *ticket, struct list *admitted);
+
+/* Takes a ticket that waits, and only to read, away from its gates. Otherwise as ticket_release. */
+void ticket_withdraw(struct ticket *ticket, struct list *admitted);
+
+bool ticket_only_reads(const struct ticket *ticket);
+
+/* Of a ticket that holds its gates: whether a writer waits at one of them. */
+bool ticket_holds_up_others(const struct ticket *ticket);
 
 void ticket_free(struct ticket *ticket);
 

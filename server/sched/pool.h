@@ -1,4 +1,8 @@
-/* Threads that run jobs for the loop. Every function here belongs to the loop's thread. */
+/*
+ * Threads that run jobs for the loop. A pool has a fixed number of them. If long jobs keep them all
+ * busy, pool_relieve gives each waiting job a thread of its own, so that no job has to wait for the
+ * end of a long one.
+ */
 #ifndef SCHED_POOL_H
 #define SCHED_POOL_H
 
@@ -11,6 +15,8 @@ struct job {
     struct link link;
     void (*run)(struct job *job);  /* On a worker. */
     void (*done)(struct job *job); /* Then on the loop, never from within pool_submit. */
+    bool awaited;                  /* Others wait for it, so its priority is never lowered. */
+    struct relief *relief;         /* The pool's. */
 };
 
 struct pool;
@@ -20,6 +26,9 @@ struct pool *pool_start(uv_loop_t *loop, unsigned threads, bool low_priority);
 
 /* Jobs start in the order given. */
 void pool_submit(struct pool *pool, struct job *job);
+
+/* Call it every few milliseconds while there are jobs. Returns how many threads it has started. */
+size_t pool_relieve(struct pool *pool);
 
 /* No job may be left. Joins the threads; the loop's next run frees the pool. */
 void pool_stop(struct pool *pool);

@@ -15,6 +15,7 @@ bool scheduler_start(struct scheduler *scheduler, uv_loop_t *loop,
 {
     *scheduler = (struct scheduler){.loop = loop, .hooks = hooks};
     uv_idle_init(loop, &scheduler->idle);
+    uv_timer_init(loop, &scheduler->tick);
     uv_prepare_init(loop, &scheduler->turn_counter);
     uv_prepare_start(&scheduler->turn_counter, count_turn);
     uv_unref((uv_handle_t *)&scheduler->turn_counter);
@@ -28,6 +29,7 @@ void scheduler_close(struct scheduler *scheduler)
     pool_stop(scheduler->workers);
     pool_stop(scheduler->background);
     uv_close((uv_handle_t *)&scheduler->idle, NULL);
+    uv_close((uv_handle_t *)&scheduler->tick, NULL);
     uv_close((uv_handle_t *)&scheduler->turn_counter, NULL);
 }
 
@@ -35,12 +37,15 @@ struct disposal {
     struct job job;
     void (*release)(void *);
     void *garbage;
+    struct scheduler *scheduler;
+    size_t buffer_bytes;
 };
 
 static void dispose(struct job *job)
 {
     struct disposal *disposal = CONTAINER_OF(job, struct disposal, job);
     disposal->release(disposal->garbage);
+    disposal->scheduler->discarded_bytes -= disposal->buffer_bytes;
 }
 
 static void disposed(struct job *job)
@@ -48,21 +53,34 @@ static void disposed(struct job *job)
     mem_free(CONTAINER_OF(job, struct disposal, job));
 }
 
-void scheduler_discard(struct scheduler *scheduler, void (*release)(void *), void *garbage,
-                       size_t weight)
+static void discard(struct disposal wanted, size_t weight)
 {
     assert(on_loop_thread());
     struct disposal *disposal = weight > INLINE_BUDGET ? mem_alloc(sizeof *disposal) : NULL;
     if (!disposal) {
-        release(garbage);
+        wanted.release(wanted.garbage);
         return;
     }
-    *disposal = (struct disposal){{.run = dispose, .done = disposed}, release, garbage};
-    pool_submit(scheduler->background, &disposal->job);
+    *disposal = wanted;
+    disposal->job = (struct job){.run = dispose, .done = disposed};
+    wanted.scheduler->discarded_bytes += wanted.buffer_bytes;
+    pool_submit(wanted.scheduler->background, &disposal->job);
+    wanted.scheduler->relief_threads += pool_relieve(wanted.scheduler->background);
+}
+
+void scheduler_discard(struct scheduler *scheduler, void (*release)(void *), void *garbage,
+                       size_t weight)
+{
+    discard((struct disposal){.release = release, .garbage = garbage, .scheduler = scheduler},
+            weight);
 }
 
 void scheduler_discard_buffer(struct scheduler *scheduler, struct buffer *buffer)
 {
-    scheduler_discard(scheduler, free, buffer->data, buffer->capacity / 128);
+    discard((struct disposal){.release = free,
+                              .garbage = buffer->data,
+                              .scheduler = scheduler,
+                              .buffer_bytes = buffer->capacity},
+            buffer->capacity / 128);
     *buffer = (struct buffer){.limit = buffer->limit};
 }

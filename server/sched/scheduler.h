@@ -5,6 +5,8 @@
 #ifndef SCHED_SCHEDULER_H
 #define SCHED_SCHEDULER_H
 
+#include <stdatomic.h>
+
 #include "proto/buffer.h"
 #include "proto/text.h"
 #include "sched/gate.h"
@@ -20,6 +22,8 @@ enum access {
 };
 
 struct scheduler;
+struct task;
+struct view;
 
 /* All are called on the loop. */
 struct scheduler_hooks {
@@ -30,6 +34,11 @@ struct scheduler_hooks {
     void (*written)(struct scheduler *scheduler, struct gate *gate);
     /* A step has let go of this gate, which may now be freed. */
     void (*released)(struct scheduler *scheduler, struct gate *gate);
+    /* A reader is about to leave the loop. Returns what it is to see behind this gate, or NULL. */
+    struct view *(*open_view)(struct task *task, struct gate *gate);
+    /* The reader is about to lose the gate. What it sees must stay as it is from now on. */
+    void (*freeze_view)(struct view *view);
+    void (*close_view)(struct view *view);
 };
 
 struct scheduler {
@@ -40,8 +49,12 @@ struct scheduler {
     struct list ready;       /* Tasks that a gate has admitted, or whose turn ran out. */
     uv_idle_t idle;          /* Runs the ready tasks. */
     uv_prepare_t turn_counter;
-    uint64_t turn; /* Counts the loop's iterations. */
-    uint64_t worker_steps;
+    uint64_t turn;    /* Counts the loop's iterations. */
+    struct list away; /* Tasks that have been to a worker, or that wait and have a deadline. */
+    uv_timer_t tick;  /* Looks after those. */
+    atomic_size_t discarded_bytes; /* Of buffers that are still to be freed. */
+    uint64_t worker_steps, relief_threads;
+    uint64_t work; /* All that steps have spent, in budget units. */
 };
 
 /* Starts `threads` workers and as many background threads. Close it even if this fails. */

@@ -2,6 +2,10 @@
  * A task is a chain of steps. Each step holds the gates that the step before it asked for, and
  * starts on the loop with a small budget. If that is not enough, it says so and is called again
  * on a worker, still holding its gates. A step that never says so always runs on the loop.
+ *
+ * A step that only reads cannot hold up a writer for long. On a worker it sees views of what it
+ * claimed. If a writer comes to wait for it, the views are frozen and the gates taken from it. The
+ * step does not notice: it goes on with the frozen views.
  */
 #ifndef SCHED_TASK_H
 #define SCHED_TASK_H
@@ -17,7 +21,7 @@ enum step {
     STEP_DONE,
     STEP_NEXT,      /* Let go of the gates, and go on to the step given to task_next. */
     STEP_HOLD,      /* Go on to that step on the loop, but keep the gates. */
-    STEP_WAIT,      /* Go on to it after task_wake. Only on the loop, and holding no gate. */
+    STEP_WAIT,      /* Go on to it after task_wake. Only on the loop. It keeps its gates. */
     STEP_WORKER,    /* Call this step again on a worker. On a worker: after others' turns. */
     STEP_BACKGROUND /* The same, at low priority. For long work that holds no gate. */
 };
@@ -28,14 +32,21 @@ typedef enum step step_function(struct task *task);
 struct task {
     struct scheduler *scheduler;
     step_function *step;
-    step_function *after;            /* If set, STEP_DONE leads here instead of ending the task. */
+    /* If set: called on the loop at STEP_DONE. It may name a next step, or return STEP_DONE too. */
+    step_function *conclude;
+    step_function *after;            /* If set, STEP_DONE then leads here, and not to the end. */
     void (*finished)(struct task *); /* On the loop, unless task_start returned true. */
     void (*pausing)(struct task *);  /* If set: on the loop, between the parts of long work. */
-    struct budget budget;            /* The current step's. */
-    void *context; /* For steps that several kinds of task share: where their state is. */
+    struct mem_meter *meter; /* If set, it is asked before large buffers grow on a worker. */
+    struct budget budget;    /* The current step's. */
+    void *context;           /* For steps that several kinds of task share: where their state is. */
     bool on_worker;
-    atomic_bool cancelled; /* The task then ends after its current step. Set it on the loop. */
-    bool committed;        /* While a step has this set, being cancelled must wait. */
+    atomic_bool cancelled;          /* Set by task_cancel and task_interrupt. */
+    bool committed;                 /* While a step has this set, being cancelled must wait. */
+    bool keeps_gates;               /* A step sets this so as not to lose them to a writer. */
+    bool lost_gates;                /* The current step has. Read it on the loop. */
+    atomic_uint_least64_t deadline; /* In the loop's milliseconds, or 0. It is then interrupted. */
+    enum status interruption;       /* Why it was, for `conclude` to take. */
 
     /* The rest is the scheduler's. */
     struct {
@@ -43,9 +54,14 @@ struct task {
         enum access access;
         struct gate *gate;
     } * wanted;
-    size_t wanted_count, wanted_capacity;
+    size_t wanted_count, wanted_capacity, taken_count;
+    struct view **views; /* One for each claim, if the step has any. */
+    size_t view_count, view_capacity;
+    uint64_t viewing_since;
     struct ticket ticket;
     struct job job;
+    struct link away_link;
+    bool away;
     enum step outcome;
     uint64_t turn, turn_spent;
 };
@@ -64,6 +80,15 @@ void task_wake(struct task *task);
 
 /* Like task_wake, but the task goes on now, and may end before this returns. */
 void task_continue(struct task *task);
+
+/* The task ends after its current step, which a long one notices through its budget. */
+void task_cancel(struct task *task);
+
+/* The same, but it goes on at `conclude`, as if the step had returned STEP_DONE. */
+void task_interrupt(struct task *task, enum status why);
+
+/* Clears the deadline, and takes back an interruption that the task has not met yet. */
+void task_disarm(struct task *task);
 
 /* Of a task that is not running. */
 void task_free(struct task *task);

@@ -4,6 +4,11 @@
 #include "proto/limits.h"
 #include "proto/pack.h"
 
+static size_t block_size(size_t tail)
+{
+    return sizeof(struct body) + (tail < SHORT_ID ? SHORT_ID : tail);
+}
+
 struct body *body_new(const struct id *id, struct text props)
 {
     char encoded[MAX_NAME_BYTES + 9];
@@ -13,8 +18,7 @@ struct body *body_new(const struct id *id, struct text props)
     else
         pack_uint(&wire_id, id->number);
 
-    size_t tail = wire_id.size + props.size;
-    struct body *body = mem_alloc(sizeof *body + (tail < SHORT_ID ? SHORT_ID : tail));
+    struct body *body = mem_alloc(block_size(wire_id.size + props.size));
     if (!body)
         return NULL;
     *body = (struct body){.pose = {.cosine = 1},
@@ -29,6 +33,19 @@ struct body *body_new(const struct id *id, struct text props)
     if (props.size > 0)
         memcpy(body->tail + wire_id.size, props.bytes, props.size);
     return body;
+}
+
+struct body *body_copy(const struct body *body)
+{
+    size_t tail = (size_t)body->wire_id_size + body->props_size;
+    struct body *copy = mem_must_resize(NULL, 1, block_size(tail));
+    /* All but the count of references, which other threads may be changing. */
+    memcpy(copy, body, offsetof(struct body, references));
+    atomic_init(&copy->references, 1);
+    memcpy(&copy->item, &body->item,
+           offsetof(struct body, tail) - offsetof(struct body, item) + tail);
+    shape_share(copy->shape);
+    return copy;
 }
 
 void body_retain(struct body *body)

@@ -19,17 +19,21 @@ struct body {
     uint64_t mask;
     uint64_t id_number;
     atomic_uint references;
-    uint32_t item; /* In its set's body table. */
+    uint32_t item;       /* In its set's body table. */
+    uint32_t generation; /* Its set's, when it was put or copied. See snapshot.h. */
     uint32_t props_size;
     uint16_t wire_id_size;
     uint8_t id_text_size;
     bool id_numeric;
-    bool in_raster; /* Its set's raster speaks for it. */
+    bool in_raster; /* `contains` finds it through its set's raster, not through its slot. */
     char tail[];    /* The id as it goes on the wire, then the props; both encoded. */
 };
 
 /* Copies the id and the encoded props. No shape, unposed, mask 1. NULL if out of memory. */
 struct body *body_new(const struct id *id, struct text props);
+
+/* Shares the shape. Exits if memory runs out. */
+struct body *body_copy(const struct body *body);
 
 /* Any thread. The last release frees the body. NULL is ignored. */
 void body_retain(struct body *body);

@@ -3,6 +3,8 @@
 #include "base/mem.h"
 #include "base/prefetch.h"
 
+#define COPY_AHEAD 16
+
 struct body_table_key {
     uint32_t hash;
     uint32_t item_plus_one; /* 0 in a free key. */
@@ -118,6 +120,23 @@ struct body *body_table_remove(struct body_table *table, uint32_t item)
     table->spare_items[table->spare_count++] = item;
     table->count--;
     return body;
+}
+
+struct body_table body_table_copy(const struct body_table *table)
+{
+    struct body_table copy = *table;
+    copy.item_capacity = table->item_count;
+    copy.spare_capacity = table->spare_count;
+    copy.bodies = mem_must_copy(table->bodies, table->item_count, sizeof(struct body *));
+    copy.spare_items = mem_must_copy(table->spare_items, table->spare_count, sizeof(uint32_t));
+    copy.keys = mem_must_copy(table->keys, table->key_capacity, sizeof *table->keys);
+    for (size_t i = 0; i < table->item_count; i++) {
+        if (i + COPY_AHEAD < table->item_count && table->bodies[i + COPY_AHEAD])
+            prefetch(&table->bodies[i + COPY_AHEAD]->references);
+        if (table->bodies[i])
+            body_retain(table->bodies[i]);
+    }
+    return copy;
 }
 
 size_t body_table_bytes(const struct body_table *table)

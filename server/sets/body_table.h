@@ -23,9 +23,9 @@ struct body_table {
 uint32_t body_table_find(const struct body_table *table, const struct id *id);
 
 /*
- * body_table_find in three steps, for a body table that is not empty, so that many lookups can
- * overlap. Each takes what the one before it returned. A guess is some item, or NO_ITEM for
- * certain.
+ * body_table_find in three steps, so that the cache misses of many lookups can overlap. The table
+ * must not be empty. Each step takes what the one before it returned. A guess may be the wrong
+ * item, but if it is NO_ITEM, the id is not there.
  */
 uint32_t body_table_prefetch(const struct body_table *table, const struct id *id);
 uint32_t body_table_guess(const struct body_table *table, uint32_t hash);
@@ -42,11 +42,14 @@ static inline uint32_t body_table_confirm(const struct body_table *table, uint32
 /* Takes the body, whose id must not be there yet, and returns its item. */
 uint32_t body_table_add(struct body_table *table, struct body *body);
 
-/* Hands the body back. */
+/* Returns the body, for the caller to release. */
 struct body *body_table_remove(struct body_table *table, uint32_t item);
 
 /* Whether this many more bodies would make it move all its keys. */
 bool body_table_would_grow(const struct body_table *table, size_t more);
+
+/* Retains the bodies. */
+struct body_table body_table_copy(const struct body_table *table);
 
 size_t body_table_bytes(const struct body_table *table);
 

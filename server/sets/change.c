@@ -1,11 +1,13 @@
 #include "sets/change.h"
 
 #include "base/mem.h"
+#include "sets/snapshot.h"
 
 #define BODY_COST 64
 #define MOVE_COST 24
 #define LISTING_COST 32
 #define SPHERE_COST 48
+#define SUBSETS_COST 64
 
 const char *const keep_names[KEEP_UNSTATED] = {"disk", "memory", "connection"};
 
@@ -106,8 +108,10 @@ size_t change_cost(const struct change *change, const struct set *set, bool watc
     size_t extra = watched ? LISTING_COST : 0;
     if (!set->space->flat)
         extra += SPHERE_COST;
+    if (set->memberships)
+        extra += SUBSETS_COST;
     return (BODY_COST + extra) * change->count + (MOVE_COST + extra) * change->moves.count +
-           (grows ? 4 * set->table.count : 0);
+           (grows ? 4 * set->table.count : 0) + set_unshare_cost(set);
 }
 
 size_t change_weight(const struct change *change)
@@ -161,8 +165,10 @@ static void list_touched(struct change *change)
 
 void change_apply(struct change *change, struct set **named, struct set **renamed, bool watched)
 {
-    if (change_is_of_bodies(change))
+    if (change_is_of_bodies(change)) {
+        set_unshare(*named);
         (*named)->now = change->now;
+    }
     if (watched && change_is_of_bodies(change))
         list_touched(change);
     switch (change->kind) {

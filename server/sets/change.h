@@ -61,7 +61,7 @@ static inline struct id change_id(const struct change *change, size_t index)
     return change->ids ? change->ids[index] : body_id(change->bodies[index]);
 }
 
-/* Once applied. */
+/* Whether a change that has been applied altered anything. */
 static inline bool change_took_effect(const struct change *change)
 {
     return change->result > 0 || change->kind == CHANGE_REPLACE;
@@ -74,7 +74,7 @@ static inline bool change_took_effect(const struct change *change)
 bool change_check(const struct change *change, const struct set *set, size_t count,
                   struct error *error);
 
-/* After that, and as part of the work of applying: whether the set takes each move. */
+/* Whether the set's space allows each move. Call it just before change_apply. */
 bool change_validate(const struct change *change, struct set *set, struct error *error);
 
 /* How `set` is kept once a rename or replacement has put it in the place of `old`, if any. */

@@ -42,8 +42,13 @@ bool collisions_begin(struct collisions *collisions, const struct query *query)
     query->found->out_of_memory = false;
     if (!budget_spend(query->budget, 4 * table->item_count))
         return false;
-    collisions->bodies = mem_resize(NULL, table->count, sizeof(struct body *));
-    collisions->circles = mem_resize(NULL, exact ? 0 : table->item_count, sizeof(struct circle));
+    collisions->bytes =
+        table->item_count * (sizeof(struct body *) + (exact ? 0 : sizeof(struct circle)));
+    if (mem_ask_meter(collisions->bytes))
+        collisions->bodies = mem_resize(NULL, table->count, sizeof(struct body *));
+    if (collisions->bodies)
+        collisions->circles =
+            mem_resize(NULL, exact ? 0 : table->item_count, sizeof(struct circle));
     query->found->out_of_memory = !collisions->bodies || !collisions->circles;
     if (query->found->out_of_memory)
         return false;

@@ -11,7 +11,7 @@ enum circle_kind {
     CIRCLE_NONE   /* The shapes themselves. */
 };
 
-/* Set the first two, and zero the rest. The set must not change until it is freed. */
+/* Set `circle` and `blend`, and zero the rest. The set must not change until this is freed. */
 struct collisions {
     enum circle_kind circle;
     double blend;
@@ -19,19 +19,22 @@ struct collisions {
     const struct body **bodies; /* Those that pass the filter, in id order. */
     size_t count;
     struct circle *circles; /* By item. */
-    double swell;
+    double swell;           /* The share by which the bounding circles must grow to cover these. */
+    size_t bytes;           /* Of the two arrays. */
 };
 
 /* False if the budget or memory ran out; it may then be called again. */
 bool collisions_begin(struct collisions *collisions, const struct query *query);
 
-/* Fills query->found with the later bodies that touch bodies[index], in order. False likewise. */
+/* Fills query->found with the later bodies that touch bodies[index], in id order.
+ * False if the budget or memory ran out. */
 bool collisions_partners(const struct collisions *collisions, const struct query *query,
                          size_t index);
 
 /*
- * No more than the bytes of all pairs, from piles of bodies that share a point. It stops once past
- * `enough`. Uses query->found, and means nothing if the budget ran out.
+ * A lower bound on the bytes that all pairs would take in a reply, found from piles of bodies that
+ * share a point. It stops counting once past `enough`. It uses query->found, and means nothing if
+ * the budget ran out.
  */
 double collisions_least_bytes(const struct collisions *collisions, const struct query *query,
                               double enough);

@@ -9,7 +9,7 @@
 #include "proto/limits.h"
 #include "sets/query.h"
 
-/* Set the first group, and zero the rest. */
+/* Set the fields above the blank line, and zero the rest. */
 struct coverage {
     const struct space *space;
     const struct limits *limits;

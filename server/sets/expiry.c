@@ -73,7 +73,8 @@ uint32_t expiry_review(struct expiry *expiry, double now)
 
 size_t expiry_bytes(const struct expiry *expiry)
 {
-    return mem_size(expiry->heap) + mem_size(expiry->positions);
+    return expiry->capacity * sizeof *expiry->heap +
+           expiry->position_capacity * sizeof *expiry->positions;
 }
 
 void expiry_free(struct expiry *expiry)

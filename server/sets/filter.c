@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/mem.h"
 #include "sets/props.h"
 
 static bool meets(const struct condition *condition, struct text props)
@@ -36,4 +37,12 @@ bool filter_test(const struct filter *filter, const struct body *body, struct bu
             return false;
     }
     return true;
+}
+
+void kept_filter_free(struct kept_filter *kept)
+{
+    if (kept && kept->other_owners-- == 0) {
+        msgpack_zone_destroy(&kept->zone);
+        mem_free(kept);
+    }
 }

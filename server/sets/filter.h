@@ -20,7 +20,25 @@ struct filter {
     size_t excluded_count;
     const struct condition *conditions;
     size_t condition_count;
+    const msgpack_object *where; /* Those conditions, as they were given. */
 };
+
+/* A filter that outlives its request. It may have several owners, on any threads. */
+struct kept_filter {
+    struct filter filter;
+    struct text key; /* The same for two filters that were given in the same way. */
+    atomic_uint other_owners;
+    msgpack_zone zone; /* Holds all that the rest refers to. */
+};
+
+/* NULL is ignored. */
+void kept_filter_free(struct kept_filter *kept);
+
+/* Whether it looks at masks or properties, which may leave very few bodies of a set. */
+static inline bool filter_may_be_rare(const struct filter *filter)
+{
+    return filter->has_mask || filter->condition_count > 0;
+}
 
 bool filter_test(const struct filter *filter, const struct body *body, struct budget *budget);
 

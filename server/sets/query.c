@@ -132,11 +132,11 @@ static void try_closer(struct search *search, uint32_t item)
     }
 }
 
-/* `prospects` may be NULL. */
+/* `candidates` may be NULL. */
 static struct hit closest_to(const struct query *query, struct point p, struct circle around,
                              uint32_t word, double radius, struct candidates *candidates)
 {
-    struct probe probe = {{around.centre, around.radius, false, query->budget, try_closer, 0},
+    struct probe probe = {{around.centre, around.radius, false, query->budget, try_closer, 0, NULL},
                           query,
                           p,
                           .best.nearest.distance = radius};

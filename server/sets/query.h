@@ -18,6 +18,10 @@ struct body_list {
     struct hit *hits;
     size_t hit_count, hit_capacity;
     bool out_of_memory;
+    /* Work that a subset would have saved. These add up until the caller clears them. */
+    size_t rejected; /* Bodies that the filter turned down. */
+    size_t surplus;  /* Bodies past the limit of `overlaps`, */
+    unsigned level;  /* and the subset of the lowest ids that would have served it. */
 };
 
 struct query {
@@ -61,7 +65,7 @@ void query_candidates_within(const struct query *query, const struct point *poin
 void query_candidates_along(const struct query *query, const struct ray *rays, size_t count,
                             struct candidates *each);
 
-/* These three return false if the budget or memory ran out. `prospects` may be NULL. */
+/* These three return false if the budget or memory ran out. `candidates` may be NULL. */
 
 /* Fills query->found->hits, by distance and then id. */
 bool query_within(const struct query *query, struct point p, double radius,
@@ -77,6 +81,9 @@ bool query_raycast(const struct query *query, const struct ray *ray, struct cand
 /* Fills query->found with the bodies that may meet a circle on the map, in no order. */
 void query_near(const struct query *query, struct circle circle, double swell);
 
+/* Likewise those that may be within `range` of a solid. The search follows its outline. */
+void query_near_solid(const struct query *query, struct solid solid, double range);
+
 /* Gives the blast the bodies of a set that may stand between it and the target. */
 void query_cover(const struct set *set, const struct filter *filter, const struct hit *target,
                  struct blast *blast);
@@ -88,14 +95,23 @@ void bodies_sort(const struct body **bodies, size_t count, struct budget *budget
 static inline const struct body *query_candidate(const struct query *query, uint32_t item)
 {
     const struct body *body = query->set->table.bodies[item];
-    return budget_spend(query->budget, 4) && filter_passes(query->filter, body, query->budget)
-               ? body
-               : NULL;
+    if (budget_spend(query->budget, 4) && filter_passes(query->filter, body, query->budget))
+        return body;
+    query->found->rejected++;
+    return NULL;
+}
+
+/* Makes room for one more in either array of a body_list. */
+static inline bool body_list_reserve(void *array_pointer, size_t *capacity, size_t count,
+                                     size_t size)
+{
+    return count < *capacity || (mem_ask_meter(*capacity / 2 * size) &&
+                                 mem_grow(array_pointer, capacity, count + 1, size));
 }
 
 static inline void body_list_add(struct body_list *list, const struct body *body)
 {
-    if (mem_reserve(&list->bodies, &list->capacity, list->count + 1, sizeof(struct body *)))
+    if (body_list_reserve(&list->bodies, &list->capacity, list->count, sizeof(struct body *)))
         list->bodies[list->count++] = body;
     else
         list->out_of_memory = true;

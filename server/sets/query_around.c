@@ -4,14 +4,18 @@
 #include "base/list.h"
 #include "base/mem.h"
 #include "sets/query.h"
+#include "sets/subset.h"
 
 #define FEW_HITS 24
+/* A subset of the lowest ids should have this many times the hits that a limit asks for. */
+#define LIMIT_MARGIN 16
 
 struct gatherer {
     struct search search;
     const struct query *query;
     struct point p;
     double radius;
+    struct solid solid;
 };
 
 static void gather(struct search *search, uint32_t item)
@@ -22,14 +26,45 @@ static void gather(struct search *search, uint32_t item)
         body_list_add(query->found, body);
 }
 
+static void gather_all(struct gatherer *gatherer)
+{
+    struct body_list *found = gatherer->query->found;
+    found->count = 0;
+    slots_search(&gatherer->query->set->slots, &gatherer->search);
+    bodies_preload(found->bodies, found->count < FEW_HITS ? found->count : FEW_HITS);
+}
+
 void query_near(const struct query *query, struct circle circle, double swell)
 {
-    struct gatherer gatherer = {{circle.centre, circle.radius, false, query->budget, gather, swell},
-                                .query = query};
-    query->found->count = 0;
-    slots_search(&query->set->slots, &gatherer.search);
-    bodies_preload(query->found->bodies,
-                   query->found->count < FEW_HITS ? query->found->count : FEW_HITS);
+    gather_all(&(struct gatherer){.search = {.centre = circle.centre,
+                                             .radius = circle.radius,
+                                             .budget = query->budget,
+                                             .visit = gather,
+                                             .swell = swell},
+                                  .query = query});
+}
+
+static bool reaches_solid(struct search *search, struct circle circle)
+{
+    const struct gatherer *gatherer = CONTAINER_OF(search, struct gatherer, search);
+    return gatherer->query->set->space->may_reach(gatherer->solid, circle, gatherer->radius,
+                                                  search->budget);
+}
+
+void query_near_solid(const struct query *query, struct solid solid, double range)
+{
+    struct circle circle = space_near(query->set->space, solid, range);
+    /* A point or a circle fills its bounding circle anyway. */
+    bool may_be_thin = solid.shape->vertex_count > 2 ||
+                       !point_equal(shape_vertices(solid.shape)[0], shape_vertices(solid.shape)[1]);
+    gather_all(&(struct gatherer){.search = {.centre = circle.centre,
+                                             .radius = circle.radius,
+                                             .budget = query->budget,
+                                             .visit = gather,
+                                             .may_matter = may_be_thin ? reaches_solid : NULL},
+                                  .query = query,
+                                  .radius = range,
+                                  .solid = solid});
 }
 
 static int compare_hits(const void *first, const void *second)
@@ -66,7 +101,7 @@ static void measure(const struct query *query, const struct body *body, struct p
     struct hit hit = {.body = body};
     if (!query->set->space->nearest(body_solid(body), p, radius, &hit.nearest, query->budget))
         return;
-    if (mem_reserve(&found->hits, &found->hit_capacity, found->hit_count + 1, sizeof hit))
+    if (body_list_reserve(&found->hits, &found->hit_capacity, found->hit_count, sizeof hit))
         found->hits[found->hit_count++] = hit;
     else
         found->out_of_memory = true;
@@ -114,10 +149,10 @@ bool query_within(const struct query *query, struct point p, double radius,
         }
     } else if (query->limit < query->set->table.count) {
         struct gatherer gatherer = {
-            {around.centre, around.radius, false, query->budget, measure_and_narrow, 0},
+            {around.centre, around.radius, false, query->budget, measure_and_narrow, 0, NULL},
             query,
-            p,
-            radius};
+            .p = p,
+            .radius = radius};
         slots_search(&query->set->slots, &gatherer.search);
     } else {
         query_near(query, around, 0);
@@ -129,19 +164,61 @@ bool query_within(const struct query *query, struct point p, double radius,
            !found->out_of_memory;
 }
 
-bool query_overlaps(const struct query *query, struct solid solid)
+/* Returns how many bodies it has passed over because `limit` lower ids were known to touch. */
+static size_t find_overlaps(const struct query *query, struct solid solid)
 {
     struct body_list *found = query->found;
-    const struct space *space = query->set->space;
+    const struct body *last = NULL; /* No later id can be in the answer. */
     size_t kept = 0;
-    found->out_of_memory = false;
-    query_near(query, space_near(space, solid, 0), 0);
-    for (size_t i = 0; i < found->count && !budget_exhausted(query->budget); i++) {
-        if (space->within(solid, body_solid(found->bodies[i]), 0, query->budget))
-            found->bodies[kept++] = found->bodies[i];
+    size_t passed = 0;
+    query_near_solid(query, solid, 0);
+    for (size_t i = 0; i < found->count && budget_spend(query->budget, 1); i++) {
+        const struct body *body = found->bodies[i];
+        if (last && body_compare(body, last) > 0)
+            passed++;
+        else if (query->set->space->within(solid, body_solid(body), 0, query->budget))
+            found->bodies[kept++] = body;
+        if (kept / 2 >= query->limit) {
+            bodies_sort(found->bodies, kept, query->budget);
+            passed += kept - query->limit;
+            kept = query->limit;
+            last = found->bodies[kept - 1];
+        }
     }
     bodies_sort(found->bodies, kept, query->budget);
     found->count = kept < query->limit ? kept : query->limit;
+    return passed;
+}
+
+/* The smallest subset that should have enough hits, and that is not there to have been tried. */
+static unsigned level_to_build(const struct query *query, size_t hits)
+{
+    unsigned level = subset_top_level(query->set);
+    while (level > 0 && ((hits >> 2 * level) / LIMIT_MARGIN < query->limit ||
+                         subset_find(query->set, (struct subset_kind){.level = level})))
+        level--;
+    return level;
+}
+
+bool query_overlaps(const struct query *query, struct solid solid)
+{
+    struct body_list *found = query->found;
+    found->out_of_memory = false;
+    found->count = 0;
+    /* If enough of the lowest ids touch, the others do not matter. */
+    unsigned level = query->limit < query->set->table.count ? subset_top_level(query->set) : 0;
+    for (; level > 0 && found->count < query->limit; level--) {
+        struct query lowest = *query;
+        lowest.set = subset_find(query->set, (struct subset_kind){.level = level});
+        if (lowest.set)
+            find_overlaps(&lowest, solid);
+    }
+    size_t passed = found->count < query->limit ? find_overlaps(query, solid) : 0;
+    level = passed > 0 ? level_to_build(query, passed) : 0;
+    if (level > 0) {
+        found->surplus += passed;
+        found->level = level;
+    }
     return budget_spend(query->budget, 8) && !found->out_of_memory;
 }
 
@@ -181,7 +258,7 @@ bool query_raycast(const struct query *query, const struct ray *ray, struct cand
                    struct ray_hit *hit)
 {
     struct caster caster = {
-        {ray->from, ray->length, false, query->budget, try_sooner, 0}, query, .ray = ray};
+        {ray->from, ray->length, false, query->budget, try_sooner, 0, NULL}, query, .ray = ray};
     if (!candidates || !candidates_visit(candidates, &caster.search))
         slots_sweep(&query->set->slots, &caster.search, ray->direction, 0);
     *hit = caster.best;
@@ -209,10 +286,11 @@ void query_cover(const struct set *set, const struct filter *filter, const struc
     /* Every ray to the target stays within its circle's radius of the line to its centre. */
     struct circle circle = solid_circle(body_solid(target->body));
     struct ray ray = ray_between(blast->centre, circle.centre);
-    struct cover_finder finder = {{ray.from, ray.length, false, blast->budget, take_cover, 0},
-                                  {set, filter, .budget = blast->budget},
-                                  target->body,
-                                  blast};
+    struct cover_finder finder = {
+        {ray.from, ray.length, false, blast->budget, take_cover, 0, NULL},
+        {set, filter, .budget = blast->budget, .found = &(struct body_list){0}},
+        target->body,
+        blast};
     if (target->nearest.distance > 0)
         slots_sweep(&set->slots, &finder.search, ray.direction,
                     lesser(circle.radius, blast->radius));

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/mem.h"
+#include "sets/snapshot.h"
 
 /* Below this, slots answer as quickly as a raster would. */
 #define LEAST_VERTICES 16
@@ -64,11 +65,12 @@ static int compare_zones(const void *a, const void *b)
     return body_compare(((const struct zone *)a)->body, ((const struct zone *)b)->body);
 }
 
-bool raster_job_build(struct raster_job *job, struct budget *budget)
+bool raster_job_build(struct raster_job *job, size_t spare_bytes, struct budget *budget)
 {
     if (job->count == 0)
         return true;
-    struct raster_source *sources = mem_resize(NULL, job->count, sizeof *sources);
+    struct raster_source *sources =
+        mem_has_room_for_cache(0) ? mem_resize(NULL, job->count, sizeof *sources) : NULL;
     if (!sources)
         return false;
     /* The raster then gives its answers in id order. */
@@ -77,10 +79,10 @@ bool raster_job_build(struct raster_job *job, struct budget *budget)
         sources[i] = (struct raster_source){job->space->chart(job->zones[i].body->shape),
                                             job->zones[i].item};
     mem_obey_cap(true);
-    job->raster = raster_build(sources, job->count, job->cell_hint, budget);
+    job->raster = raster_build(sources, job->count, job->cell_hint, spare_bytes, budget);
     mem_obey_cap(false);
     mem_free(sources);
-    return job->raster != NULL;
+    return job->raster && mem_has_room_for_cache(0);
 }
 
 static bool is_left_out(const void *set, uint32_t item)
@@ -92,22 +94,35 @@ bool raster_job_install(struct raster_job *job, struct set *set)
 {
     if (job->serial != set->serial || job->zone_changes <= set->rastered_changes)
         return false;
-    struct body **bodies = set->table.bodies;
-    for (size_t i = 0; i < set->table.item_count; i++) {
-        if (bodies[i])
-            bodies[i]->in_raster = false;
-    }
+    set_unshare(set);
+    struct body *const *bodies = set->table.bodies;
+    bool *included = mem_must_zeroed(set->table.item_count, sizeof *included);
     for (size_t i = 0; i < job->count; i++) {
-        struct zone zone = job->zones[i];
-        if (bodies[zone.item] == zone.body)
-            zone.body->in_raster = body_is_zone(zone.body);
+        const struct body *body = bodies[job->zones[i].item];
+        /* A copy of the body, made for a snapshot, has the same shape. */
+        included[job->zones[i].item] =
+            body && body->shape == job->zones[i].body->shape && body_is_zone(body);
     }
+    for (uint32_t item = 0; item < set->table.item_count; item++) {
+        if (bodies[item] && bodies[item]->in_raster != included[item])
+            set_own_body(set, item)->in_raster = included[item];
+    }
+    mem_free(included);
     slots_mark(&set->slots, is_left_out, set);
     struct raster *old = set->raster;
     set->raster = job->raster;
     job->raster = old;
     set->rastered_changes = job->zone_changes;
     return true;
+}
+
+void set_drop_raster(struct set *set)
+{
+    struct raster_job none = {.serial = set->serial, .zone_changes = UINT64_MAX};
+    if (set->raster && raster_job_install(&none, set)) {
+        raster_free(none.raster);
+        set->rastered_changes = 0;
+    }
 }
 
 size_t raster_job_weight(const struct raster_job *job)

@@ -7,6 +7,9 @@
 
 #include "sets/set.h"
 
+/* What a raster may take beyond twice its input, while memory is plentiful. */
+#define RASTER_SPARE_BYTES ((size_t)8 << 20)
+
 struct raster_job;
 
 /* Whether a new raster, or the end of the old one, would be worth having. */
@@ -19,7 +22,7 @@ size_t raster_job_cost(const struct set *set);
 struct raster_job *raster_job_take(const struct set *set);
 
 /* False if memory or the budget ran out; the job is then only good for freeing. */
-bool raster_job_build(struct raster_job *job, struct budget *budget);
+bool raster_job_build(struct raster_job *job, size_t spare_bytes, struct budget *budget);
 
 /* The job gets the old raster. False if it is of another set, or no newer than that raster. */
 bool raster_job_install(struct raster_job *job, struct set *set);
@@ -28,5 +31,8 @@ bool raster_job_install(struct raster_job *job, struct set *set);
 size_t raster_job_weight(const struct raster_job *job);
 
 void raster_job_free(struct raster_job *job);
+
+/* Leaves all its zones to their slots. A new raster is then due. It costs raster_job_cost. */
+void set_drop_raster(struct set *set);
 
 #endif

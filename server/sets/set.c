@@ -2,6 +2,8 @@
 
 #include "base/mem.h"
 #include "geometry/core/extent.h"
+#include "sets/snapshot.h"
+#include "sets/subset.h"
 
 static atomic_uint_least64_t last_serial;
 
@@ -23,9 +25,7 @@ struct set *set_new(const struct space *space, enum keep keep, double cell_hint)
 void set_free(struct set *set)
 {
     if (set) {
-        body_table_free(&set->table);
-        slots_free(&set->slots);
-        raster_free(set->raster);
+        set_release_contents(set);
         expiry_free(&set->expiry);
     }
     mem_free(set);
@@ -40,11 +40,14 @@ static void index_body(struct set *set, uint32_t item)
 {
     struct body *body = set->table.bodies[item];
     body->item = item;
+    body->generation = set->generation;
+    subsets_add(set, item);
     slots_insert(&set->slots, item, set->space->enclose(body_solid(body)));
     if (body->ttl > 0)
         expiry_add(&set->expiry, item, set->now + body->ttl);
     set->vertices += body_vertices(body);
     set->body_bytes += body_bytes(body);
+    set->unshared_bytes += mem_size(body);
     set->zone_count += body_is_zone(body);
     set->zone_vertices += zone_vertices(body);
     set->zone_changes += zone_vertices(body);
@@ -54,10 +57,12 @@ static void unindex_body(struct set *set, uint32_t item)
 {
     const struct body *body = set->table.bodies[item];
     slots_remove(&set->slots, item);
+    subsets_remove(set, item);
     if (body->ttl > 0)
         expiry_remove(&set->expiry, item);
     set->vertices -= body_vertices(body);
     set->body_bytes -= body_bytes(body);
+    set->unshared_bytes -= mem_size(body);
     set->zone_count -= body_is_zone(body);
     set->zone_vertices -= zone_vertices(body);
     set->zone_changes += zone_vertices(body);
@@ -91,9 +96,23 @@ struct body *set_remove(struct set *set, uint32_t item)
     return body_table_remove(&set->table, item);
 }
 
-void set_move(struct set *set, uint32_t item, struct point position, const double *angle)
+struct body *set_own_body(struct set *set, uint32_t item)
 {
     struct body *body = set->table.bodies[item];
+    if (!set->shares_bodies || body->generation == set->generation)
+        return body;
+    struct body *copy = set->table.bodies[item] = body_copy(body);
+    copy->generation = set->generation;
+    set->body_bytes += mem_size(copy) - mem_size(body);
+    set->unshared_bytes += mem_size(copy) - mem_size(body);
+    subsets_update(set, item);
+    body_release(body);
+    return copy;
+}
+
+void set_move(struct set *set, uint32_t item, struct point position, const double *angle)
+{
+    struct body *body = set_own_body(set, item);
     if (body->ttl > 0)
         expiry_reset(&set->expiry, item, set->now + body->ttl);
     size_t as_zone = zone_vertices(body);
@@ -109,6 +128,8 @@ void set_move(struct set *set, uint32_t item, struct point position, const doubl
     set->zone_vertices = set->zone_vertices - as_zone + zone_vertices(body);
     set->zone_changes += as_zone + zone_vertices(body);
     slots_move(&set->slots, item, set->space->enclose(body_solid(body)));
+    if (set->memberships)
+        subsets_update(set, item);
 }
 
 const struct body *set_find(const struct set *set, const struct id *id)
@@ -147,6 +168,11 @@ double set_cell_size(const struct set *set, struct box bounds)
 
 size_t set_bytes(const struct set *set)
 {
-    return mem_size(set) + set->body_bytes + body_table_bytes(&set->table) +
-           slots_bytes(&set->slots) + raster_bytes(set->raster) + expiry_bytes(&set->expiry);
+    return sizeof *set + set->body_bytes + body_table_bytes(&set->table) +
+           slots_bytes(&set->slots) + set_cache_bytes(set) + expiry_bytes(&set->expiry);
+}
+
+size_t set_cache_bytes(const struct set *set)
+{
+    return raster_bytes(set->raster) + subsets_bytes(set);
 }

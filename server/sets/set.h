@@ -18,17 +18,29 @@ enum keep {
     KEEP_UNSTATED /* Only in requests. */
 };
 
+#define MOST_SUBSETS 16
+
 struct set {
     const struct space *space;
     struct body_table table;
     struct slots slots;    /* Every body. Those that the raster leaves out are marked. */
     struct raster *raster; /* A cache; may be NULL, and may remember bodies that are gone. */
+    struct subset *subsets[MOST_SUBSETS]; /* Caches too; see subset.h. NULL where there is none. */
+    uint16_t *memberships; /* By item, if there are subsets: a bit for each that has the body. */
+    size_t membership_capacity;
+
+    /* See snapshot.h. */
+    struct snapshot *snapshot; /* If set, it owns all of the above, which must not change. */
+    uint32_t generation;       /* Counts the times that the set was parted from a snapshot. */
+    bool shares_bodies;        /* Snapshots may still read the bodies of earlier generations. */
+
     struct expiry expiry;
     double now;      /* In seconds, as of the change being applied. A ttl counts from here. */
     uint64_t serial; /* Tells it from all other sets. Never 0. */
     enum keep keep;
     double cell_hint; /* 0 if none was given. */
     size_t vertices, body_bytes;
+    size_t unshared_bytes; /* The part of body_bytes that copies of the bodies would take again. */
     size_t zone_count, zone_vertices; /* Of the bodies that a raster can take. */
     uint64_t zone_changes;            /* Vertices of such bodies ever put or removed. */
     uint64_t rastered_changes;        /* What that count was when the raster was begun. */
@@ -41,15 +53,19 @@ void set_start_serials(uint64_t random);
 struct set *set_new(const struct space *space, enum keep keep, double cell_hint);
 void set_free(struct set *set);
 
-/* Takes the body. Both hand back the body that had the id, or NULL. */
+/* set_put takes over the body. Both return the body that had the id, for the caller to release, or
+ * NULL. */
 struct body *set_put(struct set *set, struct body *body);
 struct body *set_delete(struct set *set, const struct id *id);
 
-/* Hands the body back. */
+/* Returns the body, for the caller to release. */
 struct body *set_remove(struct set *set, uint32_t item);
 
 /* `angle` may be NULL, to leave it as it is. */
 void set_move(struct set *set, uint32_t item, struct point position, const double *angle);
+
+/* The body of an item, to be changed in place. If a snapshot may read it, it is first copied. */
+struct body *set_own_body(struct set *set, uint32_t item);
 
 const struct body *set_find(const struct set *set, const struct id *id);
 
@@ -82,6 +98,9 @@ struct box set_bounds(const struct set *set, struct budget *budget);
 double set_cell_size(const struct set *set, struct box bounds);
 
 size_t set_bytes(const struct set *set);
+
+/* The part of that which can be rebuilt: the raster and the subsets. */
+size_t set_cache_bytes(const struct set *set);
 
 /* The work of freeing it, in budget units. */
 static inline size_t set_weight(const struct set *set)

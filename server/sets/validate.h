@@ -1,4 +1,4 @@
-/* What a space takes, beyond the numbers that any space does. */
+/* The checks that depend on a set's space, such as that a latitude is within 90 degrees. */
 #ifndef SETS_VALIDATE_H
 #define SETS_VALIDATE_H
 
@@ -25,7 +25,7 @@ struct latitudes latitudes_of(const struct shape *shape);
 bool validate_pose(const struct space *space, const struct latitudes *reach, struct point position,
                    double angle, struct error *error);
 
-/* For what exists only in the plane. */
+/* Refuses `what`, which exists only in the plane, if the space is another. */
 bool validate_flat(const struct space *space, const char *what, struct error *error);
 
 #endif

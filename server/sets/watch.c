@@ -3,8 +3,15 @@
 #include <stdlib.h>
 
 #include "base/mem.h"
+#include "sets/subset.h"
 
 #define KEPT_EVENTS 1024
+/* A pair, with its share of the members' tables. */
+#define PAIR_BYTES 128
+/* A watch that grows by less than this in one write is never the one that is refused. */
+#define TRIFLING_BYTES 4096
+/* Looking around a zone costs about as much as looking at this many pairs or ids. */
+#define ZONE_COST 8
 
 struct pair {
     struct link links[2];
@@ -34,10 +41,17 @@ static uint32_t member_item(const struct members *members, const struct body *bo
     return body_table_find(&members->table, &id);
 }
 
+static bool may_take(size_t bytes)
+{
+    return bytes < TRIFLING_BYTES || mem_has_slack(bytes);
+}
+
 static void add_event(struct review *review, struct event event)
 {
     struct watch *watch = review->watch;
-    if (!mem_reserve(&watch->events, &watch->event_capacity, watch->event_count + 1,
+    bool grows = watch->event_count == watch->event_capacity && !event.ending;
+    if ((grows && !may_take(watch->event_capacity / 2 * sizeof event)) ||
+        !mem_reserve(&watch->events, &watch->event_capacity, watch->event_count + 1,
                      sizeof event)) {
         review->out_of_memory = true;
         return;
@@ -67,6 +81,66 @@ static struct body *find(const struct set *set, const struct id *id)
 {
     uint32_t item = set ? body_table_find(&set->table, id) : NO_ITEM;
     return item == NO_ITEM ? NULL : set->table.bodies[item];
+}
+
+/* The bodies of a side that can be in a pair, or NULL. */
+static const struct set *bodies_on(const struct review *review, enum side side)
+{
+    const struct set *set = review->update->sets[side];
+    return set && side == ZONES && review->watch->matching ? review->watch->matching : set;
+}
+
+static void match_zone(struct review *review, struct body *zone, const struct id *id)
+{
+    struct set *matching = review->watch->matching;
+    bool passes = zone && filter_passes(&review->watch->filter, zone, review->budget);
+    if (!budget_spend(review->budget, passes ? 64 : 8))
+        return;
+    if (!passes)
+        subset_index_remove(matching, id);
+    else if (body_table_would_grow(&matching->table, 1) &&
+             !may_take(SUBSET_BODY_BYTES * matching->table.count))
+        review->out_of_memory = true;
+    else
+        subset_index_put(matching, zone);
+}
+
+/* Goes through the bodies of the set, or of the index, and finds each one's present self. */
+static void match_each(struct review *review, const struct set *listed)
+{
+    const struct set *zones = review->update->sets[ZONES];
+    for (size_t i = 0; i < listed->table.item_count && may_go_on(review); i++) {
+        struct body *zone = listed->table.bodies[i];
+        struct id id = zone ? body_id(zone) : (struct id){0};
+        if (zone)
+            match_zone(review, listed == zones ? zone : find(zones, &id), &id);
+    }
+}
+
+/* Brings watch->matching up to date. If the budget runs out, it can be done again. */
+static void match_zones(struct review *review)
+{
+    struct watch *watch = review->watch;
+    const struct watch_update *update = review->update;
+    const struct set *zones = update->sets[ZONES];
+    if (!filter_may_be_rare(&watch->filter))
+        return;
+    if (!update->ids) {
+        if (watch->matching && !budget_spend(review->budget, set_weight(watch->matching)))
+            return;
+        set_free(watch->matching);
+        watch->matching = zones ? set_new(zones->space, KEEP_MEMORY, 0) : NULL;
+        review->out_of_memory = zones && !watch->matching;
+        if (watch->matching)
+            match_each(review, zones);
+    } else if (watch->matching && update->changed[ZONES]) {
+        bool is_shorter =
+            update->only_moves && watch->matching->table.item_count < update->id_count;
+        if (is_shorter)
+            match_each(review, watch->matching);
+        for (size_t i = 0; !is_shorter && i < update->id_count && may_go_on(review); i++)
+            match_zone(review, find(zones, &update->ids[i]), &update->ids[i]);
+    }
 }
 
 static bool are_within(const struct review *review, const struct body *a, const struct body *b,
@@ -100,17 +174,19 @@ static void find_enters(struct review *review, enum side side, const struct body
     struct watch *watch = review->watch;
     const struct members *others = &watch->sides[!side];
     const struct filter everything = {0};
-    const struct query query = {review->update->sets[!side],
-                                side == MOVERS ? &watch->filter : &everything, SIZE_MAX,
-                                review->budget, &watch->near};
+    const struct query query = {bodies_on(review, !side),
+                                side == MOVERS && !watch->matching ? &watch->filter : &everything,
+                                SIZE_MAX, review->budget, &watch->near};
     if (!query.set || (side == ZONES && !filter_passes(&watch->filter, body, review->budget)))
         return;
-    query_near(&query, space_near(query.set->space, body_solid(body), watch->range), 0);
+    query_near_solid(&query, body_solid(body), watch->range);
+    bool one_set = review->update->sets[ZONES]->serial == review->update->sets[MOVERS]->serial;
     review->out_of_memory |= watch->near.out_of_memory;
     for (size_t i = 0; i < watch->near.count && may_go_on(review); i++) {
         const struct body *other = watch->near.bodies[i];
         uint32_t item = member_item(others, other);
-        if (other == body || (item != NO_ITEM && others->each[item].stamp == watch->stamp) ||
+        if ((one_set && body_compare(other, body) == 0) ||
+            (item != NO_ITEM && others->each[item].stamp == watch->stamp) ||
             !are_within(review, body, other, watch->range))
             continue;
         struct event event = {0};
@@ -135,11 +211,13 @@ static void review_id(struct review *review, enum side side, const struct id *id
         find_enters(review, side, body);
 }
 
-/* Every pair has a body on each side, so the smaller set, and its members that are gone, will do.
+/*
+ * Every pair has a body on each side, so one side will do: the bodies that are there, and the
+ * members that are gone. It takes the side with fewer.
  */
 static void review_all(struct review *review)
 {
-    const struct set *const *sets = review->update->sets;
+    const struct set *const sets[] = {bodies_on(review, ZONES), bodies_on(review, MOVERS)};
     enum side side =
         !sets[ZONES] || (sets[MOVERS] && sets[ZONES]->table.count < sets[MOVERS]->table.count)
             ? ZONES
@@ -156,6 +234,14 @@ static void review_all(struct review *review)
         if (budget_spend(review->budget, 1) && body)
             review_id(review, side, &id);
     }
+}
+
+/* As when thousands of vehicles move, and the watch is of one small zone. */
+static bool is_cheaper_whole(const struct review *review)
+{
+    const struct set *zones = bodies_on(review, ZONES);
+    return zones && ZONE_COST * zones->table.item_count + review->watch->pair_count <
+                        review->update->id_count;
 }
 
 static int compare_events(const void *first, const void *second)
@@ -198,9 +284,11 @@ enum watch_result watch_find_events(struct watch *watch, const struct watch_upda
         seen.sets[ZONES] = NULL;
     watch->event_count = watch->enter_count = 0;
     watch->near.out_of_memory = false;
-    if (!update->ids)
+    match_zones(&review);
+    bool whole = !update->ids || is_cheaper_whole(&review);
+    if (whole && may_go_on(&review))
         review_all(&review);
-    for (size_t i = 0; update->ids && i < 2 * update->id_count && may_go_on(&review); i++) {
+    for (size_t i = 0; !whole && i < 2 * update->id_count && may_go_on(&review); i++) {
         if (update->changed[i % 2])
             review_id(&review, (enum side)(i % 2), &update->ids[i / 2]);
     }
@@ -210,8 +298,11 @@ enum watch_result watch_find_events(struct watch *watch, const struct watch_upda
         return review.out_of_memory ? WATCH_OUT_OF_MEMORY : WATCH_OVERFLOWED;
     sort_events(watch);
     size_t exits = watch->event_count - watch->enter_count;
-    return watch->pair_count - exits + watch->enter_count > watch->most_pairs ? WATCH_OVERFLOWED
-                                                                              : WATCH_FOUND;
+    if (watch->pair_count - exits + watch->enter_count > watch->most_pairs)
+        return WATCH_OVERFLOWED;
+    return watch->enter_count <= exits || may_take(PAIR_BYTES * (watch->enter_count - exits))
+               ? WATCH_FOUND
+               : WATCH_OUT_OF_MEMORY;
 }
 
 void watch_explain(const struct watch *watch, enum watch_result result, struct error *error)
@@ -271,12 +362,18 @@ void watch_commit(struct watch *watch)
             begin_pair(watch, watch->events[i].bodies);
     }
     watch->event_count = 0;
-    if (watch->event_capacity > KEPT_EVENTS)
+    if (watch->event_capacity > KEPT_EVENTS || watch->near.capacity > KEPT_EVENTS)
         free_scratch(watch);
+}
+
+size_t watch_bytes(const struct watch *watch)
+{
+    return PAIR_BYTES * watch->pair_count + (watch->matching ? set_bytes(watch->matching) : 0);
 }
 
 void watch_free(struct watch *watch)
 {
+    set_free(watch->matching);
     const struct members *zones = &watch->sides[ZONES];
     for (size_t i = 0; i < zones->table.item_count; i++) {
         for (struct link *link = zones->each[i].pairs.first; link;) {

@@ -26,12 +26,14 @@ struct event {
     const struct body *bodies[2];
 };
 
-/* Set the first four, and zero the rest. */
+/* Set `range`, `margin`, `filter` and `most_pairs`, and zero the rest. */
 struct watch {
     double range, margin;
     struct filter filter; /* On the zones. */
     size_t most_pairs;
 
+    /* With a mask or a `where`: an index of the zones that pass the filter, once they are known. */
+    struct set *matching;
     struct members sides[2];
     size_t pair_count;
     uint64_t stamp;
@@ -46,13 +48,14 @@ struct watch_update {
     bool changed[2];
     const struct id *ids; /* Distinct. NULL if whole sets were replaced. */
     size_t id_count;
+    bool only_moves; /* So no zone can have started or stopped passing the filter. */
 };
 
 enum watch_result {
     WATCH_FOUND,
-    WATCH_UNFINISHED, /* The budget ran out. It may be asked again. */
-    WATCH_OVERFLOWED, /* Too many pairs. */
-    WATCH_OUT_OF_MEMORY
+    WATCH_UNFINISHED,   /* The budget ran out. It may be asked again. */
+    WATCH_OVERFLOWED,   /* Too many pairs. */
+    WATCH_OUT_OF_MEMORY /* Or the pairs would take the server well past its cap. */
 };
 
 /* Works out watch->events, sorted, without changing which pairs are in. */
@@ -62,8 +65,12 @@ enum watch_result watch_find_events(struct watch *watch, const struct watch_upda
 /* Sets the error for one of the last two results. */
 void watch_explain(const struct watch *watch, enum watch_result result, struct error *error);
 
-/* Makes the events so, while the sets are still as they were. Exits if memory runs out. */
+/* Adds and removes the pairs of the events. The sets must not have changed since they were found.
+ */
 void watch_commit(struct watch *watch);
+
+/* About what its pairs and its index take. */
+size_t watch_bytes(const struct watch *watch);
 
 void watch_free(struct watch *watch);
 

@@ -96,7 +96,7 @@ size_t rig_send(struct rig *rig, struct text bytes)
     if (rig->session.broken ||
         frame_scan(&frame, bytes.bytes, bytes.size, &limits) != FRAME_COMPLETE)
         return 0;
-    session_answer(&rig->session, bytes.bytes, &frame);
+    session_answer(&rig->session, bytes, &frame);
     await_session(rig);
     struct buffer *reply = session_reply(&rig->session);
     buffer_rewind(&rig->reply, 0);

@@ -181,7 +181,7 @@ static void live(struct world world, uint64_t seed)
         struct raster_job *job = present(raster_job_take(world.set));
         struct budget budget = budget_of(UINT64_MAX);
         churn(&world, round % 2 * world.ids / 8, 4);
-        assert_true(raster_job_build(job, &budget));
+        assert_true(raster_job_build(job, RASTER_SPARE_BYTES, &budget));
         assert_true(raster_job_install(job, world.set));
         raster_job_free(job);
         held += check(&world);

@@ -79,7 +79,8 @@ TEST(a_raster_that_runs_out_of_memory_leaves_the_set_answering)
         struct budget budget = budget_of(UINT64_MAX);
         mem_fail_after(allowed);
         struct raster_job *job = raster_job_take(set);
-        bool installed = job && raster_job_build(job, &budget) && raster_job_install(job, set);
+        bool installed = job && raster_job_build(job, RASTER_SPARE_BYTES, &budget) &&
+                         raster_job_install(job, set);
         mem_fail_after(-1);
         raster_job_free(job);
         assert_true(installed || mem_in_use() == before);
@@ -99,7 +100,7 @@ TEST(a_raster_job_may_outlive_its_set_and_fits_no_other)
     put_zones_despite_failures(other);
     struct raster_job *job = present(raster_job_take(set));
     set_free(set);
-    assert_true(raster_job_build(job, &budget));
+    assert_true(raster_job_build(job, RASTER_SPARE_BYTES, &budget));
     assert_false(raster_job_install(job, other));
     raster_job_free(job);
     set_free(other);

@@ -27,7 +27,7 @@ void world_rasterise(struct set *set)
 {
     struct raster_job *job = present(raster_job_take(set));
     struct budget budget = budget_of(UINT64_MAX);
-    assert_true(raster_job_build(job, &budget));
+    assert_true(raster_job_build(job, RASTER_SPARE_BYTES, &budget));
     raster_job_install(job, set);
     raster_job_free(job);
 }

@@ -1,7 +1,7 @@
 """The protocol's methods, once for clients and pipelines alike.
 
 Queries take the filters `mask`, `exclude`, `where` and `props` as keywords, and lists take `limit`.
-With `props=True` a bare id becomes `[id, props]`.
+With `props=True` a bare id becomes `[id, props]`. Queries and jobs take a `deadline`, in seconds.
 """
 
 import functools
@@ -152,8 +152,8 @@ class Methods:
 
     @method
     @staticmethod
-    def info(name: str) -> Call[dict[str, Any]]:
-        return Call("info", [name])
+    def info(name: str, **options: Any) -> Call[dict[str, Any]]:
+        return Call("info", [name, options])
 
     @method
     @staticmethod
@@ -174,8 +174,8 @@ class Methods:
 
     @method
     @staticmethod
-    def get(name: str, id: Id) -> Call[dict[str, Any]]:
-        return Call("get", [name, id])
+    def get(name: str, id: Id, **options: Any) -> Call[dict[str, Any]]:
+        return Call("get", [name, id, options])
 
     @method
     @staticmethod
@@ -185,13 +185,13 @@ class Methods:
 
     @method
     @staticmethod
-    def centroid(name: str, id: Id) -> Call[tuple[float, float]]:
-        return Call("centroid", [name, id], lambda point: (point[0], point[1]))
+    def centroid(name: str, id: Id, **options: Any) -> Call[tuple[float, float]]:
+        return Call("centroid", [name, id, options], lambda point: (point[0], point[1]))
 
     @method
     @staticmethod
-    def measure(name: str, id: Id) -> Call[dict[str, Any]]:
-        return Call("measure", [name, id])
+    def measure(name: str, id: Id, **options: Any) -> Call[dict[str, Any]]:
+        return Call("measure", [name, id, options])
 
     @method
     @staticmethod

@@ -3,9 +3,15 @@
 #include "base/mem.h"
 #include "geometry/core/edge_tree.h"
 
+void shape_share(struct shape *shape)
+{
+    if (shape)
+        atomic_fetch_add_explicit(&shape->other_owners, 1, memory_order_relaxed);
+}
+
 void shape_free(struct shape *shape)
 {
-    if (!shape)
+    if (!shape || atomic_fetch_sub_explicit(&shape->other_owners, 1, memory_order_acq_rel) > 0)
         return;
     if (shape->earth)
         shape_free(shape->earth->chart);

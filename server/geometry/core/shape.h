@@ -60,6 +60,7 @@ struct shape {
     uint32_t position_count; /* Vertices as a user counts them. */
     unsigned node_count : 31;
     bool only_polygons : 1;
+    atomic_uint other_owners; /* Copies of its body. It is freed with the last owner. */
     struct path paths[];
 };
 
@@ -108,6 +109,8 @@ static inline bool shape_may_hold(const struct shape *shape, struct point p)
     return point_dot(offset, offset) <= near * near;
 }
 
+/* Adds an owner, who must call shape_free too. NULL is ignored by both. */
+void shape_share(struct shape *shape);
 void shape_free(struct shape *shape);
 size_t shape_bytes(const struct shape *shape);
 

@@ -25,6 +25,10 @@ struct space {
     double (*reach)(struct point located, double distance);
     struct circle (*enclose)(struct solid solid);
 
+    /* False only if all that this circle of the map stands for is over `range` from the solid. */
+    bool (*may_reach)(struct solid solid, struct circle located, double range,
+                      struct budget *budget);
+
     double (*distance)(struct point a, struct point b);
     /* The point that is a share of the way from a to b. */
     struct point (*between)(struct point a, struct point b, double share);

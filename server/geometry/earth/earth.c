@@ -145,6 +145,23 @@ static bool nearest(struct solid solid, struct point p, double radius, struct ne
     return found->point.x != INFINITY;
 }
 
+/* A place on the map is one point of each hemisphere, and the map shrinks by half at the most. */
+static bool may_reach(struct solid solid, struct circle located, double range,
+                      struct budget *budget)
+{
+    double radius = 1.001 * (2 * located.radius + range) + 1;
+    if (radius > EARTH_RADIUS)
+        return true;
+    struct point disc =
+        point_scale(located.centre, 1 / greater(point_length(located.centre), EARTH_RADIUS));
+    double height = (1 - point_dot(disc, disc)) / (1 + point_dot(disc, disc));
+    struct point north =
+        sphere_point((struct vector){disc.x * (1 + height), disc.y * (1 + height), height});
+    struct nearest found;
+    return nearest(solid, north, radius, &found, budget) ||
+           nearest(solid, (struct point){north.x, -north.y}, radius, &found, budget);
+}
+
 static bool charts_touch(struct solid a, struct solid b, struct budget *budget)
 {
     struct pose first = {space_wrap(&space_earth, a.pose->position), .cosine = 1};
@@ -234,6 +251,7 @@ const struct space space_earth = {.name = "earth",
                                   .locate = locate,
                                   .reach = reach,
                                   .enclose = enclose,
+                                  .may_reach = may_reach,
                                   .distance = sphere_distance,
                                   .between = between,
                                   .holds = holds,

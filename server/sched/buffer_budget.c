@@ -1,0 +1,78 @@
+#include "sched/buffer_budget.h"
+
+#include "base/thread.h"
+
+/* Requests that are being written cannot be closed, so the room may not come. */
+#define LONGEST_OVERDRAFT_WAIT_MS 250
+
+static bool fits(const struct buffer_budget *budget, size_t more)
+{
+    return budget->bytes + budget->scheduler->discarded_bytes + more <= budget->limit;
+}
+
+static bool may_overdraw(struct buffer_meter *meter)
+{
+    struct buffer_meter *holder = NULL;
+    return atomic_compare_exchange_strong(&meter->budget->overdrawer, &holder, meter) ||
+           holder == meter;
+}
+
+static bool take(struct mem_meter *asked, size_t bytes)
+{
+    struct buffer_meter *meter = CONTAINER_OF(asked, struct buffer_meter, meter);
+    struct buffer_budget *budget = meter->budget;
+    while (!fits(budget, bytes) && !may_overdraw(meter)) {
+        if (meter->task->cancelled)
+            return false;
+        uv_sleep(1);
+    }
+    budget->bytes += bytes;
+    meter->uncounted += bytes;
+    for (unsigned waited = 0; waited < LONGEST_OVERDRAFT_WAIT_MS && budget->overdrawer == meter &&
+                              !fits(budget, 0) && !meter->task->cancelled;
+         waited++) {
+        uv_async_send(&budget->overdrawn);
+        uv_sleep(1);
+    }
+    return !meter->task->cancelled;
+}
+
+static void count_overdraft(uv_async_t *overdrawn)
+{
+    struct buffer_budget *budget = CONTAINER_OF(overdrawn, struct buffer_budget, overdrawn);
+    struct buffer_meter *meter = budget->overdrawer;
+    if (!meter)
+        return;
+    size_t bytes = atomic_exchange(&meter->uncounted, 0);
+    meter->grew(meter, bytes);
+    budget->bytes -= bytes;
+}
+
+void buffer_meter_settle(struct buffer_meter *meter)
+{
+    assert(on_loop_thread());
+    if (meter->uncounted > 0)
+        meter->budget->bytes -= atomic_exchange(&meter->uncounted, 0);
+    if (meter->budget->overdrawer == meter)
+        meter->budget->overdrawer = NULL;
+}
+
+void buffer_meter_init(struct buffer_meter *meter, struct buffer_budget *budget, struct task *task,
+                       void (*grew)(struct buffer_meter *meter, size_t bytes))
+{
+    *meter =
+        (struct buffer_meter){.meter.take = take, .budget = budget, .task = task, .grew = grew};
+    task->meter = &meter->meter;
+}
+
+void buffer_budget_init(struct buffer_budget *budget, struct scheduler *scheduler, size_t limit)
+{
+    *budget = (struct buffer_budget){.limit = limit, .scheduler = scheduler};
+    uv_async_init(scheduler->loop, &budget->overdrawn, count_overdraft);
+    uv_unref((uv_handle_t *)&budget->overdrawn);
+}
+
+void buffer_budget_close(struct buffer_budget *budget)
+{
+    uv_close((uv_handle_t *)&budget->overdrawn, NULL);
+}

@@ -143,6 +143,7 @@ void cluster_run(const char *program)
     }
     compare_writes(clients[0], clients[1], conninfo);
     compare_queries(clients[0], clients[1], clients[2]);
+    proportion_run_singles(clients[0], "cluster-singles");
     for (size_t i = 0; i < 3; i++) {
         hitgrid_free(clients[i]);
         daemon_stop(&daemons[i]);

@@ -270,6 +270,8 @@ int main(int argc, char **argv)
         singles_run(daemon.address, argv[2], pipelined, is_chosen("latency", argc, argv));
     if (is_chosen("cluster", argc, argv))
         cluster_run(argv[1]);
+    if (is_chosen("proportion", argc, argv))
+        proportion_run(client);
     if (is_chosen("growth", argc, argv))
         growth_run(client);
     if (is_chosen("matches", argc, argv))

@@ -27,8 +27,8 @@ MSGPACK := $(shell pkg-config --exists msgpack-c 2>/dev/null && echo msgpack-c |
 OPTIONAL := $(foreach name,$(filter-out $(WITHOUT),libmicrohttpd libsystemd libpq),\
 	$(shell pkg-config --exists $(name) 2>/dev/null && echo $(name)))
 # A sanitizer brings an allocator of its own.
-ALLOCATOR = $(if $(SANITIZE),,jemalloc)
-FEATURES := $(shell echo $(patsubst lib%,-DWITH_%,$(OPTIONAL) $(ALLOCATOR:%=lib%)) | tr a-z A-Z)
+ALLOCATOR = $(if $(SANITIZE),,libtcmalloc_minimal)
+FEATURES := $(shell echo $(patsubst lib%,-DWITH_%,$(OPTIONAL) $(ALLOCATOR:%_minimal=%)) | tr a-z A-Z)
 SERVER_PACKAGES = libuv $(MSGPACK) ck sqlite3 zlib $(OPTIONAL) $(ALLOCATOR)
 libraries = $(shell pkg-config --libs $(1) 2>/dev/null)
 INCLUDES := -I. -Iserver -Iclient/lib -Iclient/cli \

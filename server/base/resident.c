@@ -1,23 +1,43 @@
 #include "base/resident.h"
 
-#ifdef WITH_JEMALLOC
+#ifdef WITH_TCMALLOC
 
 #include <fcntl.h>
-#include <jemalloc/jemalloc.h>
+#include <gperftools/malloc_extension_c.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 /* For the program itself and the store's cache, which a small cap leaves no room for. */
 #define LEAST_ALLOWANCE ((size_t)40 << 20)
-#define SPELL(number) #number
-#define PURGE(arena) "arena." SPELL(arena) ".purge"
-
-const char *malloc_conf =
-    "narenas:1,oversize_threshold:0,background_thread:true,dirty_decay_ms:1000,muzzy_decay_ms:0";
+#define THREAD_CACHES ((size_t)8 << 20)
+#define KEPT_FREE ((size_t)8 << 20)
+/* The allocator is locked while it releases pages, so it is asked for a few at a time. */
+#define RELEASE_STEP ((size_t)1 << 20)
 
 static int statm = -1;
 static size_t allowance, purge_above;
 static const atomic_size_t *buffers;
+
+static size_t free_bytes(void)
+{
+    size_t bytes = 0;
+    MallocExtension_GetNumericProperty("tcmalloc.pageheap_free_bytes", &bytes);
+    return bytes;
+}
+
+/* As much as was free both now and a second ago is not being reused. */
+static void *release_unused(void *unused)
+{
+    for (size_t before = 0;; sleep(1)) {
+        size_t now = free_bytes();
+        size_t keep = KEPT_FREE + (now > before ? now - before : 0);
+        for (size_t left = now; left > keep && free_bytes() > keep; left -= RELEASE_STEP)
+            MallocExtension_ReleaseToSystem(RELEASE_STEP);
+        before = free_bytes();
+    }
+    return unused;
+}
 
 void resident_start(size_t cap, size_t buffer_limit, const atomic_size_t *buffer_bytes)
 {
@@ -25,6 +45,10 @@ void resident_start(size_t cap, size_t buffer_limit, const atomic_size_t *buffer
     allowance = cap / 8 > LEAST_ALLOWANCE ? cap / 8 : LEAST_ALLOWANCE;
     purge_above = cap + buffer_limit / 2;
     buffers = buffer_bytes;
+    MallocExtension_SetNumericProperty("tcmalloc.max_total_thread_cache_bytes", THREAD_CACHES);
+    pthread_t thread;
+    if (pthread_create(&thread, NULL, release_unused, NULL) == 0)
+        pthread_detach(thread);
 }
 
 static size_t resident_bytes(void)
@@ -41,7 +65,7 @@ size_t resident_check(size_t in_use)
 {
     if (statm < 0 || resident_bytes() <= purge_above)
         return 0;
-    mallctl(PURGE(MALLCTL_ARENAS_ALL), NULL, NULL, NULL, 0);
+    MallocExtension_ReleaseFreeMemory();
     size_t resident = resident_bytes();
     size_t explained = in_use + *buffers + allowance;
     return resident > explained ? resident - explained : 0;

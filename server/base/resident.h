@@ -1,7 +1,7 @@
 /*
- * Keeps the process's resident memory near to what is in use. The allocator is jemalloc, with one
- * arena, so that any thread reuses what another has freed. It gives free pages back to the system
- * within a second, and at once when the process nears its bound. Any thread.
+ * Keeps the process's resident memory near to what is in use. The allocator is tcmalloc, in which
+ * any thread reuses what another has freed. Free pages are given back to the system within two
+ * seconds, and at once when the process nears its bound. Any thread.
  */
 #ifndef BASE_RESIDENT_H
 #define BASE_RESIDENT_H

@@ -5,10 +5,11 @@
 #include "base/thread.h"
 
 #define WATCHER_COST 32
+
 #define MOST_UNDELIVERED_BYTES ((size_t)1 << 20)
 
 struct notification {
-    struct watcher *watcher; /* Retained. */
+    struct watcher *watcher; /* Retained. NULL once it has been seen to have ended. */
     enum watch_result result;
     struct buffer message;
 };
@@ -45,14 +46,45 @@ void notifications_begin(struct notifications *notifications, const struct entry
     }
 }
 
+/* False if the budget ran out. */
+static bool compose(struct notification *notification, const struct watch_update *update,
+                    struct task *task)
+{
+    struct watcher *watcher = notification->watcher;
+    /* The work is the watcher's, and stops when that goes, not when the writer does. */
+    if (task->on_worker)
+        task->budget = (struct budget){task->budget.spent, task->budget.spent, &watcher->ended};
+    if (task_should_pause(task))
+        return false;
+    budget_spend(&task->budget, WATCHER_COST);
+    if (watcher->phase == WATCHER_STARTING) {
+        if (!budget_spend(&task->budget, WATCHER_COST * update->id_count))
+            return task->on_worker;
+        watcher_note_missed(watcher, update);
+        return true;
+    }
+    notification->result = watch_find_events(&watcher->watch, update, &task->budget);
+    if (notification->result == WATCH_FOUND && watcher->watch.event_count > 0) {
+        notification->message.limit = task_engine(task)->limits.of[LIMIT_REPLY_BYTES];
+        watcher_pack_events(watcher, &notification->message);
+        watch_commit(&watcher->watch);
+    }
+    return notification->result != WATCH_UNFINISHED || task->on_worker;
+}
+
 bool notifications_compose(struct notifications *notifications, const struct change *change,
                            struct task *task)
 {
+    if (notifications->starved)
+        scheduler_await_disposals(task->scheduler);
+    notifications->starved = false;
     for (; notifications->composed < notifications->count &&
            notifications->undelivered_bytes < MOST_UNDELIVERED_BYTES;
          notifications->composed++) {
         struct notification *notification = &notifications->each[notifications->composed];
-        struct watcher *watcher = notification->watcher;
+        const struct watcher *watcher = notification->watcher;
+        if (!watcher)
+            continue;
         struct watch_update update = {.ids = change->touched,
                                       .id_count = change->touched_count,
                                       .only_moves = change->kind == CHANGE_MOVE};
@@ -60,27 +92,12 @@ bool notifications_compose(struct notifications *notifications, const struct cha
             update.sets[side] = watcher->entries[side]->set;
             update.changed[side] = is_written(notifications, watcher->entries[side]);
         }
-        /* The work is the watcher's, and stops when that goes, not when the writer does. */
-        if (task->on_worker)
-            task->budget = (struct budget){task->budget.spent, task->budget.spent, &watcher->ended};
-        if (task_should_pause(task))
+        if (!compose(notification, &update, task))
             return false;
-        budget_spend(&task->budget, WATCHER_COST);
-        if (watcher->phase == WATCHER_STARTING) {
-            if (!budget_spend(&task->budget, 32 * update.id_count))
-                return false;
-            watcher_note_missed(watcher, &update);
-            continue;
-        }
-        notification->result = watch_find_events(&watcher->watch, &update, &task->budget);
-        if (notification->result == WATCH_UNFINISHED && !task->on_worker)
-            return false;
-        if (notification->result == WATCH_FOUND && watcher->watch.event_count > 0) {
-            notification->message.limit = task_engine(task)->limits.of[LIMIT_REPLY_BYTES];
-            watcher_pack_events(watcher, &notification->message);
-            watch_commit(&watcher->watch);
-            notifications->undelivered_bytes += notification->message.capacity;
-        }
+        notifications->starved = notification->result == WATCH_OUT_OF_MEMORY;
+        if (notifications->starved)
+            break;
+        notifications->undelivered_bytes += notification->message.capacity;
     }
     return true;
 }
@@ -104,27 +121,54 @@ static void deliver(struct notification *notification)
     watcher->owner->notify(watcher->owner, NULL, &error);
 }
 
-bool notifications_deliver(struct notifications *notifications, struct engine *engine)
+static void release_ended(struct notifications *notifications, struct engine *engine)
 {
-    assert(on_loop_thread());
+    for (size_t i = 0; i < notifications->count; i++) {
+        struct notification *notification = &notifications->each[i];
+        if (notification->watcher && notification->watcher->ended) {
+            watcher_release(notification->watcher, engine);
+            notification->watcher = NULL;
+        }
+    }
+}
+
+static void deliver_composed(struct notifications *notifications, struct engine *engine)
+{
     for (; notifications->delivered < notifications->composed; notifications->delivered++) {
         struct notification *notification = &notifications->each[notifications->delivered];
         struct watcher *watcher = notification->watcher;
-        if (!watcher->ended && watcher->phase == WATCHER_ACTIVE) {
+        if (watcher && !watcher->ended && watcher->phase == WATCHER_ACTIVE) {
             watcher_count_bytes(watcher, engine);
             deliver(notification);
         }
         scheduler_discard_buffer(&engine->scheduler, &notification->message);
     }
     notifications->undelivered_bytes = 0;
+}
+
+bool notifications_deliver(struct notifications *notifications, struct engine *engine)
+{
+    assert(on_loop_thread());
+    deliver_composed(notifications, engine);
+    /* A watch that lacks memory is tried again, as long as there is a larger one to cut off. */
+    if (notifications->starved &&
+        !watchers_make_room_for(notifications->each[notifications->composed].watcher, engine)) {
+        notifications->composed++;
+        deliver_composed(notifications, engine);
+    }
     watchers_keep_to_cap(engine);
+    if (notifications->starved)
+        release_ended(notifications, engine);
     return notifications->composed == notifications->count;
 }
 
 void notifications_end(struct notifications *notifications, struct engine *engine)
 {
     assert(on_loop_thread() && notifications->delivered == notifications->composed);
-    for (size_t i = 0; i < notifications->count; i++)
-        watcher_release(notifications->each[i].watcher, engine);
+    for (size_t i = 0; i < notifications->count; i++) {
+        if (notifications->each[i].watcher)
+            watcher_release(notifications->each[i].watcher, engine);
+    }
     notifications->count = notifications->composed = notifications->delivered = 0;
+    notifications->starved = false;
 }

@@ -12,6 +12,7 @@ struct notifications {
     struct notification *each;
     size_t count, capacity, composed, delivered;
     size_t undelivered_bytes;
+    bool starved; /* Composing has stopped at a watch for which there was no memory. */
 };
 
 /* Lists the watchers. `to` is `from`, except in a rename. Exits if memory runs out. */

@@ -127,31 +127,54 @@ void watcher_count_bytes(struct watcher *watcher, struct engine *engine)
     watcher->bytes = bytes;
 }
 
-static bool must_free_memory(const struct engine *engine)
+static bool watches_are_to_blame(const struct engine *engine)
 {
-    size_t soon_free = engine->ended_watch_bytes + engine->catalogue.cache_bytes;
-    size_t in_use = mem_in_use();
-    return engine->counters.watch_bytes > mem_cap() / BLAMELESS_SHARE && in_use > soon_free &&
-           in_use - soon_free > mem_cap();
+    return engine->counters.watch_bytes > mem_cap() / BLAMELESS_SHARE;
+}
+
+static struct owner *largest_owner(const struct engine *engine)
+{
+    struct owner *largest = CONTAINER_OF(engine->watchers.first, struct watcher, link)->owner;
+    for (struct link *link = engine->watchers.first; link; link = link->next) {
+        struct owner *owner = CONTAINER_OF(link, struct watcher, link)->owner;
+        largest = owner->watch_bytes > largest->watch_bytes ? owner : largest;
+    }
+    return largest;
+}
+
+static void cut_off(struct owner *owner, struct engine *engine)
+{
+    struct error error;
+    error_set(&error, STATUS_NO_MEMORY,
+              "the server is at its --max-memory of %zu bytes, and this connection's watches took "
+              "the most, %zu",
+              mem_cap(), owner->watch_bytes);
+    owner->notify(owner, NULL, &error);
+    watchers_end(owner, engine);
 }
 
 void watchers_keep_to_cap(struct engine *engine)
 {
     assert(on_loop_thread());
-    while (must_free_memory(engine)) {
-        struct owner *largest = CONTAINER_OF(engine->watchers.first, struct watcher, link)->owner;
-        for (struct link *link = engine->watchers.first; link; link = link->next) {
-            struct owner *owner = CONTAINER_OF(link, struct watcher, link)->owner;
-            largest = owner->watch_bytes > largest->watch_bytes ? owner : largest;
-        }
-        struct error error;
-        error_set(&error, STATUS_NO_MEMORY,
-                  "the server is past its --max-memory of %zu bytes, and this connection's watches "
-                  "took the most, %zu",
-                  mem_cap(), largest->watch_bytes);
-        largest->notify(largest, NULL, &error);
-        watchers_end(largest, engine);
+    while (watches_are_to_blame(engine)) {
+        size_t soon_free = engine->ended_watch_bytes + engine->catalogue.cache_bytes;
+        if (mem_in_use() <= soon_free || mem_in_use() - soon_free <= mem_cap())
+            return;
+        cut_off(largest_owner(engine), engine);
     }
+}
+
+bool watchers_make_room_for(const struct watcher *watcher, struct engine *engine)
+{
+    assert(on_loop_thread());
+    if (watcher->ended || !watches_are_to_blame(engine))
+        return false;
+    struct owner *largest = largest_owner(engine);
+    if (largest != watcher->owner &&
+        largest->watch_bytes < watcher->owner->watch_bytes + watch_wanted_bytes(&watcher->watch))
+        return false;
+    cut_off(largest, engine);
+    return true;
 }
 
 void watchers_claim(const struct entry *entry, struct ticket *ticket)

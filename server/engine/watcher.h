@@ -65,6 +65,9 @@ void watcher_count_bytes(struct watcher *watcher, struct engine *engine);
 /* If memory is past its cap, closes the connections whose watches take the most. */
 void watchers_keep_to_cap(struct engine *engine);
 
+/* For a watch that found no memory: does the same, unless it would itself be the largest. */
+bool watchers_make_room_for(const struct watcher *watcher, struct engine *engine);
+
 /* Adds a read of each set that the entry is watched against. */
 void watchers_claim(const struct entry *entry, struct ticket *ticket);
 

@@ -97,9 +97,7 @@ double raster_cell_size(const struct raster *raster)
 
 size_t raster_bytes(const struct raster *raster)
 {
-    if (!raster)
-        return 0;
-    return mem_size(raster->grids) + mem_size(raster->words) + mem_size(raster->records);
+    return raster ? raster->bytes : 0;
 }
 
 void raster_share(struct raster *raster)

@@ -311,6 +311,9 @@ struct raster *raster_build(const struct raster_source *sources, size_t count, d
     shrink(&raster->grids, builder.grid_count, sizeof *raster->grids);
     shrink(&raster->words, builder.word_count, sizeof *raster->words);
     shrink(&raster->records, builder.record_bytes + RECORD_PADDING, 1);
+    raster->bytes = builder.grid_count * sizeof *raster->grids +
+                    builder.word_count * sizeof *raster->words + builder.record_bytes +
+                    RECORD_PADDING;
     mem_use_huge_pages(raster->words);
     mem_use_huge_pages(raster->records);
     return raster;

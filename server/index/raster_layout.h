@@ -48,6 +48,7 @@ struct raster {
     struct grid *grids; /* The first is the top. */
     uint32_t *words;
     char *records;
+    size_t bytes;             /* Of the three arrays. Pages past their ends are never touched. */
     atomic_uint other_owners; /* It is freed with the last owner. */
 };
 

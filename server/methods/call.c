@@ -62,7 +62,7 @@ void call_open_result(struct call *call)
     call->synced = false;
     call->set_name = (struct text){0};
     call->deadline = 0;
-    call->evictions = 0;
+    call->retries = 0;
     call->began = call_engine(call)->method_metrics ? uv_hrtime() : 0;
     call->result_start = call->out.size;
     pack_nil(&call->out);

@@ -36,12 +36,11 @@ struct call {
     msgpack_zone *zone;           /* Lasts as long as the request. */
     size_t request_values, request_bytes;
     struct buffer out;
-    size_t result_start; /* Where the error's place is in `out`. */
-    uint64_t began;      /* In nanoseconds, if metrics are kept. */
-    uint64_t started_at; /* In the loop's milliseconds. A deadline counts from here. */
-    double deadline;     /* In seconds, or 0. */
-    unsigned
-        evictions; /* How often caches have been evicted for it, and it has been tried again. */
+    size_t result_start;    /* Where the error's place is in `out`. */
+    uint64_t began;         /* In nanoseconds, if metrics are kept. */
+    uint64_t started_at;    /* In the loop's milliseconds. A deadline counts from here. */
+    double deadline;        /* In seconds, or 0. */
+    unsigned retries;       /* How often it has been tried again for want of memory. */
     struct text following;  /* The input that had arrived behind the request. */
     struct buffer epilogue; /* Notifications that must directly follow the reply. */
 

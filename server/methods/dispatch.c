@@ -4,7 +4,7 @@
 #include "methods/call_write.h"
 
 #define VALUE_COST 8
-#define MOST_EVICTIONS 3
+#define MOST_RETRIES 3
 
 static method_function *const first_steps[METHOD_COUNT] = {
 #define X(name, ...) method_##name,
@@ -94,6 +94,21 @@ static enum step try_again(struct task *task)
     return begin_method(task);
 }
 
+static enum step await_freeing(struct task *task)
+{
+    if (!task->on_worker)
+        return STEP_WORKER;
+    scheduler_await_disposals(task->scheduler);
+    return task_next(task, try_again);
+}
+
+static enum step make_room(struct task *task)
+{
+    struct engine *engine = task_engine(task);
+    size_t keep = ++call_of(task)->retries < MOST_RETRIES ? engine->catalogue.cache_bytes / 2 : 0;
+    return caches_evict(&engine->caches, task, keep, await_freeing);
+}
+
 static void explain_interruption(struct call *call)
 {
     if (call->task.interruption == STATUS_DEADLINE_EXCEEDED)
@@ -109,22 +124,25 @@ static void explain_interruption(struct call *call)
                   "the query again");
 }
 
-/* A write that lacks memory has changed nothing, so it can be tried again with fewer caches. */
+/*
+ * A write that lacks memory has changed nothing. It is tried again if caches can be evicted for it,
+ * or if something, such as a dropped set, is still being freed.
+ */
 static enum step conclude(struct task *task)
 {
     struct call *call = call_of(task);
-    size_t cache_bytes = task_engine(task)->catalogue.cache_bytes;
+    bool may_find_room =
+        task_engine(task)->catalogue.cache_bytes > 0 || task->scheduler->disposals > 0;
     bool interrupted = task->interruption != STATUS_OK;
     if (interrupted)
         explain_interruption(call);
     task_disarm(task);
     task->conclude = NULL;
     if (call->error.status != STATUS_NO_MEMORY || interrupted ||
-        call->method->grant != GRANT_WRITE || cache_bytes == 0 || call->evictions == MOST_EVICTIONS)
+        call->method->grant != GRANT_WRITE || !may_find_room || call->retries == MOST_RETRIES)
         return STEP_DONE;
     call_clean_up(call);
-    return caches_evict(&task_engine(task)->caches, task,
-                        ++call->evictions < MOST_EVICTIONS ? cache_bytes / 2 : 0, try_again);
+    return task_next(task, make_room);
 }
 
 enum step call_invoke(struct call *call, const msgpack_object *method, const msgpack_object *params)

@@ -54,6 +54,17 @@ static enum step build_subset(struct task *task)
     return go_on(task);
 }
 
+static enum step begin_subset(struct task *task)
+{
+    struct call *call = call_of(task);
+    struct query_batch *batch = batch_of(call);
+    struct subset_kind kind = wanted_subset(call);
+    batch->tried_subset = true;
+    batch->subset_filter = kind.key.size > 0 ? filter_of_key(kind.key) : NULL;
+    return kind.level > 0 || batch->subset_filter ? task_write(task, call->set_name, build_subset)
+                                                  : go_on(task);
+}
+
 /*
  * The rule of ski rental: a subset is built once queries have wasted as much as that costs, but not
  * for a question that is asked only once.
@@ -73,10 +84,7 @@ static enum step weigh_waste(struct task *task)
         SEARCH_COST * (earlier + waste) < entry->counted_bodies)
         return go_on(task);
     caches_note_waste(caches, entry->set->serial, kind, 0);
-    batch->tried_subset = true;
-    batch->subset_filter = kind.level > 0 ? NULL : filter_of_key(kind.key);
-    return kind.level > 0 || batch->subset_filter ? task_write(task, call->set_name, build_subset)
-                                                  : go_on(task);
+    return begin_subset(task);
 }
 
 /* Returns all that the run has wasted so far. */
@@ -92,6 +100,18 @@ static size_t count_waste(struct call *call, const struct set *set, size_t answe
     }
     found->rejected = found->surplus = 0;
     return batch->rejected + batch->surplus;
+}
+
+/*
+ * Whether the rest of the run is set to waste more than a subset costs. The set may change while
+ * that is built, so the run must then start again.
+ */
+static bool should_start_again(const struct query_batch *batch, const struct set *set)
+{
+    size_t begun = batch->done - batch->start + 1;
+    size_t left = batch->end - batch->done;
+    return left > 2 * begun &&
+           SEARCH_COST * (batch->rejected + batch->surplus) / begun * left >= set->table.count;
 }
 
 static void use_subset(struct call *call, struct query *query)
@@ -116,6 +136,12 @@ static enum step answer_run(struct task *task)
     if (!task->on_worker && batch->end - batch->done > INLINE_BUDGET / 16)
         return STEP_WORKER;
     use_subset(call, &query);
+    /* One question may scan the whole set, and a small part of that shows as much. */
+    if (task->on_worker && !batch->probed && !batch->tried_subset && batch->many &&
+        filter_may_be_rare(query.filter)) {
+        batch->probed = true;
+        task->budget = budget_of(query.set->table.count);
+    }
     while (batch->done < batch->end) {
         size_t left = batch->end - batch->done;
         if (task_should_pause(task))
@@ -124,14 +150,10 @@ static enum step answer_run(struct task *task)
         batch->done += answered;
         if (call->error.status != STATUS_OK || !answer_check(call))
             return STEP_DONE;
-        size_t waste = count_waste(call, query.set, answered);
-        bool far_to_go = batch->done > batch->start && 2 * batch->done < batch->start + batch->end;
-        if (far_to_go && waste > 0 && SEARCH_COST * waste >= query.set->table.count) {
-            /* The set may change while the subset is built, so the run starts again. */
+        if (count_waste(call, query.set, answered) > 0 && should_start_again(batch, query.set)) {
             buffer_rewind(&call->out, batch->reply_start);
             batch->done = batch->start;
-            batch->tried_subset = true;
-            break;
+            return begin_subset(task);
         }
     }
     return batch->rejected + batch->surplus > 0 ? task_next(task, weigh_waste) : go_on(task);

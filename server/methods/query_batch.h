@@ -20,7 +20,7 @@ struct query_batch {
 
     /* Bodies looked at for want of a subset: because of the filter, and because of the limit. */
     size_t rejected, surplus;
-    bool tried_subset;
+    bool probed, tried_subset;
     struct kept_filter *subset_filter;
 };
 

@@ -57,15 +57,17 @@ static struct connection *largest_holder(const struct connections *connections)
     return largest;
 }
 
-static void trim(struct connection *connection)
+static void recount(struct connection *connection)
 {
+    if (session_is_busy(&connection->session))
+        buffer_meter_count(&connection->session.meter);
     connection_trim(connection);
 }
 
 static void shed(uv_check_t *shedder)
 {
     struct connections *connections = CONTAINER_OF(shedder, struct connections, shedder);
-    for_each(connections, trim);
+    for_each(connections, recount);
     while (is_over_budget(connections)) {
         struct connection *largest = largest_holder(connections);
         if (!largest || (largest->held < SMALL_HOLDING && connections->engine->writing_bytes > 0))
@@ -85,7 +87,7 @@ static void shed(uv_check_t *shedder)
 void connections_check_budget(struct connections *connections)
 {
     assert(on_loop_thread());
-    if (is_over_budget(connections))
+    if (connections->engine->buffers.bytes > connections->engine->buffer_limit)
         uv_check_start(&connections->shedder, shed);
 }
 

@@ -14,10 +14,12 @@
 struct buffer_meter;
 
 struct buffer_budget {
-    atomic_size_t bytes; /* What the loop has counted, and what meters have granted since. */
+    atomic_size_t bytes;     /* What the loop has counted, and what meters have granted since. */
+    atomic_size_t uncounted; /* The second part of that. */
     size_t limit;
     struct scheduler *scheduler;
     _Atomic(struct buffer_meter *) overdrawer;
+    atomic_uint_least64_t asked_at; /* When that last asked, in nanoseconds. */
     uv_async_t overdrawn;
 };
 
@@ -38,6 +40,9 @@ void buffer_budget_close(struct buffer_budget *budget);
 /* Gives the task its meter. */
 void buffer_meter_init(struct buffer_meter *meter, struct buffer_budget *budget, struct task *task,
                        void (*grew)(struct buffer_meter *meter, size_t bytes));
+
+/* While the task runs: has the loop count what it has been granted so far. */
+void buffer_meter_count(struct buffer_meter *meter);
 
 /* When the task is back on the loop, which now counts its buffers itself. */
 void buffer_meter_settle(struct buffer_meter *meter);

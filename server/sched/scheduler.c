@@ -5,6 +5,8 @@
 #include "base/mem.h"
 #include "base/thread.h"
 
+#define LONGEST_WAIT_MS 1000
+
 static void count_turn(uv_prepare_t *counter)
 {
     CONTAINER_OF(counter, struct scheduler, turn_counter)->turn++;
@@ -46,6 +48,7 @@ static void dispose(struct job *job)
     struct disposal *disposal = CONTAINER_OF(job, struct disposal, job);
     disposal->release(disposal->garbage);
     disposal->scheduler->discarded_bytes -= disposal->buffer_bytes;
+    disposal->scheduler->disposals--;
 }
 
 static void disposed(struct job *job)
@@ -63,6 +66,7 @@ static void discard(struct disposal wanted, size_t weight)
     }
     *disposal = wanted;
     disposal->job = (struct job){.run = dispose, .done = disposed};
+    wanted.scheduler->disposals++;
     wanted.scheduler->discarded_bytes += wanted.buffer_bytes;
     pool_submit(wanted.scheduler->background, &disposal->job);
     wanted.scheduler->relief_threads += pool_relieve(wanted.scheduler->background);
@@ -83,4 +87,11 @@ void scheduler_discard_buffer(struct scheduler *scheduler, struct buffer *buffer
                               .buffer_bytes = buffer->capacity},
             buffer->capacity / 128);
     *buffer = (struct buffer){.limit = buffer->limit};
+}
+
+void scheduler_await_disposals(const struct scheduler *scheduler)
+{
+    assert(!on_loop_thread());
+    for (unsigned waited = 0; waited < LONGEST_WAIT_MS && scheduler->disposals > 0; waited++)
+        uv_sleep(1);
 }

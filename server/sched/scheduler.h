@@ -52,7 +52,8 @@ struct scheduler {
     uint64_t turn;    /* Counts the loop's iterations. */
     struct list away; /* Tasks that have been to a worker, or that wait and have a deadline. */
     uv_timer_t tick;  /* Looks after those. */
-    atomic_size_t discarded_bytes; /* Of buffers that are still to be freed. */
+    atomic_size_t disposals;       /* Things that are still to be freed in the background. */
+    atomic_size_t discarded_bytes; /* Of the buffers among them. */
     uint64_t worker_steps, relief_threads;
     uint64_t work; /* All that steps have spent, in budget units. */
 };
@@ -70,5 +71,8 @@ void scheduler_discard(struct scheduler *scheduler, void (*release)(void *), voi
 
 /* Frees a buffer's bytes in the same way, and leaves it empty. */
 void scheduler_discard_buffer(struct scheduler *scheduler, struct buffer *buffer);
+
+/* For a worker that lacks memory: waits for all that to be freed, but a second at the most. */
+void scheduler_await_disposals(const struct scheduler *scheduler);
 
 #endif

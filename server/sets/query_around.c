@@ -174,6 +174,9 @@ static size_t find_overlaps(const struct query *query, struct solid solid)
     query_near_solid(query, solid, 0);
     for (size_t i = 0; i < found->count && budget_spend(query->budget, 1); i++) {
         const struct body *body = found->bodies[i];
+        size_t left = found->count - i;
+        if (i > 0 && i % FEW_HITS == 0)
+            bodies_preload(found->bodies + i, left < FEW_HITS ? left : FEW_HITS);
         if (last && body_compare(body, last) > 0)
             passed++;
         else if (query->set->space->within(solid, body_solid(body), 0, query->budget))

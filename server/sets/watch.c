@@ -371,6 +371,11 @@ size_t watch_bytes(const struct watch *watch)
     return PAIR_BYTES * watch->pair_count + (watch->matching ? set_bytes(watch->matching) : 0);
 }
 
+size_t watch_wanted_bytes(const struct watch *watch)
+{
+    return PAIR_BYTES * watch->enter_count;
+}
+
 void watch_free(struct watch *watch)
 {
     set_free(watch->matching);

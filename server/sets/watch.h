@@ -72,6 +72,9 @@ void watch_commit(struct watch *watch);
 /* About what its pairs and its index take. */
 size_t watch_bytes(const struct watch *watch);
 
+/* After WATCH_OUT_OF_MEMORY: at least how much more it would have taken. */
+size_t watch_wanted_bytes(const struct watch *watch);
+
 void watch_free(struct watch *watch);
 
 #endif

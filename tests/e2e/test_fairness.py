@@ -192,7 +192,7 @@ def test_a_slow_request_is_logged_with_its_method_and_set(start):
     ask("rename", "s", "two\nlines")
     with pytest.raises(Refusal):
         ask("blast", "two\nlines", [9, 9], None, {"deadline": 0.05})
-    assert 'slow request: blast on set "two\\nlines" took ' in server.logged()
+    assert 'slow request: blast on set "two\\x0alines" took ' in server.logged()
     assert ask("stats")["slow_requests"] >= 1
 
 

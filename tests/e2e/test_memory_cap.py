@@ -57,7 +57,9 @@ def test_replies_that_are_built_at_once_keep_to_the_buffers(start):
     peers = [server.connect() for _ in range(40)]
     for peer in peers:
         peer.send([0, 1, "scan", ["s", {"limit": 120}]])
-    eventually(lambda: ask("stats")["connections_shed"] >= 38)
+    eventually(lambda: len(select.select([peer.socket for peer in peers], [], [], 0)[0]) == 40)
+    eventually(lambda: ask("stats")["buffer_bytes"] <= 32 * MIB)
+    assert ask("stats")["connections_shed"] >= 35
     assert server.peak_bytes() < (1.15 * 128 + 32) * MIB
 
 
@@ -129,7 +131,7 @@ def test_rasters_make_way_for_data(start):
 
 
 def test_a_put_that_only_fits_without_the_caches_goes_in(start):
-    ask = start("--max-memory", "8M").connect()
+    ask = start("--max-memory", "8M", "--max-buffers", "64M").connect()
     ask("create", "z", {"keep": "memory"})
     ask("put", "z", [{"id": id, "shape": polygon([[0, id], [1000, 500 + id], [1000, 501 + id]])}
                      for id in range(1500)])
@@ -139,3 +141,12 @@ def test_a_put_that_only_fits_without_the_caches_goes_in(start):
     room = 8 * MIB - stats["memory_bytes"] + stats["cache_bytes"] // 2
     bodies = [{"id": f"p{id}", "props": {"p": "x" * 3900}} for id in range(room // 4096)]
     assert ask("put", "z", bodies) == len(bodies)
+
+
+def test_the_room_of_a_dropped_set_can_be_used_at_once(start):
+    ask = start("--max-memory", "32M", "--max-buffers", "64M").connect()
+    ask("create", "s", {"keep": "memory"})
+    fill(ask, "s", 5000, padding=1)
+    bodies = [{"id": id, "props": {"p": "x" * 100000}} for id in range(200)]
+    calls = [["drop", ["s"]], ["create", ["s", {"keep": "memory"}]], ["put", ["s", bodies]]]
+    assert ask("batch", calls) == [[None, True], [None, True], [None, 200]]

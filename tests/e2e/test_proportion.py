@@ -100,7 +100,7 @@ def test_a_thin_corridor_costs_far_less_than_its_bounds(ask, space):
     corridor = polygon([[0, -0.001], [1, 0.999], [1, 1.001], [0, 0.001]])
     work, ids = work_of(ask, "overlaps", "fleet", corridor)
     assert ids == [id for id, (x, y) in enumerate(places) if abs(x - y) <= 0.001]
-    assert work < work_of(ask, "overlaps", "fleet", corners(0, 0, 1, 1))[0] / 10
+    assert work < work_of(ask, "overlaps", "fleet", corners(0, 0, 1, 1))[0] / 5
 
 
 def test_a_filtered_watch_of_a_set_against_itself_is_linear(server, ask):

@@ -1,5 +1,6 @@
 """Consecutive writes of one connection share commits, and are still whole and in order."""
 
+import contextlib
 import random
 
 import pytest
@@ -89,7 +90,12 @@ def test_at_a_stop_every_write_that_was_carried_out_is_answered(start, store):
     ask.send(*[[0, id, "put", ["s", [{"id": id}]]] for id in range(5000)])
     assert ask.result(0) == 1
     server.process.terminate()
-    answered = 1 + sum(reply[2:] == [None, 1] for reply in iter(ask.receive, None))
-    ask.socket.close()
-    server.stop()
+    answered = 1
+    # Closing on requests that were never read resets the connection, after the last reply.
+    with contextlib.suppress(ConnectionResetError):
+        while reply := ask.receive():
+            assert reply == [1, answered, None, 1]
+            answered += 1
+    assert server.process.wait() == 0
+    server.kill()
     assert set(all_bodies(start(*store).connect(), "s")) == set(range(answered))

@@ -145,11 +145,12 @@ static bool nearest(struct solid solid, struct point p, double radius, struct ne
     return found->point.x != INFINITY;
 }
 
-/* A place on the map is one point of each hemisphere, and the map shrinks by half at the most. */
+/* A place on the map is one point of each hemisphere. The map shrinks most towards the poles. */
 static bool may_reach(struct solid solid, struct circle located, double range,
                       struct budget *budget)
 {
-    double radius = 1.001 * (2 * located.radius + range) + 1;
+    double from_pole = clamp((point_length(located.centre) - located.radius) / EARTH_RADIUS, 0, 1);
+    double radius = 1.001 * (2 / (1 + from_pole * from_pole) * located.radius + range) + 1;
     if (radius > EARTH_RADIUS)
         return true;
     struct point disc =

@@ -36,9 +36,10 @@ typedef struct hitgrid_reply hitgrid_reply;
 
 typedef enum hitgrid_status {
     HITGRID_OK = 0,
-    HITGRID_AGAIN = 1,         /* Not an error: it would have had to wait. */
-    HITGRID_MISUSE = 2,        /* A wrong argument or order of calls. Nothing was sent. */
-    HITGRID_OUT_OF_MEMORY = 3, /* In this process. If a reply was lost, so is the connection. */
+    HITGRID_AGAIN = 1,  /* Not an error: the call would have had to wait. */
+    HITGRID_MISUSE = 2, /* A wrong argument or order of calls. Nothing was sent. */
+    /* This process ran out. If that lost a reply, the connection is closed. */
+    HITGRID_OUT_OF_MEMORY = 3,
 
     /* Transport errors. The connection is gone; a write in flight may or may not have happened. */
     HITGRID_UNREACHABLE = 100,
@@ -47,11 +48,11 @@ typedef enum hitgrid_status {
     HITGRID_GARBLED = 103,
 
     /*
-     * The server's errors, as the protocol names them. The request changed nothing, but for a batch
-     * whose reply outgrew the limit: its message says how many of its calls ran; and for a
-     * HITGRID_STORAGE whose message starts with "outcome unknown".
+     * The server's errors, as the protocol names them. The request changed nothing, with two
+     * exceptions: a batch whose reply outgrew the limit (the message says how many of its calls
+     * ran), and a HITGRID_STORAGE whose message starts with "outcome unknown".
      */
-    HITGRID_SERVER_ERROR = 200, /* A code that is newer than this library. */
+    HITGRID_SERVER_ERROR = 200, /* An error code that is newer than this library. */
     HITGRID_BAD_REQUEST = 201,
     HITGRID_UNKNOWN_METHOD = 202,
     HITGRID_BAD_GEOMETRY = 203,
@@ -69,7 +70,7 @@ typedef enum hitgrid_status {
 bool hitgrid_is_transport_error(hitgrid_status status);
 bool hitgrid_is_server_error(hitgrid_status status);
 
-/* Such as "no_such_set". Never NULL. */
+/* The name of a status, such as "no_such_set". Never NULL. */
 const char *hitgrid_status_name(hitgrid_status status);
 
 const char *hitgrid_version(void);
@@ -86,7 +87,10 @@ typedef struct hitgrid_bytes {
     size_t size;
 } hitgrid_bytes;
 
-/* Text if `text` is not NULL, else a number. Text in a reply also ends with a NUL. */
+/*
+ * A body's id: `length` bytes of `text` if that is not NULL, else `number`. In a reply, the text
+ * also ends with a NUL.
+ */
 typedef struct hitgrid_id {
     const char *text;
     size_t length;
@@ -98,7 +102,7 @@ typedef enum hitgrid_shape_type {
     HITGRID_MULTI_POINT,   /* Points. */
     HITGRID_LINE,          /* Two points or more. */
     HITGRID_MULTI_LINE,    /* Parts, each a line. */
-    HITGRID_POLYGON,       /* Points, as its one ring; or parts, whose points are its rings. */
+    HITGRID_POLYGON,       /* Points for one ring; or parts, each with a ring's points. */
     HITGRID_MULTI_POLYGON, /* Parts, each a polygon. */
     HITGRID_COLLECTION,    /* Parts of any type. */
     HITGRID_CIRCLE,        /* One point and a radius. */
@@ -106,7 +110,13 @@ typedef enum hitgrid_shape_type {
     HITGRID_BOX            /* Two points: min and max. */
 } hitgrid_shape_type;
 
-/* In a reply, a polygon always has its rings as parts. */
+/*
+ * A shape is made of `points` or of `parts`, as its type says. In a reply, a polygon always has its
+ * rings as parts. A triangle:
+ *
+ *     const hitgrid_point corners[] = {{0, 0}, {4, 0}, {0, 3}};
+ *     hitgrid_shape shape = {.type = HITGRID_POLYGON, .points = corners, .point_count = 3};
+ */
 typedef struct hitgrid_shape {
     hitgrid_shape_type type;
     const hitgrid_point *points;
@@ -116,18 +126,22 @@ typedef struct hitgrid_shape {
     size_t part_count;
 } hitgrid_shape;
 
-/* Start from hitgrid_body_default. */
+/*
+ * One thing in a set, such as a zone or a player. Its shape is turned by `angle` about the shape's
+ * origin, then shifted by `position`. Start from hitgrid_body_default, which sets `mask` to 1.
+ */
 typedef struct hitgrid_body {
     hitgrid_id id;
     const hitgrid_shape *shape; /* NULL for a point at the position. */
     hitgrid_point position;
     double angle; /* Radians, counter-clockwise. */
     uint64_t mask;
-    hitgrid_bytes props; /* A map. */
+    hitgrid_bytes props; /* Properties, as one encoded msgpack map. */
     double ttl;          /* Seconds from each put or move until it is deleted; 0 for never. */
     uint64_t reserved[2];
 } hitgrid_body;
 
+/* A body's new position and angle, for hitgrid_move. */
 typedef struct hitgrid_motion {
     hitgrid_id id;
     hitgrid_point position;
@@ -137,10 +151,11 @@ typedef struct hitgrid_motion {
 
 typedef enum hitgrid_match {
     HITGRID_MATCH_TEXT,  /* The property equals `text`. */
-    HITGRID_MATCH_RANGE, /* It is a number from `min` to `max`; an infinite end is open. */
-    HITGRID_MATCH_FLAG   /* It equals `flag`. */
+    HITGRID_MATCH_RANGE, /* The property is a number from `min` to `max`, which may be infinite. */
+    HITGRID_MATCH_FLAG   /* The property equals `flag`. */
 } hitgrid_match;
 
+/* A test of the body's property `key`, for the `where` of a query. */
 typedef struct hitgrid_condition {
     const char *key;
     hitgrid_match match;
@@ -149,14 +164,19 @@ typedef struct hitgrid_condition {
     bool flag;
 } hitgrid_condition;
 
-/* In options, zero is always the default, as is a NULL pointer to them. Leave `reserved` zero. */
+/*
+ * Filters and limits for a query. In every struct of options, zero means the default, and a NULL
+ * pointer means all the defaults (but hitgrid_fracture needs its `count`). Leave `reserved` zero.
+ *
+ *     hitgrid_query_options options = {.mask = 2, .limit = 5, .deadline = 0.25};
+ */
 typedef struct hitgrid_query_options {
     uint64_t mask; /* Only bodies that share a bit with this. */
     const hitgrid_id *exclude;
     size_t exclude_count;
-    const hitgrid_condition *where; /* All must hold. */
+    const hitgrid_condition *where; /* A body must pass every one. */
     size_t where_count;
-    size_t limit;    /* On each list; not for `closest`, `raycast` or `watch`. */
+    size_t limit;    /* The most hits in each list. Not for `closest`, `raycast` or `watch`. */
     bool props;      /* Send each hit's props; not for `watch`. */
     double deadline; /* Seconds after which the server gives up, with HITGRID_DEADLINE_EXCEEDED. */
     uint64_t reserved[3];
@@ -164,20 +184,28 @@ typedef struct hitgrid_query_options {
 
 /* What shields bodies from a blast. */
 typedef struct hitgrid_cover {
-    const char *const *sets; /* NULL for the blast's own set. Else these alone, or none. */
+    /* The sets whose bodies are cover; a count of 0 is none. NULL means the blast's own set. */
+    const char *const *sets;
     size_t set_count;
     uint64_t mask; /* Only bodies that share a bit with this. */
     uint64_t reserved[2];
 } hitgrid_cover;
 
-/* What collides: the bodies, or circles about their centroids. See hitgrid_measures. */
+/*
+ * What hitgrid_collisions compares: the shapes themselves, or circles about their centroids, with
+ * one of the radii in hitgrid_measures.
+ */
 typedef enum hitgrid_collider {
     HITGRID_SHAPES,
     HITGRID_INNER_CIRCLES,
     HITGRID_MIN_CIRCLES,
-    HITGRID_BLENDED_CIRCLES /* From the mean radius at a `blend` of 0 to the largest at 1. */
+    HITGRID_BLENDED_CIRCLES /* A `blend` of 0 is the mean radius, and 1 the largest. */
 } hitgrid_collider;
 
+/*
+ * How long a set lasts: on disk, until the server stops, or until this connection closes. The
+ * default is disk for hitgrid_create; a set that is replaced stays kept as it was.
+ */
 typedef enum hitgrid_keep {
     HITGRID_KEEP_DEFAULT,
     HITGRID_KEEP_DISK,
@@ -199,19 +227,24 @@ typedef struct hitgrid_set_options {
 } hitgrid_set_options;
 
 typedef struct hitgrid_coverage_options {
-    const hitgrid_shape *clip; /* NULL for the sites' bounds, grown by a tenth. */
+    const hitgrid_shape *clip; /* The area to divide. NULL for the sites' bounds plus a tenth. */
     hitgrid_keep keep;
     double range;      /* For `voronoi`: how far a cell may reach from its site. */
-    size_t iterations; /* For `relax`, like the next two. */
+    size_t iterations; /* For `relax`: the most rounds to run. */
+    /*
+     * For `relax`: the share of the way to its cell's centroid that a site moves in a round. It
+     * stops early once no site moves farther than `tolerance`.
+     */
     double step, tolerance;
     uint64_t reserved[4];
 } hitgrid_coverage_options;
 
 typedef struct hitgrid_fracture_options {
-    const hitgrid_point *sites; /* In world coordinates. NULL to have them drawn. */
+    /* The Voronoi sites to break along, in world coordinates. NULL for `count` random ones. */
+    const hitgrid_point *sites;
     size_t count;
-    uint64_t seed;               /* For drawing, like the next. */
-    const hitgrid_point *impact; /* Shards are smaller near it. */
+    uint64_t seed;               /* For random sites: the same seed gives the same shards. */
+    const hitgrid_point *impact; /* For random sites: shards are smaller near it. */
     size_t max_vertices;
     double deadline; /* As in hitgrid_query_options. */
     uint64_t reserved[3];
@@ -227,24 +260,26 @@ hitgrid_body hitgrid_body_default(hitgrid_id id);
 /* A blocking handle with a timeout of 30 seconds, not yet connected. NULL if out of memory. */
 hitgrid *hitgrid_new(void);
 
-/* Closes the connection. Requests still pending may not run. Replies stay valid. NULL is ignored.
+/*
+ * Closes the connection and frees the handle. Requests that are still pending may not run. Replies
+ * that you hold stay valid. NULL is ignored.
  */
 void hitgrid_free(hitgrid *client);
 
 /*
  * `address` is HOST:PORT, [IPV6]:PORT, or a socket's path; NULL is 127.0.0.1:7420. Call it again to
- * reconnect, which forgets all requests in flight. In non-blocking mode a numeric address does not
- * wait, and a failure shows in hitgrid_collect.
+ * reconnect, which forgets all requests in flight. In non-blocking mode, connecting to a numeric
+ * address does not wait, and a failure shows in hitgrid_collect.
  *
- * Several addresses, with commas between, are nodes of one cluster: the handle uses the first that
- * answers. When that is lost it connects to the next, authenticates, syncs, and sends again what
- * was in flight, if that was only reads. Otherwise it reports the loss, and connects at the next
- * request. This waits also in non-blocking mode, and changes hitgrid_fd. Watches end, as
- * hitgrid_next_events then says.
+ * Failover: several addresses, with commas between, are nodes of one cluster, and the handle uses
+ * the first that answers. If that node is lost while only reads are in flight, the handle connects
+ * to the next, authenticates, syncs, and sends the reads again. Otherwise it reports the loss, and
+ * connects at the next request. Failing over waits even in non-blocking mode, and changes
+ * hitgrid_fd. It also ends all watches, which hitgrid_next_events then reports.
  */
 hitgrid_status hitgrid_connect(hitgrid *client, const char *address);
 
-/* For connecting and for each blocking call. A negative time is no limit. */
+/* How long to wait for a connection, and for each blocking call. Negative means no limit. */
 void hitgrid_set_timeout(hitgrid *client, int milliseconds);
 
 /* Why the last call on this handle failed. Valid until the next call. Never NULL. */
@@ -262,102 +297,145 @@ const char *hitgrid_message(const hitgrid *client);
 hitgrid_status hitgrid_ping(hitgrid *client, hitgrid_reply **reply);
 
 /*
- * Where the server has tokens, send this first on each connection. hitgrid_reply_text: "write" or
- * "read".
+ * If the server has tokens, send this first on each connection. hitgrid_reply_text is what the
+ * token allows: "write" or "read".
  */
 hitgrid_status hitgrid_auth(hitgrid *client, const char *token, hitgrid_reply **reply);
 
 /*
- * Returns once the node has applied all that its cluster had committed. hitgrid_reply_count: the
- * number of the last such write; 0 if there is no cluster.
+ * Waits until this node has applied every write that its cluster had committed. hitgrid_reply_count
+ * is the number of the last such write, or 0 if there is no cluster.
  */
 hitgrid_status hitgrid_sync(hitgrid *client, hitgrid_reply **reply);
 
-/* hitgrid_reply_text: the path written, on the server. */
+/* Backs up all disk sets. hitgrid_reply_text is the path of the backup, on the server. */
 hitgrid_status hitgrid_backup(hitgrid *client, const char *name, hitgrid_reply **reply);
 
-/* hitgrid_reply_field */
+/* The server's version and limits, and its counters. Read them with hitgrid_reply_field. */
 hitgrid_status hitgrid_hello(hitgrid *client, hitgrid_reply **reply);
 hitgrid_status hitgrid_stats(hitgrid *client, hitgrid_reply **reply);
 
-/* hitgrid_reply_count: 1 or 0 for whether it was done. */
+/* Create, drop or rename a set. hitgrid_reply_count is 1, or 0 if there was nothing to do. */
 hitgrid_status hitgrid_create(hitgrid *client, const char *set, const hitgrid_set_options *options,
                               hitgrid_reply **reply);
 hitgrid_status hitgrid_drop(hitgrid *client, const char *set, hitgrid_reply **reply);
 hitgrid_status hitgrid_rename(hitgrid *client, const char *from, const char *to, hitgrid_keep keep,
                               hitgrid_reply **reply);
 
-/* hitgrid_reply_name */
+/* Lists the sets. Read the names with hitgrid_reply_name. */
 hitgrid_status hitgrid_sets(hitgrid *client, hitgrid_reply **reply);
 
-/* hitgrid_reply_info */
+/* A set's size, bounds and settings. Read them with hitgrid_reply_info. */
 hitgrid_status hitgrid_info(hitgrid *client, const char *set, hitgrid_reply **reply);
 
-/* hitgrid_reply_count: bodies given, and bodies that were there. */
+/* Adds bodies, or replaces those with the same ids. hitgrid_reply_count is how many were given. */
 hitgrid_status hitgrid_put(hitgrid *client, const char *set, const hitgrid_body *bodies,
                            size_t count, hitgrid_reply **reply);
+
+/* Deletes bodies. hitgrid_reply_count is how many of them were there. */
 hitgrid_status hitgrid_delete(hitgrid *client, const char *set, const hitgrid_id *ids, size_t count,
                               hitgrid_reply **reply);
 
-/* hitgrid_reply_count: bodies found. It is quickest if all have number ids and angles. */
+/*
+ * Moves bodies. hitgrid_reply_count is how many were found. It is quickest if every id is a number
+ * and no motion has `keep_angle`.
+ */
 hitgrid_status hitgrid_move(hitgrid *client, const char *set, const hitgrid_motion *motions,
                             size_t count, hitgrid_reply **reply);
 
-/* hitgrid_reply_body, and for a scan hitgrid_reply_cursor. A first page has a NULL cursor. */
+/*
+ * One body, or one page of all bodies. Read them with hitgrid_reply_body. Start a scan with a NULL
+ * cursor, and pass hitgrid_reply_cursor to the next call until that is NULL.
+ */
 hitgrid_status hitgrid_get(hitgrid *client, const char *set, hitgrid_id id, hitgrid_reply **reply);
 hitgrid_status hitgrid_scan(hitgrid *client, const char *set, const char *cursor, size_t limit,
                             hitgrid_reply **reply);
 
-/* hitgrid_reply_hit. An infinite radius is no limit. */
+/*
+ * Point in polygon: the bodies that hold a point.
+ *
+ * Read this and the queries below with hitgrid_reply_hit. Each _many form asks about `count`
+ * points, shapes or rays in one request, and has a row of hits for each. A radius of INFINITY is no
+ * limit.
+ *
+ *     hitgrid_contains_many(client, "zones", points, count, NULL, &reply);
+ *     for (size_t row = 0; row < hitgrid_reply_count(reply); row++)
+ *         for (size_t i = 0; (hit = hitgrid_reply_hit(reply, row, i)); i++)
+ *             use(points[row], hit->id);
+ */
 hitgrid_status hitgrid_contains(hitgrid *client, const char *set, hitgrid_point point,
                                 const hitgrid_query_options *options, hitgrid_reply **reply);
 hitgrid_status hitgrid_contains_many(hitgrid *client, const char *set, const hitgrid_point *points,
                                      size_t count, const hitgrid_query_options *options,
                                      hitgrid_reply **reply);
+
+/* Nearest neighbour: the body whose surface is closest to the point, within the radius. */
 hitgrid_status hitgrid_closest(hitgrid *client, const char *set, hitgrid_point point, double radius,
                                const hitgrid_query_options *options, hitgrid_reply **reply);
 hitgrid_status hitgrid_closest_many(hitgrid *client, const char *set, const hitgrid_point *points,
                                     size_t count, double radius,
                                     const hitgrid_query_options *options, hitgrid_reply **reply);
+
+/* All bodies within the radius, nearest first. With a `limit` of k, the k nearest neighbours. */
 hitgrid_status hitgrid_within(hitgrid *client, const char *set, hitgrid_point point, double radius,
                               const hitgrid_query_options *options, hitgrid_reply **reply);
 hitgrid_status hitgrid_within_many(hitgrid *client, const char *set, const hitgrid_point *points,
                                    size_t count, double radius,
                                    const hitgrid_query_options *options, hitgrid_reply **reply);
+
+/* The bodies that touch a shape. */
 hitgrid_status hitgrid_overlaps(hitgrid *client, const char *set, const hitgrid_shape *shape,
                                 const hitgrid_query_options *options, hitgrid_reply **reply);
 hitgrid_status hitgrid_overlaps_many(hitgrid *client, const char *set, const hitgrid_shape *shapes,
                                      size_t count, const hitgrid_query_options *options,
                                      hitgrid_reply **reply);
+
+/* The first body on the segment between two points. */
 hitgrid_status hitgrid_raycast(hitgrid *client, const char *set, hitgrid_point from,
                                hitgrid_point to, const hitgrid_query_options *options,
                                hitgrid_reply **reply);
 hitgrid_status hitgrid_raycast_many(hitgrid *client, const char *set, const hitgrid_point *from,
                                     const hitgrid_point *to, size_t count,
                                     const hitgrid_query_options *options, hitgrid_reply **reply);
+
+/* The hits of hitgrid_within, each with its `exposure`. A NULL `cover` is the set itself. */
 hitgrid_status hitgrid_blast(hitgrid *client, const char *set, hitgrid_point point, double radius,
                              const hitgrid_cover *cover, const hitgrid_query_options *options,
                              hitgrid_reply **reply);
 
-/* hitgrid_reply_count pairs. Hits 0 and 1 of each row are a pair's two bodies. */
+/*
+ * All pairs of bodies that touch. hitgrid_reply_count is the number of pairs, and the two bodies of
+ * pair n are hitgrid_reply_hit(reply, n, 0) and hitgrid_reply_hit(reply, n, 1).
+ */
 hitgrid_status hitgrid_collisions(hitgrid *client, const char *set, hitgrid_collider collider,
                                   double blend, const hitgrid_query_options *options,
                                   hitgrid_reply **reply);
 
 /*
- * hitgrid_reply_watch, and as above the pairs of a zone and a mover that are in now. The options
- * filter the zones. From then on, take the changes with hitgrid_next_events.
+ * Starts a geofence. A mover enters a zone when it is at most `range` from it, and exits when it is
+ * more than `range + margin` away. The options filter the zones.
+ *
+ * hitgrid_reply_watch is the watch's id. The reply also has the pairs of zone and mover that are in
+ * now, to be read like those of hitgrid_collisions. Take later changes with hitgrid_next_events.
  */
 hitgrid_status hitgrid_watch(hitgrid *client, const char *zones, const char *movers, double range,
                              double margin, const hitgrid_query_options *options,
                              hitgrid_reply **reply);
 
-/* hitgrid_reply_count: 1 or 0. Events that came before its reply are still delivered. */
+/*
+ * Ends a watch. hitgrid_reply_count is 1 if this connection had it, else 0. Events that came before
+ * the reply are still delivered.
+ */
 hitgrid_status hitgrid_unwatch(hitgrid *client, uint64_t watch, hitgrid_reply **reply);
 
 /*
- * Both replace `to`, and may outlast the handle's timeout, which then ends them. The options choose
- * the sites, or those that move. hitgrid_reply_count, and hitgrid_reply_relaxation
+ * hitgrid_voronoi replaces the set `to` with the Voronoi cells of the bodies in `from` that pass
+ * `options`. hitgrid_reply_count is the number of cells.
+ *
+ * hitgrid_relax replaces `to` with the bodies of `from` as points, after Lloyd's algorithm has
+ * moved those that pass `options`. Read its reply with hitgrid_reply_relaxation.
+ *
+ * Either may run longer than the handle's timeout, which then cancels it.
  */
 hitgrid_status hitgrid_voronoi(hitgrid *client, const char *from, const char *to,
                                const hitgrid_coverage_options *coverage,
@@ -366,54 +444,72 @@ hitgrid_status hitgrid_relax(hitgrid *client, const char *from, const char *to,
                              const hitgrid_coverage_options *coverage,
                              const hitgrid_query_options *options, hitgrid_reply **reply);
 
-/* hitgrid_reply_shard */
+/* The convex shards that a body would break into. Read them with hitgrid_reply_shard. */
 hitgrid_status hitgrid_fracture(hitgrid *client, const char *set, hitgrid_id id,
                                 const hitgrid_fracture_options *options, hitgrid_reply **reply);
 
-/* hitgrid_reply_measures */
+/* A body's area, perimeter, bounds and radii. Read them with hitgrid_reply_measures. */
 hitgrid_status hitgrid_measure(hitgrid *client, const char *set, hitgrid_id id,
                                hitgrid_reply **reply);
 
-/* hitgrid_reply_point */
+/* A body's centroid. Read it with hitgrid_reply_point. */
 hitgrid_status hitgrid_centroid(hitgrid *client, const char *set, hitgrid_id id,
                                 hitgrid_reply **reply);
 
-/* Any method, with its parameters as one encoded array, or none. hitgrid_reply_bytes */
+/*
+ * Calls any method. `params` is one encoded msgpack array, or has size 0 for no parameters. Read
+ * the result with hitgrid_reply_bytes.
+ */
 hitgrid_status hitgrid_call(hitgrid *client, const char *method, hitgrid_bytes params,
                             hitgrid_reply **reply);
 
-/* The methods called between these two go as one request. hitgrid_reply_item */
+/*
+ * The methods called between these two go as one request. hitgrid_reply_item has each reply.
+ *
+ *     hitgrid_batch_begin(client);
+ *     hitgrid_move(client, "match", motions, count, NULL);
+ *     hitgrid_closest(client, "match", point, 10, NULL, NULL);
+ *     hitgrid_batch_end(client, &reply);
+ *     hit = hitgrid_reply_hit(hitgrid_reply_item(reply, 1), 0, 0);
+ */
 hitgrid_status hitgrid_batch_begin(hitgrid *client);
 hitgrid_status hitgrid_batch_end(hitgrid *client, hitgrid_reply **reply);
 
 /* ---- Events ---- */
 
 /*
- * In either mode: takes what one write did to one watch, oldest first, as a reply for
- * hitgrid_reply_watch, _sequence and _event. Waits as hitgrid_collect does, also with nothing
- * pending. Events queue up in the handle until they are taken; those of this handle's own write are
- * there by the time its reply is. A new connection has no watches, and forgets the queue.
+ * Takes the oldest queued notification: the enters and exits that one write caused in one watch.
+ * Read it with hitgrid_reply_watch, hitgrid_reply_sequence and hitgrid_reply_event, then free it.
+ * It works in blocking and in non-blocking mode. `milliseconds` is as for hitgrid_collect, except
+ * that this call also waits when no request is pending.
+ *
+ * Events queue up in the handle until they are taken. Those of this handle's own write are there by
+ * the time its reply is. Connecting again ends all watches and empties the queue.
  */
 hitgrid_status hitgrid_next_events(hitgrid *client, int milliseconds, hitgrid_reply **events);
 
 /* ---- Non-blocking mode ---- */
 
-/* May be switched at any time; replies to queued requests wait for hitgrid_collect. */
+/*
+ * With false, methods only queue their requests, and hitgrid_collect takes the replies. The mode
+ * may be switched at any time; replies to requests that are already queued wait for
+ * hitgrid_collect.
+ */
 void hitgrid_set_blocking(hitgrid *client, bool blocking);
 
 /* The number of the request last queued, as hitgrid_reply_request will give it. */
 uint32_t hitgrid_last_request(const hitgrid *client);
 
-/* Requests whose replies have not been collected. */
+/* How many requests have not had their replies collected yet. */
 size_t hitgrid_pending(const hitgrid *client);
 
 /* Sends what it can without waiting. HITGRID_AGAIN if some is left: poll for writing too. */
 hitgrid_status hitgrid_flush(hitgrid *client);
 
-/* For poll and the like; -1 when not connected. Poll only while hitgrid_ready is false. */
+/* The socket, for poll(2); -1 when not connected. Poll only while hitgrid_ready is false. */
 int hitgrid_fd(const hitgrid *client);
 
-/* Whether replies or events may have been read already, so that the descriptor will not tell. */
+/* True if the handle may hold replies or events already, which poll(2) would not report. */
 bool hitgrid_ready(const hitgrid *client);
 
 /*
@@ -432,7 +528,7 @@ hitgrid_status hitgrid_collect(hitgrid *client, int milliseconds, hitgrid_reply 
 typedef struct hitgrid_hit {
     hitgrid_id id;
     double distance;      /* From `closest`, `within`, `blast` and `raycast`. */
-    hitgrid_point point;  /* Likewise: the body's closest point, or where the ray meets it. */
+    hitgrid_point point;  /* With it: the body's closest point, or where the ray meets it. */
     hitgrid_bytes props;  /* If they were asked for. */
     hitgrid_point normal; /* From `raycast`. Zero if the ray starts inside. */
     double exposure;      /* From `blast`: the share of the body that no cover shields. */
@@ -447,19 +543,22 @@ typedef struct hitgrid_measures {
     hitgrid_point centroid;
     double area, perimeter;
     hitgrid_point min, max;
-    /* From the centroid: to the boundary, or 0 from outside; then to the vertices. */
+    /*
+     * Distances from the centroid. `inner_radius` is to the boundary, or 0 if the centroid is
+     * outside the body. The others are to the vertices.
+     */
     double inner_radius, min_radius, mean_radius, max_radius;
 } hitgrid_measures;
 
 typedef struct hitgrid_relaxation {
     uint64_t iterations;
-    double shift; /* The largest move in the last of them. */
+    double shift; /* The largest move of a site in the last round. */
 } hitgrid_relaxation;
 
 typedef struct hitgrid_shard {
     const hitgrid_point *vertices; /* Convex, counter-clockwise, and with none repeated. */
     size_t vertex_count;
-    hitgrid_point position; /* Its centroid, which the vertices are about. */
+    hitgrid_point position; /* Its centroid. The vertices are relative to this. */
     double area;
 } hitgrid_shard;
 
@@ -486,16 +585,25 @@ const char *hitgrid_reply_message(const hitgrid_reply *reply); /* Empty if there
 /* The result of any method, still encoded. */
 hitgrid_bytes hitgrid_reply_bytes(const hitgrid_reply *reply);
 
-/* A write's result, or how many rows, events, names, bodies, shards, fields or items the reply
- * holds. */
+/*
+ * A write's result, or how many rows, events, names, bodies, shards, fields or items the reply
+ * holds.
+ */
 size_t hitgrid_reply_count(const hitgrid_reply *reply);
 
-/* Each point, ray, shape or pair has a row of hits. A single query has only row 0. */
+/*
+ * Hit number `index` of a row, or NULL past the row's last hit. A _many query has a row for each
+ * point, ray or shape, and a list of pairs a row for each pair. A single query has only row 0.
+ */
 const hitgrid_hit *hitgrid_reply_hit(const hitgrid_reply *reply, size_t row, size_t index);
 
-/* A watch's id, and its count of writes that had events, from 1. Exits come before enters. */
+/* The id of the watch that the reply starts, or that its events belong to. */
 uint64_t hitgrid_reply_watch(const hitgrid_reply *reply);
+
+/* A watch's notifications are numbered from 1, one for each write that caused events. */
 uint64_t hitgrid_reply_sequence(const hitgrid_reply *reply);
+
+/* One event of a notification. Exits come before enters. */
 const hitgrid_event *hitgrid_reply_event(const hitgrid_reply *reply, size_t index);
 
 const char *hitgrid_reply_text(const hitgrid_reply *reply);

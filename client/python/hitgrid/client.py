@@ -61,11 +61,11 @@ class Client(Methods):
         return Pipeline(self, False)
 
     def batch(self) -> "Pipeline":
-        """Likewise, but as one request: a game's tick."""
+        """Like `pipeline`, but the calls go as one request, such as a game's tick."""
         return Pipeline(self, True)
 
     def bodies(self, name: str, **options: Any) -> Iterator[dict[str, Any]]:
-        """All of a set's. With `world=True` each shape is plain GeoJSON, where it lies."""
+        """Every body of a set. With `world=True`, shapes are plain GeoJSON in world coordinates."""
         cursor, page = self.scan(name, **options)
         yield from page
         while cursor is not None:
@@ -73,7 +73,7 @@ class Client(Methods):
             yield from page
 
     def watch(self, zones: str, movers: str, **options: Any) -> "Watch":
-        """Takes `range`, `margin`, and filters on the zones."""
+        """Starts a geofence. Takes `range`, `margin`, and filters on the zones."""
         number, pairs, *_ = self.call("watch", zones, movers, chosen(options))
         return Watch(self._servers.connection, number, [(pair[0], pair[1]) for pair in pairs],
                      self.timeout)
@@ -86,8 +86,8 @@ def connect(address: str | Sequence[str] | None = None, *, token: str | None = N
     With several it fails over: reads are sent again to the next server, and writes never are.
 
     The defaults are those of the command line: $HITGRID_SERVER or 127.0.0.1:7420, and
-    $HITGRID_TOKEN or $HITGRID_TOKEN_FILE. `timeout` is the seconds to wait for each reply, but for
-    those of `voronoi`, `relax` and `backup`.
+    $HITGRID_TOKEN or $HITGRID_TOKEN_FILE. `timeout` is the seconds to wait for each reply;
+    `voronoi`, `relax` and `backup` wait without limit.
     """
     address = address or os.environ.get("HITGRID_SERVER") or "127.0.0.1:7420"
     addresses = address.split(",") if isinstance(address, str) else address
@@ -150,7 +150,7 @@ class Pipeline(Methods):
                 self._failed.append(pending)
 
     def send(self) -> None:
-        """All the calls run. Raises the first error that `result` has not raised already."""
+        """Sends the calls, which all run. Raises the first error not yet raised by `result`."""
         self._send()
         failed, self._failed = self._failed, []
         for pending in failed:
@@ -168,7 +168,7 @@ class Pipeline(Methods):
 
 
 class Watch:
-    """`pairs` are the zones and movers that were in when it began."""
+    """Iterate over it for events. `pairs` has the (zone, mover) pairs that were in at the start."""
 
     def __init__(self, connection: Connection, number: int, pairs: list[tuple[Id, Id]],
                  timeout: float | None) -> None:
@@ -176,7 +176,7 @@ class Watch:
         self.id, self.pairs = number, pairs
 
     def events(self, timeout: float | None = None) -> Iterator[Event]:
-        """Ends after `timeout` seconds; with 0, once those that have come are taken."""
+        """Yields events for `timeout` seconds. With 0, only those that have already arrived."""
         deadline = None if timeout is None else time.monotonic() + timeout
         while (event := self._connection.next_event(self.id, deadline)) is not None:
             yield Event(*event[:3])

@@ -81,7 +81,7 @@ class Connection:
                 raise ValueError("its bytes are not msgpack-RPC; is it hitgridd?")
 
     def _pump(self, unsent: memoryview, deadline: float | None) -> int | None:
-        """Reads as it writes, or both sides could wait. Returns what it sent; None if late."""
+        """Sends and reads at once, to avoid a deadlock. Returns the bytes sent; None on timeout."""
         if self.closed:
             raise TransportError(f"the connection to {self.address} is closed")
         try:
@@ -131,7 +131,7 @@ class Connection:
         return results
 
     def is_alive(self) -> bool:
-        """As far as can be told without waiting."""
+        """Whether the connection is still open, as far as can be told without waiting."""
         try:
             while self._pump(memoryview(b""), 0) is not None:
                 pass

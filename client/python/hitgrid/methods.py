@@ -1,4 +1,4 @@
-"""The protocol's methods, once for clients and pipelines alike.
+"""The protocol's methods, shared by Client and Pipeline.
 
 Queries take the filters `mask`, `exclude`, `where` and `props` as keywords, and lists take `limit`.
 With `props=True` a bare id becomes `[id, props]`. Queries and jobs take a `deadline`, in seconds.
@@ -180,7 +180,7 @@ class Methods:
     @method
     @staticmethod
     def scan(name: str, **options: Any) -> Call[tuple[str | None, list[dict[str, Any]]]]:
-        """One page, after the cursor of the next. `Client.bodies` goes through them all."""
+        """Returns the next page's cursor, and this page. `Client.bodies` goes through all pages."""
         return Call("scan", [name, options], lambda page: (page[0], page[1]))
 
     @method
@@ -196,7 +196,7 @@ class Methods:
     @method
     @staticmethod
     def contains(name: str, point: Point, **options: Any) -> Call[list[Any]]:
-        """The ids of the bodies that hold the point."""
+        """Point in polygon: the ids of the bodies that hold the point."""
         return Call("contains", [name, point_of(point), chosen(options)])
 
     @method
@@ -208,6 +208,7 @@ class Methods:
     @staticmethod
     def closest(name: str, point: Point, radius: float | None = None,
                 **options: Any) -> Call[Hit | None]:
+        """Nearest neighbour: the closest body within the radius, or None."""
         return Call("closest", [name, point_of(point), bounded(radius), chosen(options)], hit)
 
     @method
@@ -221,7 +222,7 @@ class Methods:
     @staticmethod
     def within(name: str, point: Point, radius: float | None = None,
                **options: Any) -> Call[list[Hit]]:
-        """Nearest first. With no radius and a `limit`, the nearest few."""
+        """All bodies within the radius, nearest first. With `limit=k`, the k nearest."""
         return Call("within", [name, point_of(point), bounded(radius), chosen(options)], hits)
 
     @method
@@ -234,6 +235,7 @@ class Methods:
     @method
     @staticmethod
     def overlaps(name: str, shape: Shape, **options: Any) -> Call[list[Any]]:
+        """The ids of the bodies that touch the shape."""
         return Call("overlaps", [name, shape_of(shape), chosen(options)])
 
     @method
@@ -244,6 +246,7 @@ class Methods:
     @method
     @staticmethod
     def raycast(name: str, start: Point, end: Point, **options: Any) -> Call[RayHit | None]:
+        """The first body on the segment, or None."""
         return Call("raycast", [name, point_of(start), point_of(end), chosen(options)], ray_hit)
 
     @method
@@ -264,13 +267,14 @@ class Methods:
     @method
     @staticmethod
     def collisions(name: str, **options: Any) -> Call[list[tuple[Any, Any]]]:
+        """Each pair of bodies that touch. Also takes `circle`."""
         return Call("collisions", [name, chosen(options)], each(lambda pair: (pair[0], pair[1])))
 
     @method
     @staticmethod
     def voronoi(source: str, target: str, *, clip: Shape | None = None,
                 **options: Any) -> Call[int]:
-        """Replaces `target` with a cell for each body. Also takes `range` and `keep`."""
+        """Replaces `target` with a Voronoi cell for each body. Also takes `range` and `keep`."""
         return Call("voronoi", [source, target, chosen(options, clip=shape_of(clip))])
 
     @method

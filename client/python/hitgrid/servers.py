@@ -35,7 +35,7 @@ class Servers:
         return connection
 
     def _take_up(self, address: str, timeout: float | None) -> Connection:
-        """Syncing keeps the client from seeing an older state, unless the database is away."""
+        """Connects and syncs, so as not to see an older state, unless the database is down."""
         connection = self._greet(address, timeout)
         try:
             connection.exchange([encode(["sync", []])], timeout)
@@ -44,7 +44,7 @@ class Servers:
         return connection
 
     def _find(self, timeout: float | None, again: bool) -> Connection:
-        """Tries each once. The one in use comes last in the list."""
+        """Tries each server once. The list is rotated so that the one in use comes last."""
         causes = []
         for _ in range(len(self.addresses)):
             self.addresses.append(self.addresses.pop(0))
@@ -58,7 +58,7 @@ class Servers:
         if not self.fails_over:
             return self.connection.exchange(calls, timeout)
         may_retry = methods <= RETRIED
-        # What cannot be repeated is not sent where it is known to be in vain.
+        # Before calls that cannot be sent again, check that the server has not already closed.
         if self.connection.closed or not (may_retry or self.connection.is_alive()):
             self.connection = self._find(timeout, True)
         for _ in self.addresses[1:] if may_retry else []:

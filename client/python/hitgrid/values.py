@@ -1,4 +1,4 @@
-"""Python's values to the protocol's, and back."""
+"""Converts Python's values to the protocol's, and back."""
 
 import sys
 from collections.abc import Iterable, Mapping, Sequence
@@ -58,13 +58,13 @@ class Event(NamedTuple):
 
 
 def is_array(value: object) -> bool:
-    """Whether it is numpy's, or like a data frame can become that. numpy is never imported here."""
+    """Whether it is a numpy array, or converts to one as a data frame does. Never imports numpy."""
     return "numpy" in sys.modules and hasattr(value, "__array__") and not hasattr(value,
                                                                                   "geom_type")
 
 
 def plain(value: Any) -> Any:
-    """For what msgpack does not know."""
+    """Converts a value that msgpack cannot encode to one that it can."""
     if hasattr(value, "__geo_interface__"):
         return value.__geo_interface__
     if hasattr(value, "tolist"):
@@ -96,7 +96,7 @@ def points_of(points: Any) -> Any:
 
 
 def moves_of(moves: Any) -> Any:
-    """An array of rows `id, x, y, angle` is packed, if its ids are what they would be in a list."""
+    """Packs an array of rows `id, x, y, angle`, if all its ids are whole numbers from 0 to 2^53."""
     if not is_array(moves):
         return moves
     array = sys.modules["numpy"].asarray(moves)
@@ -138,5 +138,5 @@ def bodies_of(bodies: Any) -> list[Any]:
 
 
 def ids_of(ids: Any) -> Any:
-    """One id stands for a list of it, so that a text is not taken for its letters."""
+    """Wraps a single id in a list, so that a string is not taken for a list of letters."""
     return [ids] if isinstance(ids, (str, Integral)) else ids

@@ -19,13 +19,13 @@ struct addresses {
     size_t count;
 };
 
-/* Returns NULL, or a static text that says what is wrong. Blocks only to look up a host name. */
+/* Parses an address. Returns NULL, or a static error message. Blocks only to look up a name. */
 const char *address_resolve(const char *spelling, struct addresses *found);
 
 /* Whether only this machine can reach it: loopback, or a Unix socket. */
 bool address_is_local(const struct address *address);
 
-/* As a client would spell it. */
+/* Formats the address as text, in the form that address_resolve reads. */
 void address_spell(const struct address *address, char *spelling, size_t size);
 
 #endif

@@ -16,7 +16,7 @@ struct buffer {
     enum status failure;
 };
 
-/* If a program sets this, it is asked before any buffer takes that many more bytes. */
+/* If a program sets this hook, a buffer asks it before growing by `bytes`; false refuses. */
 extern bool (*buffer_may_grow)(size_t bytes);
 
 bool buffer_grow(struct buffer *buffer, size_t extra);

@@ -1,6 +1,6 @@
 /*
- * Steps through encoded values in place. msgpack-c can only build whole trees, which framing,
- * stored props and long replies cannot afford.
+ * Reads encoded msgpack in place, one value at a time. msgpack-c can only decode a whole tree at
+ * once, which costs too much for framing, stored props and long replies.
  */
 #ifndef PROTO_CURSOR_H
 #define PROTO_CURSOR_H
@@ -20,6 +20,7 @@ enum head_result {
     HEAD_INVALID
 };
 
+/* The slow path of cursor_head, for the types that it does not read inline. */
 enum head_result cursor_long_head(struct cursor *cursor, msgpack_object *head);
 
 static inline uint64_t cursor_big_endian(const char *at)
@@ -62,7 +63,7 @@ static inline enum head_result cursor_head(struct cursor *cursor, msgpack_object
     return HEAD_READ;
 }
 
-/* The bytes that follow a header. */
+/* How many bytes of str, bin or ext data follow this header. */
 static inline uint32_t head_payload(const msgpack_object *head)
 {
     switch (head->type) {
@@ -77,7 +78,7 @@ static inline uint32_t head_payload(const msgpack_object *head)
     }
 }
 
-/* The values that follow a header. */
+/* How many values follow this header: an array's elements, or a map's keys and values. */
 static inline uint64_t head_children(const msgpack_object *head)
 {
     if (head->type == MSGPACK_OBJECT_ARRAY)
@@ -85,7 +86,7 @@ static inline uint64_t head_children(const msgpack_object *head)
     return head->type == MSGPACK_OBJECT_MAP ? 2 * (uint64_t)head->via.map.size : 0;
 }
 
-/* Like cursor_head, but also steps over the bytes. False if they are cut or invalid. */
+/* Like cursor_head, but also steps over str, bin or ext data. False if cut short or invalid. */
 static inline bool cursor_next(struct cursor *cursor, msgpack_object *head)
 {
     if (cursor_head(cursor, head) != HEAD_READ ||
@@ -98,10 +99,16 @@ static inline bool cursor_next(struct cursor *cursor, msgpack_object *head)
 /* Steps over `count` whole values. */
 bool cursor_skip(struct cursor *cursor, uint64_t count);
 
-/* The tree of a value that has been framed, and so has room: `spare` holds all values inside it. */
+/*
+ * Decodes a value that has passed frame_scan into a tree, without allocating. The nested values are
+ * taken from the array at *spare, which must have room for them all.
+ */
 void cursor_tree(struct cursor *cursor, msgpack_object *tree, msgpack_object **spare);
 
-/* Moves a cursor from an encoded map to the value of a key: its last, as in JSON readers. */
+/*
+ * Moves a cursor from an encoded map to the value of `key`. If the key is repeated the last wins,
+ * as in JSON readers. False if it is missing.
+ */
 bool cursor_find(struct cursor *cursor, struct text key);
 
 #endif

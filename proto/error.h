@@ -30,11 +30,14 @@ struct error {
 /* The code as it is spelt on the wire. */
 const char *status_name(enum status status);
 
-/* Both return false, so that a reader can end with `return error_set(...)`. */
+/* This and error_locate return false, so that a caller can `return error_set(...)`. */
 __attribute__((format(printf, 3, 4))) bool error_set(struct error *error, enum status status,
                                                      const char *format, ...);
 
-/* Puts a place in front, innermost first: "ring 2, vertex 5: y is NaN". */
+/*
+ * Puts a place in front of the message. Call it for the innermost place first: "vertex 5" and then
+ * "ring 2" make "ring 2, vertex 5: y is NaN".
+ */
 __attribute__((format(printf, 2, 3))) bool error_locate(struct error *error, const char *format,
                                                         ...);
 

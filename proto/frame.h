@@ -40,8 +40,8 @@ static inline void frame_reset(struct frame *frame)
 }
 
 /*
- * Goes on from where the last call stopped. `bytes` is the message's start, and may have moved.
- * A message is one array. After FRAME_COMPLETE, frame->size is its length.
+ * Scans on from where the last call stopped. `bytes` is the start of the message, which may have
+ * moved since. A message must be one array. After FRAME_COMPLETE, frame->size is its length.
  */
 enum frame_result frame_scan(struct frame *frame, const char *bytes, size_t available,
                              const struct frame_limits *limits);

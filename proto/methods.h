@@ -8,7 +8,7 @@
 
 #include "proto/text.h"
 
-/* What a connection must have been granted. Each includes those before it. */
+/* The access that a method needs. Each level includes those before it. */
 enum grant {
     GRANT_NOTHING,
     GRANT_READ,
@@ -18,11 +18,11 @@ enum grant {
 enum method_trait {
     /* A client that has lost its server may send it again to another. */
     METHOD_RETRY = 1,
-    /* Its parameters hold shapes, which are read in the space of the set that it names first. */
+    /* Its parameters hold shapes. They are read as plane or earth, like the first set it names. */
     METHOD_SHAPES = 2
 };
 
-/* The trait that parameter `index` is a list whose items are read only as they are answered. */
+/* Parameter `index` is a list whose items are decoded only as their turn to be answered comes. */
 #define METHOD_STREAMS(index) (4U << (index))
 
 #define FILTER_OPTIONS "deadline mask exclude where"

@@ -88,7 +88,10 @@ static inline void pack_xy(struct buffer *out, double x, double y)
     pack_double(out, y);
 }
 
-/* For the hottest replies, which make room once: these write at `at`, and return where they end. */
+/*
+ * For the busiest replies, which reserve their room once: these write at `at` without a check, and
+ * return the end of what they wrote.
+ */
 static inline char *put_short_array(char *at, size_t count_to_15)
 {
     *at = (char)(0x90 | count_to_15);

@@ -30,7 +30,7 @@ static inline bool text_is(struct text text, const char *string)
     return text_equal(text, text_of(string));
 }
 
-/* Bytewise; a prefix comes first. */
+/* Compares byte by byte, as memcmp does. A prefix sorts before the longer text. */
 int text_compare(struct text a, struct text b);
 
 /* How many bytes at the start are whole, well-formed UTF-8 characters. */
@@ -50,7 +50,7 @@ struct text text_trim(struct text text);
 /* Takes a line off the front of `rest`, and returns it without its \n. */
 struct text text_take_line(struct text *rest);
 
-/* Any bytes as one line of UTF-8 in double quotes, escaped and cut to fit, for messages. */
+/* Quotes any bytes for a message: one line of UTF-8 in double quotes, escaped and cut to fit. */
 struct quoted text_quote(struct text text);
 
 #endif

@@ -64,10 +64,13 @@ bool value_whole(const msgpack_object *value, uint64_t *whole);
 /* For messages: "a string", "nil". */
 const char *value_kind(const msgpack_object *value);
 
-/* Roughly the work of reading the value, in values. Stops counting once it is past `most`. */
+/*
+ * Estimates the work of reading the value: 1 for each value in it, and 1 for each 16 bytes of text.
+ * Stops counting once it is past `most`.
+ */
 size_t value_weight(const msgpack_object *value, size_t most);
 
-/* Packed points and moves are little-endian on every machine. This turns a word either way. */
+/* Converts a word to or from little-endian, which packed points and moves are on every machine. */
 static inline uint64_t value_little_endian(uint64_t word)
 {
 #if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__

@@ -82,11 +82,11 @@ struct cli {
     size_t word_count;
     struct given_option *options;
     size_t option_count;
-    void *block; /* Holds both lists. */
+    void *block; /* The one allocation behind `words` and `options`. */
     hitgrid *client;
     int timeout_ms;
     bool has_token, fails_over;
-    char grant[16]; /* What it allows. */
+    char grant[16]; /* What the token allows: "write" or "read". */
 };
 
 struct server_limits {
@@ -99,18 +99,18 @@ void cli_free(struct cli *cli);
 /* The last value given, or NULL. */
 const char *cli_option(const struct cli *cli, enum option option);
 
-/* Also sends the token, if there is one. */
+/* Connects, and sends the token if there is one. */
 enum exit_status cli_connect(struct cli *cli);
 enum exit_status cli_authenticate(struct cli *cli, const char *token);
 
-/* Says why a call of the library failed, if it did. */
+/* Turns a library status into an exit status, and prints the reason for a failure. */
 enum exit_status cli_check(const struct cli *cli, hitgrid_status status);
 
 /* hitgrid_call, with the parameters in a buffer. */
 hitgrid_status cli_call(const struct cli *cli, const char *method, const struct buffer *params,
                         hitgrid_reply **reply);
 
-/* Of a connection that does not block: waits for the next reply, which must be no error. */
+/* In non-blocking mode: waits for the next reply, and fails if it is an error. */
 enum exit_status cli_collect(const struct cli *cli, hitgrid_reply **reply);
 
 enum exit_status cli_check_reply(const hitgrid_reply *reply);
@@ -121,10 +121,10 @@ enum exit_status cli_limits(const struct cli *cli, struct server_limits *limits)
 /* A name for a set that no other client uses. */
 void spare_name(char *name, size_t size, const char *purpose);
 
-/* In $TMPDIR, and with no name. NULL, with errno set, if there can be none. */
+/* Opens a file in $TMPDIR that is already unlinked. NULL, with errno set, on failure. */
 FILE *cli_temporary_file(void);
 
-/* Up to a NULL. */
+/* Frees each buffer of a list that ends with NULL. */
 void buffers_free(struct buffer *const *buffers);
 
 uint64_t text_hash(struct text text);
@@ -134,7 +134,7 @@ static inline const char *space_name(hitgrid_space space)
     return space == HITGRID_EARTH ? "earth" : "plane";
 }
 
-/* Empty for a NULL reply. */
+/* A reply's result, still encoded. Empty for a NULL reply. */
 static inline struct text encoded_result(const hitgrid_reply *reply)
 {
     return (struct text){hitgrid_reply_bytes(reply).data, hitgrid_reply_bytes(reply).size};

@@ -9,15 +9,17 @@
 
 struct command {
     const char *name, *usage;
-    /* For a method: NULL, or what to add to its help in proto/methods.h. Else the summary. */
+    /*
+     * For a method, what to add to its help in proto/methods.h, or NULL. For others, the summary.
+     */
     const char *remark;
     const char *example;
-    size_t least, most; /* Words. */
+    size_t least, most; /* How many arguments it takes. */
     params_packer *params;
     printer *print;
     uint64_t options;                      /* A mask of OPTION_BIT, besides COMMON_OPTIONS. */
     bool is_job;                           /* It may run long. */
-    enum exit_status (*run)(struct cli *); /* NULL if it is one call of the method of its name. */
+    enum exit_status (*run)(struct cli *); /* NULL if it only calls the method of its name. */
 };
 
 /* NULL past the last. */
@@ -28,7 +30,7 @@ const struct command *command_named(const char *name);
 
 enum exit_status command_run(struct cli *cli);
 
-/* With NULL, on the program as a whole. */
+/* Prints a command's help, or with NULL the whole program's. */
 void command_print_help(const struct command *command);
 
 #endif

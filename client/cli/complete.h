@@ -5,8 +5,8 @@
 #include "cli.h"
 
 /*
- * Appends each choice for the last of the words, with a NUL after it. The first is the program's
- * name. None means that it may be a file.
+ * Appends each completion of the last word, with a NUL after it. words[0] is the program's name. No
+ * completions means that the word may be a file name.
  */
 void complete_words(int count, char **words, struct buffer *choices);
 

@@ -1,4 +1,6 @@
-/* Looks into encoded values that are known to be whole. An empty text stands for a missing value.
+/*
+ * Reads encoded msgpack values that are known to be complete. An empty text stands for a missing
+ * value.
  */
 #ifndef CLI_ENCODED_H
 #define CLI_ENCODED_H
@@ -18,7 +20,7 @@ struct items {
     size_t left;
 };
 
-/* None, if the value has another type. */
+/* Starts iterating over an array or a map. There are no items if the value has another type. */
 struct items encoded_items(struct text value, msgpack_object_type type);
 
 static inline struct items encoded_elements(struct text value)
@@ -31,10 +33,10 @@ static inline struct items encoded_pairs(struct text value)
     return encoded_items(value, MSGPACK_OBJECT_MAP);
 }
 
-/* Empty after the last. */
+/* The next item, still encoded. Empty after the last. */
 struct text items_next(struct items *items);
 
-/* Nil if it is missing. An array or map has only its size. */
+/* Decodes a value: nil if it is missing, and only the size of an array or map. */
 msgpack_object encoded_head(struct text value);
 
 /* Empty if the key is missing or nil. */
@@ -45,7 +47,7 @@ struct text encoded_string(struct text value);
 
 double encoded_number(struct text value, double otherwise);
 
-/* Of an array that starts with two numbers. */
+/* Reads a point. False unless the value is an array that starts with two numbers. */
 bool encoded_xy(struct text value, double *x, double *y);
 
 #endif

@@ -22,8 +22,9 @@ struct row {
 };
 
 /*
- * Appends a struct row for each row after the set's name, or with none given, for each line of
- * standard input. Where rows may differ in length, the arguments hold only one.
+ * Appends a struct row for each row in the arguments after the set's name; or if there are none,
+ * for each line of standard input. If the form allows rows of different lengths, the arguments can
+ * hold only one.
  */
 enum exit_status input_rows(const struct cli *cli, const struct row_form *form, struct buffer *rows,
                             struct buffer *input);

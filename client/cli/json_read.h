@@ -12,7 +12,7 @@ struct json_problem {
     char text[160];
 };
 
-/* Start from all zero, with `out` set. Past JSON_MAX_DEPTH it writes nonsense: check `deepest`. */
+/* Set `out`, and zero the rest. The output is invalid if `deepest` ends up past JSON_MAX_DEPTH. */
 struct json_packer {
     struct buffer *out;
     size_t depth, deepest, values;

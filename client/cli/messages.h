@@ -19,7 +19,10 @@ __attribute__((format(printf, 1, 2))) void cli_warn(const char *format, ...);
 
 void cli_set_quiet(bool quiet);
 
-/* As often as you like. `share` is from 0 to 1, or negative if it is not known. */
+/*
+ * Shows progress on a terminal. It limits its own rate, so call it as often as you like. `share` is
+ * from 0 to 1, or negative if it is not known.
+ */
 void cli_progress(const char *what, size_t count, double share);
 void cli_progress_end(void);
 

@@ -9,22 +9,24 @@ enum number_kind {
     NUMBER_NONE,
     NUMBER_INTEGER,
     NUMBER_DECIMAL,
-    NUMBER_CODE /* Digits that would not be printed so as a number: 06075, +4930, 12E3. */
+    NUMBER_CODE /* A code, whose spelling a number would lose: 06075, +4930, 12E3. */
 };
 
-/* `mark` is the decimal point. The value is finite. */
+/*
+ * Classifies text, and reads its value, which is finite. `mark` is the decimal point: '.' or ','.
+ */
 enum number_kind number_scan(struct text text, char mark, double *value);
 
-/* A word that is meant as a number, so also "inf", "nan" and hexadecimal. All of it must be one. */
+/* Reads a whole word as strtod does, so also "inf", "nan" and hexadecimal. */
 bool number_parse(struct text text, double *value);
 
-/* As 1,234 may be: it would be a thousand times what it is with a decimal comma. */
+/* Whether `mark` could be a thousands separator rather than a decimal point, as in 1,234. */
 bool number_may_be_grouped(struct text number, char mark);
 
-/* True or false, in any case. */
+/* Reads "true" or "false", in any case. */
 bool flag_scan(struct text text, bool *value);
 
-/* Of text that is an integer or a decimal. */
+/* Packs text that number_scan finds to be an integer or a decimal. */
 void number_pack(struct buffer *out, struct text text, char mark);
 
 #endif

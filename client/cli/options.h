@@ -4,22 +4,25 @@
 
 #include "cli.h"
 
-/* Splits the arguments into cli->words, with the command first, and cli->options. Then cli_free. */
+/*
+ * Splits the arguments into cli->words, with the command first, and cli->options. Call cli_free
+ * afterwards.
+ */
 enum exit_status options_parse(struct cli *cli, int argc, char **argv);
 
 const char *option_name(enum option option);
 
-/* With spaces between them; empty if its value is free. */
+/* The values that an option allows, with spaces between; empty if it takes any. */
 const char *option_choices(enum option option);
 
-/* The option that this argument is, if the next must be its value; else OPTION_COUNT. */
+/* If this argument is an option whose value must follow, that option; else OPTION_COUNT. */
 enum option option_awaiting(const char *argument);
 
 /* `allowed` and `which` are masks of OPTION_BIT. */
 enum exit_status options_check(const struct cli *cli, const char *command, uint64_t allowed);
 void options_print_help(uint64_t which);
 
-/* Packs the map of those given options that the server knows. */
+/* Packs the given options that are for the server, as a request's map of options. */
 enum exit_status options_pack(const struct cli *cli, struct buffer *out);
 
 #endif

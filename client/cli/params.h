@@ -14,7 +14,7 @@ params_packer params_points;  /* SET X Y..., or points on standard input */
 params_packer params_ray;     /* SET X0 Y0 X1 Y1 */
 params_packer params_rays;    /* Any number of those, or rays on standard input */
 params_packer params_moves;   /* SET ID X Y [ANGLE], or moves on standard input */
-params_packer params_shape;   /* SET JSON, or a figure */
+params_packer params_shape;   /* SET JSON, or the numbers of a circle or a box */
 params_packer params_shapes;  /* SET JSON... */
 params_packer params_bodies;  /* SET JSON... */
 params_packer params_calls;   /* JSON */

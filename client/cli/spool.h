@@ -11,12 +11,14 @@ struct spool {
     struct buffer bytes;
 };
 
-/* A record is a head of a fixed size, which may be 0, and some bytes. These say why if they fail.
+/*
+ * A record is a head of a fixed size, which may be 0, and some bytes. On failure, these functions
+ * print the reason.
  */
 enum exit_status spool_add(struct spool *spool, const void *head, size_t head_size,
                            struct text bytes);
 
-/* After the last add. The bytes last until the next call. */
+/* Takes the next record; add no more after this. The bytes last until the next call. */
 enum exit_status spool_take(struct spool *spool, void *head, size_t head_size, struct text *bytes);
 
 void spool_free(struct spool *spool);

@@ -1,7 +1,7 @@
 /* The typed calls that make cells and shards. */
 #include "request.h"
 
-/* Up to the options that only one of the two has. */
+/* Writes what `voronoi` and `relax` share. The caller then adds `own` more options. */
 static bool begin_job(hitgrid *client, const char *method, const char *from, const char *to,
                       const hitgrid_coverage_options *coverage,
                       const hitgrid_query_options *options, size_t own)

@@ -149,7 +149,7 @@ static hitgrid_status decode_envelope(struct decoder *decoder, hitgrid_reply *re
     return HITGRID_OK;
 }
 
-/* So that most replies take one block. */
+/* Estimates the memory for a decoded reply, so that most take one allocation. */
 static size_t zone_size(size_t bytes, size_t values, enum form form)
 {
     size_t decoded = 0;

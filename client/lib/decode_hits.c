@@ -86,7 +86,7 @@ bool decode_hits(struct decoder *decoder, hitgrid_reply *reply)
     reply->count = 1;
     if (many && !decode_array(decoder, 0, &reply->count))
         return false;
-    /* In a batch the count of values says too much about one call. */
+    /* Guess how many hits there are. In a batch, `values` covers all calls, so it is no guide. */
     size_t expected = many ? reply->count + reply->count / 8 : 0;
     if (reply->zone && form == FORM_HITS)
         expected = decoder->values / 5;

@@ -3,7 +3,8 @@
 
 #include "decoder.h"
 
-/* With `fields` NULL it only counts them. Values that are no number, text or map are passed over.
+/*
+ * With `fields` NULL it only counts them. Values that are no number, text or map are passed over.
  */
 static bool flatten(struct decoder *decoder, const char *prefix, hitgrid_field *fields,
                     size_t *count)

@@ -1,6 +1,7 @@
 /*
- * Reads a framed reply without trusting its shape. Every reader returns false if the value is not
- * what it should be or memory ran out. Framing has made sure that counts are backed by bytes.
+ * Decodes a reply without trusting it to have the expected form. Every reader returns false if the
+ * value is not what it should be, or if memory ran out. frame_scan has already checked that each
+ * array and map has as many values as its header claims.
  */
 #ifndef LIB_DECODER_H
 #define LIB_DECODER_H
@@ -12,7 +13,7 @@
 struct decoder {
     struct cursor cursor;
     msgpack_zone *zone;
-    size_t values; /* In the whole message. */
+    size_t values; /* How many values the whole message has. */
     bool out_of_memory;
 };
 
@@ -69,7 +70,7 @@ static inline bool decode_text(struct decoder *decoder, struct text *text)
     return cursor_next(&decoder->cursor, &head) && value_text(&head, text);
 }
 
-/* Also for the elements and keys that later servers add. */
+/* Steps over `count` values, such as the elements and keys that newer servers add. */
 static inline bool decode_skip(struct decoder *decoder, size_t count)
 {
     return count == 0 || cursor_skip(&decoder->cursor, count);
@@ -90,7 +91,7 @@ static inline bool decode_point(struct decoder *decoder, hitgrid_point *point)
            decode_double(decoder, &point->y) && decode_skip(decoder, count - 2);
 }
 
-/* With a NUL at its end. */
+/* Copies text into the reply's memory, with a NUL at its end. */
 static inline const char *decoder_copy(struct decoder *decoder, struct text text)
 {
     char *copy = msgpack_zone_malloc_no_align(decoder->zone, text.size + 1);
@@ -127,7 +128,7 @@ static inline bool decode_id(struct decoder *decoder, hitgrid_id *id)
 
 bool decode_shape(struct decoder *decoder, hitgrid_shape *shape);
 
-/* Each fills in the reply for one form or two. */
+/* Each decodes one kind of result (see enum form) into the reply. */
 bool decode_hits(struct decoder *decoder, hitgrid_reply *reply);
 bool decode_watch(struct decoder *decoder, hitgrid_reply *reply);
 bool decode_events(struct decoder *decoder, hitgrid_reply *reply);

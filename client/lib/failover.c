@@ -1,4 +1,5 @@
-/* Connecting: to one server, or to whichever of a list answers, and to the next when that is lost.
+/*
+ * Connecting: to one server, or to whichever of a list answers, and to the next when that is lost.
  */
 #include <stdio.h>
 #include <stdlib.h>
@@ -55,7 +56,7 @@ static struct text server_at(const char *servers, size_t index)
     return text_trim((struct text){servers, strcspn(servers, ",")});
 }
 
-/* Tries each once, from the one after the current. The old socket stays if none answers. */
+/* Tries each server once, starting after the current. The old socket stays if none answers. */
 static bool move_on(hitgrid *client, bool again)
 {
     struct failover *failover = &client->failover;
@@ -90,7 +91,7 @@ static void prepare(hitgrid *client, const char *method)
 {
     struct failover *failover = &client->failover;
 
-    /* What cannot be repeated is not sent where it is known to be in vain. */
+    /* Before a request that cannot be sent again, check that the server has not already closed. */
     if (stream_is_open(&client->stream) && client->in_flight == 0 && !client->in_batch &&
         !may_retry(text_of(method)) && stream_has_ended(&client->stream))
         handle_disconnect(client);

@@ -18,7 +18,7 @@ struct failover_hooks {
     void (*prepare)(hitgrid *client, const char *method);
     /* The oldest request in flight has its reply. */
     void (*answered)(hitgrid *client);
-    /* If all that is in flight may be sent again, connects to the next server and queues it. */
+    /* If every request in flight may be sent again, connects to the next server and queues them. */
     bool (*retry)(hitgrid *client);
 };
 
@@ -28,8 +28,11 @@ struct failover {
     char *servers; /* With commas between. */
     char *token;
     size_t count, current;
-    size_t tries;    /* Since the last reply. */
-    size_t answered; /* An offset in the output. What follows is kept, to be sent again. */
+    size_t tries; /* Failovers since the last reply. */
+    /*
+     * The offset in `output` of the first unanswered request. From there on it is kept to resend.
+     */
+    size_t answered;
     bool watching, watches_lost;
 };
 
@@ -41,19 +44,23 @@ struct hitgrid {
     int send_failure; /* An errno. Replies that came before it can still be read. */
 
     struct buffer output;
-    size_t sent, sealed; /* Offsets: what is gone, and what is whole requests. */
+    /* Offsets in `output`: the end of what has been sent, and the end of the last whole request. */
+    size_t sent, sealed;
     struct buffer input;
     size_t consumed;
     struct frame frame;
     bool unscanned; /* The input may hold a whole message. */
 
-    /* For each request in flight, its enum form; for a batch, then its calls' and FORM_END. */
+    /*
+     * The enum form of each request in flight, a byte each. FORM_BATCH is followed by the forms of
+     * the batch's calls, and then by FORM_END.
+     */
     struct buffer forms;
     size_t forms_done;
     uint32_t last_request, last_answered;
     size_t in_flight;
 
-    /* What arrived while a call waited for something else. */
+    /* Replies and events that arrived while a call waited for something else. */
     struct reply_queue held, events;
     char farewell[256]; /* Why the server is about to close the connection, if it has said. */
 
@@ -63,7 +70,8 @@ struct hitgrid {
     const char *misuse; /* Why the request being written cannot be sent. */
 
     char message[1024];
-    bool asked_for_job; /* A plain close would leave that running. */
+    /* It has sent a long job, which only a TCP reset cancels; a plain close leaves it running. */
+    bool asked_for_job;
     struct failover failover;
 };
 
@@ -72,10 +80,13 @@ __attribute__((format(printf, 3, 4))) hitgrid_status
 handle_fail(hitgrid *client, hitgrid_status status, const char *format, ...);
 #define handle_break(client, ...) (handle_disconnect(client), handle_fail(client, __VA_ARGS__))
 
-/* Forgets the requests in flight. With any, it resets, so that the server abandons them too. */
+/*
+ * Closes the connection and forgets the requests in flight. If there are any, it closes with a TCP
+ * reset, so that the server abandons them too.
+ */
 void handle_disconnect(hitgrid *client);
 
-/* Also forgets the replies and events that were not taken, and the list of servers. */
+/* Disconnects, and also forgets the untaken replies and events, and the list of servers. */
 void handle_reset(hitgrid *client);
 
 /* Resets the handle, and connects it to one server. */
@@ -84,7 +95,7 @@ hitgrid_status handle_connect(hitgrid *client, const char *address);
 /* Keeps a token for the next server, if there is a list of them. False if out of memory. */
 bool handle_keep_token(hitgrid *client, const char *token);
 
-/* For a new socket. */
+/* Discards what was read from the old socket, before a new one is used. */
 void handle_forget_input(hitgrid *client);
 
 static inline void queue_push(struct reply_queue *queue, hitgrid_reply *reply)
@@ -105,7 +116,7 @@ static inline hitgrid_reply *queue_pop(struct reply_queue *queue)
     return reply;
 }
 
-/* The server uses 0 when it could not read a request's number. */
+/* The next request number. It skips 0, which the server uses when it cannot read the number. */
 static inline uint32_t request_after(uint32_t request)
 {
     return request == UINT32_MAX ? 1 : request + 1;

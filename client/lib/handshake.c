@@ -13,7 +13,7 @@ static hitgrid_status greet(const hitgrid *client, hitgrid *probe, const char *a
     return status;
 }
 
-/* Syncing keeps the handle from seeing an older state, unless the database is away. */
+/* `sync` keeps the handle from seeing an older state, unless the database is unreachable. */
 bool handshake(const hitgrid *client, hitgrid *probe, const char *address, bool again)
 {
     hitgrid_status status = greet(client, probe, address, again);

@@ -5,9 +5,9 @@
 #include "handle.h"
 
 /*
- * Connects `probe`, a spare handle, and checks that the server answers. If `again`, the client has
- * used another server before: the probe then also sends the client's token, and syncs. False, with
- * the probe's message set, if the server will not do.
+ * Connects `probe`, a spare handle, and checks that the server answers. `again` means that the
+ * client is failing over from another server: the probe then also sends the client's token, and
+ * `sync`. Returns false, with the reason in the probe's message, if the server cannot be used.
  */
 bool handshake(const hitgrid *client, hitgrid *probe, const char *address, bool again);
 

@@ -22,7 +22,7 @@ static void put_points(hitgrid *client, const struct question *question,
         pack_xy(&client->output, points->x, points->y);
 }
 
-/* Up to the options. */
+/* Writes the request as far as its options, which the caller adds. */
 static bool put_question(hitgrid *client, const struct question *question)
 {
     bool rays = question->form % FORM_MANY == FORM_RAY;

@@ -24,9 +24,9 @@ enum form {
     FORM_SHARDS,
     FORM_BATCH,
     FORM_WATCH,
-    FORM_EVENTS, /* These two are notifications. */
+    FORM_EVENTS, /* This and FORM_FAILURE are notifications. */
     FORM_FAILURE,
-    /* Rows of hits: one, or with FORM_MANY added, an array of them. */
+    /* The rest are one row of hits; with FORM_MANY added, an array of such rows. */
     FORM_IDS = 32,
     FORM_HIT,
     FORM_HITS,
@@ -42,7 +42,7 @@ struct hitgrid_reply {
     hitgrid_bytes result;
     enum form form;
     size_t count;
-    void *elements;       /* What the form is made of. */
+    void *elements;       /* An array of hits, bodies, names or the like, as `form` says. */
     const uint32_t *ends; /* Where each row's hits end. */
     const char *cursor;
     uint64_t watch, sequence;
@@ -51,9 +51,9 @@ struct hitgrid_reply {
 };
 
 /*
- * Decodes a framed message of `values` values. `forms` is the request's form, and for a batch its
- * calls' up to FORM_END. HITGRID_AGAIN for an unknown notification; else OK, GARBLED or
- * OUT_OF_MEMORY.
+ * Decodes a complete message that holds `values` msgpack values. `forms` points to the request's
+ * form; for a batch, the forms of its calls follow, up to FORM_END. Returns HITGRID_AGAIN for an
+ * unknown notification, and otherwise HITGRID_OK, HITGRID_GARBLED or HITGRID_OUT_OF_MEMORY.
  */
 hitgrid_status reply_decode(struct text message, size_t values, const char *forms,
                             hitgrid_reply **reply);

@@ -99,7 +99,7 @@ bool request_begin_on(hitgrid *client, const char *method, const char *set, size
     return true;
 }
 
-/* Keeps what was written, with its form, or takes it back. */
+/* Keeps the request that was written and notes its form; or, on an error, removes it again. */
 static hitgrid_status commit(hitgrid *client, enum form form)
 {
     const char code = (char)form;

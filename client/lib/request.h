@@ -1,20 +1,25 @@
-/* Writes requests. A wrong argument is noted as it is met, and request_end takes the request back.
+/*
+ * Writes a request into the handle's output: request_begin, the parameters, then request_end. A
+ * wrong argument is only noted when it is met; request_end then removes the request and returns
+ * HITGRID_MISUSE.
  */
 #ifndef LIB_REQUEST_H
 #define LIB_REQUEST_H
 
 #include "handle.h"
 
-/* Writes up to the params. False if the handle is NULL. */
+/* Writes everything that comes before the params. False if the handle is NULL. */
 bool request_begin(hitgrid *client, const char *method);
 
-/* Likewise, and the first of `count` params, which is the name of a set. */
+/* As request_begin. Also opens an array of `count` params and writes the first, a set's name. */
 bool request_begin_on(hitgrid *client, const char *method, const char *set, size_t count);
 
-/* Sends or queues the request, as the mode has it. The handle may be NULL. */
+/*
+ * Sends the request and waits; or queues it, if non-blocking or in a batch. `client` may be NULL.
+ */
 hitgrid_status request_end(hitgrid *client, enum form form, hitgrid_reply **reply);
 
-/* Notes `why` unless the condition holds, and returns the condition. */
+/* If the condition is false, notes `why` as the request's misuse. Returns the condition. */
 static inline bool request_require(hitgrid *client, bool condition, const char *why)
 {
     if (!condition && !client->misuse)
@@ -22,7 +27,7 @@ static inline bool request_require(hitgrid *client, bool condition, const char *
     return condition;
 }
 
-/* The header of an array that the caller has. Returns how many elements to write. */
+/* Checks the caller's array and writes its header. Returns how many elements to write. */
 size_t request_array(hitgrid *client, const void *elements, size_t count);
 
 void request_string(hitgrid *client, const char *string);
@@ -36,16 +41,16 @@ void request_number_or_nil(struct buffer *out, double number, double unlimited);
 /* Starts the map of options, with room for `own` more keys that the caller then writes. */
 void request_options(hitgrid *client, const hitgrid_query_options *options, size_t own);
 
-/* The key and its value. */
+/* Writes the option "keep" and its value. */
 void request_keep(hitgrid *client, hitgrid_keep keep);
 
 /* A bin of `count` records, each of `words` 8-byte numbers. Returns its bytes to fill, or NULL. */
 char *request_records(hitgrid *client, const void *records, size_t count, size_t words);
 
-/* Turns what was filled in to the wire's byte order. */
+/* Converts the 8-byte numbers that were filled in to little-endian, the wire's byte order. */
 void request_order_words(char *bytes, size_t words);
 
-/* One whole encoded value of the given type. */
+/* Copies the caller's bytes, which must be exactly one encoded value of the given type. */
 void request_encoded(hitgrid *client, hitgrid_bytes bytes, msgpack_object_type type);
 
 #endif

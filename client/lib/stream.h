@@ -31,7 +31,7 @@ static inline bool stream_is_open(const struct stream *stream)
     return stream->kind != NULL;
 }
 
-/* A time for the two calls below. 0 milliseconds is no wait, and fewer are no limit. */
+/* A deadline for stream_connect and stream_wait. 0 is no wait, and a negative time no limit. */
 int64_t deadline_in(int milliseconds);
 
 /*
@@ -41,7 +41,7 @@ int64_t deadline_in(int milliseconds);
 int stream_connect(struct stream *stream, const struct address *address, bool wait,
                    int64_t deadline);
 
-/* Until one of these events of poll(2) comes. False if the deadline has passed. */
+/* Waits for one of these poll(2) events. False if the deadline passed first. */
 bool stream_wait(const struct stream *stream, short events, int64_t deadline);
 
 /* Whether the server is known to have closed its end. */

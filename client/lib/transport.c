@@ -50,7 +50,9 @@ static void send_some(hitgrid *client)
             client->send_failure = errno;
         }
     }
-    /* An open batch remembers offsets. Moving only what is shorter than the gap keeps this linear.
+    /*
+     * Drop the bytes that are done with, but not during a batch, which holds offsets into the
+     * buffer. Waiting until they are at least half of it keeps the copying linear.
      */
     struct failover *failover = &client->failover;
     size_t done =
@@ -203,7 +205,7 @@ static hitgrid_status next_message(hitgrid *client, struct patience *patience,
     }
 }
 
-/* Queues the messages of the other kind that come first. */
+/* Waits for a reply, or for events, and queues any of the other kind that come first. */
 static hitgrid_status next_wanted(hitgrid *client, struct patience *patience, hitgrid_reply **reply)
 {
     for (;;) {

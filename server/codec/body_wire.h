@@ -8,7 +8,7 @@
 #include "proto/pack.h"
 #include "sets/body.h"
 
-/* Scratch space for reading many bodies. Set the first two and zero the rest. */
+/* Scratch space for reading many bodies. Set `limits` and `space`, and zero the rest. */
 struct body_reader {
     const struct limits *limits;
     const struct space *space;
@@ -21,7 +21,7 @@ struct body *body_read(struct body_reader *reader, const msgpack_object *value, 
                        struct error *error);
 void body_reader_free(struct body_reader *reader);
 
-/* If `world` is given, that takes the place of the shape and the pose. */
+/* Writes a body. A `world` shape, if given, is written instead of its shape, position and angle. */
 void body_pack_as(struct buffer *out, const struct body *body, const struct shape *world);
 
 static inline void body_pack(struct buffer *out, const struct body *body)
@@ -29,7 +29,7 @@ static inline void body_pack(struct buffer *out, const struct body *body)
     body_pack_as(out, body, NULL);
 }
 
-/* No fewer than the bytes that body_pack writes. */
+/* An upper bound on the bytes that body_pack writes. */
 size_t body_pack_bound(const struct body *body);
 
 /* The work of body_pack, in budget units. */
@@ -50,7 +50,10 @@ static inline void body_pack_id(struct buffer *out, const struct body *body)
     buffer_append(out, body_wire_id(body).bytes, body_wire_id(body).size);
 }
 
-/* Where there is room for it, and for SHORT_ID bytes at least. Returns its end. */
+/*
+ * Writes the body's id at `at`, and returns its end. There must be room for the id, and for at
+ * least SHORT_ID bytes.
+ */
 static inline char *put_id(char *at, const struct body *body)
 {
     memcpy(at, body->tail, SHORT_ID);

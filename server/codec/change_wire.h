@@ -10,11 +10,13 @@ bool keep_read(const msgpack_object *value, enum keep *keep, struct error *error
 bool moves_read(struct moves *moves, const msgpack_object *value, size_t most, msgpack_zone *zone,
                 struct error *error);
 
-/* Reads the bodies of a put into the change. On error it leaves only what change_free frees. */
+/* Reads the bodies of a put into the change. After an error, change_free cleans up all of it. */
 bool change_read_put(struct change *change, const msgpack_object *bodies,
                      const struct limits *limits, struct error *error);
 
-/* Reads the list of a put, move or delete, whichever change->kind says. It borrows from the zone.
+/*
+ * Reads the list of a put, move or delete, whichever change->kind says. The change then points into
+ * `zone`, which must outlive it.
  */
 bool change_read_bodies(struct change *change, const msgpack_object *list,
                         const struct limits *limits, msgpack_zone *zone, struct error *error);

@@ -9,8 +9,9 @@
 #define PACKED_POINT (2 * sizeof(double))
 
 /*
- * Finds the values of a map by their keys; one that is missing or nil becomes NULL. An absent map
- * counts as empty. Any other key is an error; `noun` is "option" or "key".
+ * Sets values[i] to the map's value for keys[i], or to NULL if that is missing or nil. An absent
+ * map counts as empty. An unknown or repeated key is an error, whose message calls it `noun`:
+ * "option" or "key".
  */
 bool fields_read(const msgpack_object *map, const char *noun, const char *const *keys, size_t count,
                  const msgpack_object **values, struct error *error);
@@ -37,7 +38,7 @@ bool positive_read(const msgpack_object *value, const char *what, double *number
                    struct error *error);
 bool point_read(const msgpack_object *value, struct point *point, struct error *error);
 
-/* An array of points or a bin of packed ones. Count them before reading any. */
+/* `points` is an array, or a bin of packed points. Call this first, as it checks which. */
 bool points_count(const msgpack_object *points, size_t *count, struct error *error);
 
 static inline bool points_read_one(const msgpack_object *points, size_t index, struct point *point,

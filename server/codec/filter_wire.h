@@ -11,11 +11,13 @@ bool filter_read(struct filter *filter, const msgpack_object *mask, const msgpac
                  const msgpack_object *where, size_t most_ids, msgpack_zone *zone,
                  struct error *error);
 
-/* Appends a key for the `mask` and `where` of a filter. Filters with one key pass the same bodies.
+/*
+ * Appends a cache key that encodes the filter's `mask` and `where`. Two filters with the same key
+ * pass the same bodies, apart from `exclude`.
  */
 void filter_pack_key(struct buffer *out, const struct filter *filter);
 
-/* Copies the `mask` and `where` that a key stands for. NULL if out of memory. */
+/* Rebuilds a filter from its key, in memory of its own. NULL if out of memory. */
 struct kept_filter *filter_of_key(struct text key);
 
 #endif

@@ -18,7 +18,7 @@ bool name_read(const msgpack_object *value, const char *what, struct text *name,
     return true;
 }
 
-/* Only the one spelling that printing the number would give. */
+/* Whether the text is an integer exactly as it would be printed: "7", but not "007". */
 static bool spells_integer(struct text text, uint64_t *number)
 {
     *number = 0;

@@ -5,7 +5,7 @@
 #include "proto/buffer.h"
 #include "sets/watch.h"
 
-/* As `[kind, zone, mover]` rows, or without the kinds. */
+/* Writes an array of `[kind, zone, mover]` rows, or of `[zone, mover]` without `with_kinds`. */
 void watch_pack_events(const struct watch *watch, bool with_kinds, struct buffer *out);
 
 #endif

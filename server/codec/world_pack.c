@@ -68,7 +68,7 @@ void shape_pack_world(struct buffer *out, const struct shape *shape)
     bool mixed = false;
     for (uint32_t i = 0; i < shape->path_count; i = next_part(shape, i), parts++)
         mixed |= type_at(shape, i) != type;
-    /* Each type is followed by its multiple. */
+    /* In enum shape_type, each single type is followed by its Multi type. */
     open_geometry(out, mixed ? SHAPE_COLLECTION : type + (parts > 1));
     if (parts > 1)
         pack_array(out, parts);

@@ -118,8 +118,8 @@ static inline bool tile_covers(const struct tile *tile, struct box box)
 }
 
 /*
- * Climbs to the first tile from outside which no circle could reach the box. Above that, only the
- * cells that hold it matter.
+ * Climbs until no circle from outside the tile could reach the box, and collects that tile's
+ * buckets. From the tiles above it, only the cell that holds it matters.
  */
 static inline void collect_upwards(const struct slots *slots, const struct tile *tile,
                                    struct bucket_list *list)
@@ -132,7 +132,7 @@ static inline void collect_upwards(const struct slots *slots, const struct tile 
         take_bucket(list, tile->parent->cells[tile->parent_cell].bucket, true);
 }
 
-/* `tile` is any; one near the box saves work. */
+/* Collects the buckets near a box. It may start at any `tile`; one near the box saves work. */
 static inline void gather(const struct slots *slots, const struct tile *tile,
                           struct bucket_list *list, struct box box, const struct course *course)
 {
@@ -193,7 +193,7 @@ static inline void scan_around(const struct bucket_list *list, struct circle cir
     found->count = narrows ? keep_within(found, count, limit) : count;
 }
 
-/* No body in the bucket is farther than this. */
+/* An upper bound on the distance from p to the nearest body in the bucket. */
 static inline double bound_from(const struct bucket *bucket, struct point p)
 {
     double least = INFINITY;

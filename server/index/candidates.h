@@ -1,6 +1,7 @@
 /*
- * The first half of a block of searches of the slot grid: for each, the few items that are likely
- * to settle it. The block goes through each stage together, so that its cache misses overlap.
+ * A fast path for batches of slot grid searches. For each search it lists the few items that are
+ * likely to settle it. A block of searches goes through each stage together, so that their cache
+ * misses overlap.
  */
 #ifndef INDEX_CANDIDATES_H
 #define INDEX_CANDIDATES_H
@@ -11,23 +12,24 @@
 #define MOST_CANDIDATES 96
 
 struct candidates {
-    double complete; /* Every item whose gap is up to this is listed. Negative if there were too
-                        many. */
+    /* Every item whose gap is up to this distance is listed. Negative if there were too many. */
+    double complete;
     size_t count;
-    double gaps[MOST_CANDIDATES]; /* The least distance at which each could matter. */
+    double gaps[MOST_CANDIDATES]; /* A lower bound on each item's distance. */
     uint32_t items[MOST_CANDIDATES];
 };
 
 enum candidate_aim {
-    AIM_ALL,    /* Within the radius. */
-    AIM_NEARBY, /* Within the radius and about a cell. */
-    AIM_NEAREST /* Of those, the ones whose circles do not lie wholly beyond another. */
+    AIM_ALL,    /* All items within the radius. */
+    AIM_NEARBY, /* Those that are also within about one cell. */
+    AIM_NEAREST /* Of those, the ones that could be the nearest, going by their circles. */
 };
 
 /* These take up to CANDIDATE_BLOCK searches, and do a bounded amount of work for each. */
 void candidates_around(const struct slots *slots, const struct circle *circles, size_t count,
                        enum candidate_aim aim, struct candidates *each);
 
+/* A ray. */
 struct course {
     struct point from, direction;
     double length;
@@ -36,7 +38,9 @@ struct course {
 void candidates_along(const struct slots *slots, const struct course *courses, size_t count,
                       struct candidates *each);
 
-/* Visits them, the least gap first. False if the search must still be made in full. */
+/*
+ * Visits the candidates, nearest first. False if that does not settle it, and a full search must.
+ */
 static inline bool candidates_visit(struct candidates *candidates, struct search *search)
 {
     double *gaps = candidates->gaps;

@@ -6,7 +6,7 @@
 
 #include "geometry/core/point.h"
 
-/* Changes only coordinates so near zero that scaling them could underflow and lose their sign. */
+/* Rounds to zero a coordinate so tiny that scaling it could underflow and lose its sign. */
 static inline struct point cell_snap(struct point p)
 {
     const double tiny = 1e-200;

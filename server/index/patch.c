@@ -52,7 +52,7 @@ bool patch_of_plane(struct patch_stack *stack, const struct raster_source *sourc
     return true;
 }
 
-/* The share of an edge's two ends in the parity at `corner`, for a box that ends at `right`. */
+/* What an edge's two ends add to the parity at `corner`, in a box whose right side is `right`. */
 static inline bool joints_flip(const struct point *edge, double right, struct point corner)
 {
     return ((edge[0].x > right) & (edge[0].y > corner.y)) ^

@@ -1,6 +1,7 @@
 /*
- * What a rectangle needs to know of some polygons: for each, the edges that touch the rectangle
- * and one bit for all the rest (see raster_layout.h). A raster is built by narrowing patches.
+ * A patch holds what point in polygon needs inside one rectangle: for each polygon, the edges that
+ * touch the rectangle, and one parity bit that stands for all its other edges (see
+ * raster_layout.h). A raster is built by narrowing a patch to ever smaller rectangles.
  */
 #ifndef INDEX_PATCH_H
 #define INDEX_PATCH_H
@@ -40,7 +41,10 @@ static inline bool edge_follows(const struct point *previous, const struct point
     return point_equal(previous[1], edge[0]);
 }
 
-/* Both push the new patch's lists, and return false if out of memory. */
+/*
+ * The first makes a patch for the whole plane, and the second narrows one to a box inside it. Both
+ * push the new patch's lists on the stack, and return false if out of memory.
+ */
 bool patch_of_plane(struct patch_stack *stack, const struct raster_source *sources, size_t count,
                     struct patch *patch);
 bool patch_narrow(struct patch_stack *stack, const struct patch *outer, struct box box,

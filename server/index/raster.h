@@ -1,8 +1,9 @@
 /*
- * The raster: which polygons hold a point, worked out ahead of time.
+ * The raster: a point-in-polygon index, with most answers worked out ahead of time.
  *
- * Each cell of a uniform grid has one word: empty, wholly inside one item, a finer grid, or a
- * record with the edges that cross the cell. A raster copies what it needs and never changes.
+ * Each cell of a uniform grid has one 32-bit word. It says that the cell is empty, or wholly inside
+ * one item, or has a finer grid, or has a record of the edges that cross it. A raster copies what
+ * it needs and never changes.
  */
 #ifndef INDEX_RASTER_H
 #define INDEX_RASTER_H
@@ -26,14 +27,14 @@ enum word_kind {
 
 /*
  * Called in the order of the sources, once for each item that holds the point. If `certain` is
- * false the item only may hold it: it had too many edges here to copy, and must be asked.
+ * false, the item had too many edges in this cell to copy, and the caller must test its shape.
  */
 typedef void raster_visitor(void *context, uint32_t item, bool certain);
 
 /*
- * `cell_hint` is 0 or a wish. The raster takes about twice the size of the sources. For finer cells
- * it may take twelve times that size more, up to `spare_bytes`. NULL if memory or the budget ran
- * out.
+ * `cell_hint` is a preferred cell size, or 0. The raster takes about twice the memory of the
+ * sources. For finer cells it may add twelve times their size, but no more than `spare_bytes`. NULL
+ * if memory or the budget ran out.
  */
 struct raster *raster_build(const struct raster_source *sources, size_t count, double cell_hint,
                             size_t spare_bytes, struct budget *budget);

@@ -1,9 +1,10 @@
 /*
  * The inside of a raster, shared by its builder and its reader.
  *
- * A cell needs only its own edges. Along a ray towards +x, edges beyond the cell add up to a
- * constant, but for where they join the cell's edges: such a joint counts once more whenever it
- * is above the point. So for any p in the cell, a polygon's parity is
+ * Point in polygon counts the edges that a ray from p towards +x crosses. A cell needs to store
+ * only the edges that touch it. The others add the same parity for every p in the cell, except
+ * where they join a stored run: such a joint flips it whenever it is above p. So for any p in the
+ * cell, a polygon's parity is
  *
  *     odd  ^  the crossings of its edges in the cell  ^  (end.y > p.y) for each end of a run
  *                                                        that lies right of the cell
@@ -19,8 +20,8 @@
 #define WORD_VALUE_LIMIT (UINT32_C(1) << 30)
 
 struct grid {
-    struct box window; /* Open at its top and right. Outside it, nothing. */
-    double inverse;    /* Of the cell size. */
+    struct box window; /* Excludes its top and right borders. Outside it, all is empty. */
+    double inverse;    /* 1 / the cell size. */
     int64_t first_column, first_row;
     uint32_t columns, first_word;
 };
@@ -42,14 +43,15 @@ struct edge_run {
 };
 
 #define RECORD_UNIT sizeof(struct edge_run)
-#define RECORD_PADDING 128 /* After the last, so that this much of each can be loaded ahead. */
+/* Bytes after the last record, so that this much of any can be prefetched. */
+#define RECORD_PADDING 128
 
 struct raster {
     struct grid *grids; /* The first is the top. */
     uint32_t *words;
     char *records;
     size_t bytes;             /* Of the three arrays. Pages past their ends are never touched. */
-    atomic_uint other_owners; /* It is freed with the last owner. */
+    atomic_uint other_owners; /* The reference count, less one. */
 };
 
 static inline uint32_t word_of(enum word_kind kind, size_t value)

@@ -1,13 +1,16 @@
-/* What the searches of the slot grid share. */
+/* A small priority queue, shared by the searches of the slot grid. */
 #ifndef INDEX_SHORTLIST_H
 #define INDEX_SHORTLIST_H
 
 #include "index/tile.h"
 
-/* Once the best few have tightened the radius, most others fail at a glance in any order. */
+/*
+ * Only this many entries are taken in order. They usually shrink the search radius enough that most
+ * others are rejected at once, in any order.
+ */
 #define SORTED_PICKS 4
 
-/* Cells or slots still to look at, each with the least distance at which it could matter. */
+/* Cells or slots still to look at, each with its gap: a lower bound on its distance. */
 struct shortlist {
     double gaps[TILE_CELLS];
     uint32_t names[TILE_CELLS];

@@ -58,7 +58,7 @@ static struct bucket *bucket_resize(struct slots *slots, struct bucket *bucket, 
     return bucket;
 }
 
-/* Notes that something of this reach now lies in or under the cell. */
+/* Notes that a circle of radius `reach` now lies in the cell, or in a finer tile under it. */
 static void claim_cell(struct tile *tile, unsigned cell, float reach, bool marked)
 {
     tile->occupied |= cell_bit(cell);
@@ -81,7 +81,7 @@ static void set_finer(struct tile *tile, unsigned cell, struct tile *finer)
     }
 }
 
-/* Tightens what is known of a cell that has lost its bucket. */
+/* If a cell has lost its bucket, lowers its reach, and clears its bits if nothing is left. */
 static void settle_cell(struct tile *tile, unsigned index)
 {
     struct cell *cell = &tile->cells[index];
@@ -196,7 +196,10 @@ static void fold_tile(struct slots *slots, struct tile *tile)
     release(slots, tile);
 }
 
-/* The slack also ends splitting while cells are still far larger than an ulp. */
+/*
+ * A circle's radius plus slack for rounding. The slack also stops cells from being split down to
+ * the precision of a double.
+ */
 static double least_radius(struct circle circle)
 {
     return (circle.radius + ROUNDING_SLACK * point_magnitude(circle.centre)) * (1 + ROUNDING_SLACK);

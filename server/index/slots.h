@@ -1,11 +1,13 @@
 /*
- * The slot grid: each item has one slot, its bounding circle, in the cell that holds its centre.
+ * The slot grid: a loose hierarchical grid of bounding circles. Each item has one slot, its circle,
+ * in the cell that holds the circle's centre.
  *
- * Cells come in tiles of 8 by 8. A cell that collects many circles small enough for it gets a
- * finer tile, sized to just where they are, and gives it up when they leave. So the sizes follow
- * the data, one change touches a few slots, and nothing is ever rebuilt.
+ * Cells come in tiles of 8 by 8. A cell that collects many circles small enough for it gets a finer
+ * tile, which covers just where they are, and gives it up when they leave. So cell sizes follow the
+ * data, one change touches a few slots, and nothing is ever rebuilt.
  *
- * All zero is an empty grid. Changes belong to applying a write: they exit if memory runs out.
+ * All zero is an empty grid. It changes while a write is applied, which cannot fail, so the
+ * functions that change it exit the process if memory runs out.
  */
 #ifndef INDEX_SLOTS_H
 #define INDEX_SLOTS_H
@@ -28,8 +30,10 @@ struct search {
     bool marked_only;
     struct budget *budget;
     void (*visit)(struct search *search, uint32_t item);
-    double swell; /* Every circle counts as larger by this share of its radius. */
-    /* If set, slots_search passes over a crowded cell when this is false of a circle around it. */
+    double swell; /* Every circle counts as (1 + swell) times its radius. */
+    /*
+     * Optional. It gets a circle around a crowded cell, and false makes slots_search skip the cell.
+     */
     bool (*may_matter)(struct search *search, struct circle circle);
 };
 
@@ -42,13 +46,16 @@ static inline double search_reach(const struct search *search)
 void slots_insert(struct slots *slots, uint32_t item, struct circle circle);
 void slots_remove(struct slots *slots, uint32_t item);
 
-/* The item becomes marked. Within its cell this only writes the slot. */
+/* Moves an item, and marks it. A move within its cell only rewrites the slot. */
 void slots_move(struct slots *slots, uint32_t item, struct circle circle);
 
 /* A hint for the processor, ahead of moving the item. */
 void slots_prefetch(const struct slots *slots, uint32_t item);
 
-/* Sets every item's mark. A search for marked items skips the cells that have none. */
+/*
+ * Sets every item's mark. A search with `marked_only` skips the cells that have no marked item.
+ * `contains` uses marks to find the bodies that the raster does not answer for.
+ */
 void slots_mark(struct slots *slots, bool (*is_marked)(const void *context, uint32_t item),
                 const void *context);
 
@@ -58,8 +65,8 @@ bool slots_any_marked(const struct slots *slots);
 void slots_search(const struct slots *slots, struct search *search);
 
 /*
- * Likewise along a ray from search->centre, whose length is search->radius: each item whose circle
- * comes within `width` of it, in about the order met. It stops where `visit` shortens it to.
+ * Searches along a ray that starts at search->centre and is search->radius long. Visits each item
+ * whose circle comes within `width` of it, in about the order met. `visit` may shorten the ray.
  */
 void slots_sweep(const struct slots *slots, struct search *search, struct point direction,
                  double width);

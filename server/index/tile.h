@@ -16,9 +16,10 @@ struct slot {
     unsigned marked : 1;
 };
 
+/* The slots of one cell. */
 struct bucket {
     uint32_t count, capacity;
-    uint32_t small; /* Slots that a finer tile could take. */
+    uint32_t small; /* How many are small enough for a finer tile. */
     struct slot slots[];
 };
 
@@ -29,10 +30,10 @@ struct cell {
 };
 
 struct tile {
-    struct point origin; /* In cells: whole numbers. */
+    struct point origin; /* Its lowest corner, counted in cells: whole numbers. */
     double size, inverse;
     uint64_t occupied;
-    uint64_t marked; /* Cells that may hold a marked slot. */
+    uint64_t marked; /* A bit for each cell that may hold a marked slot. */
     float reach;     /* No cell's reach is larger. */
     uint32_t slot_count, finer_count;
     unsigned parent_cell;
@@ -71,7 +72,7 @@ static inline uint64_t cell_bit(unsigned cell)
     return UINT64_C(1) << cell;
 }
 
-/* The cells that a box meets, or the nearest ones. */
+/* A bit for each cell that a box meets; for a box outside the tile, the nearest cells. */
 static inline uint64_t tile_window(const struct tile *tile, struct box box)
 {
     unsigned left = tile_lane(tile, box.min.x, tile->origin.x);

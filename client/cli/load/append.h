@@ -1,4 +1,4 @@
-/* --append: adds a spare set, once it is complete, to the one that is there. */
+/* --append: once the file is in a temporary set, copies that into the existing set. */
 #ifndef LOAD_APPEND_H
 #define LOAD_APPEND_H
 

@@ -82,8 +82,7 @@ static enum exit_status skip_stray(struct loader *loader, struct stray stray)
     return upload_skip(&loader->upload, stray.place, why);
 }
 
-/* Those that were out of range are skipped only once it is clear that the file as a whole is not.
- */
+/* Features out of range are reported as skipped only once the guess of degrees has held up. */
 static enum exit_status judge(struct loader *loader)
 {
     enum exit_status status = space_check_judge(&loader->check);
@@ -209,7 +208,7 @@ static enum exit_status put_repeats(struct loader *loader)
     return status ? status : upload_flush(&loader->upload);
 }
 
-/* Also checks the set's name, so that asking early spares reading the file in vain. */
+/* Looks up the set. This also checks its name, so calling it early saves reading a file in vain. */
 static enum exit_status look_at_set(struct loader *loader)
 {
     hitgrid_reply *reply = NULL;

@@ -6,7 +6,8 @@
 #include "encoded.h"
 #include "print.h"
 
-/* A Bloom filter of 16 MiB, whose bits for one id share a word. It errs for 1 in 100 of 10 million.
+/*
+ * A Bloom filter of 16 MiB, whose bits for one id share a word. It errs for 1 in 100 of 10 million.
  */
 #define FILTER_WORDS ((size_t)1 << 21)
 #define FILTER_BITS 5

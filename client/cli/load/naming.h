@@ -1,4 +1,4 @@
-/* Chooses ids, and remembers in a fixed amount of memory which may have been given out. */
+/* Chooses each feature's id. A Bloom filter of fixed size remembers which may be in use already. */
 #ifndef LOAD_NAMING_H
 #define LOAD_NAMING_H
 
@@ -9,11 +9,11 @@ struct chosen_id {
     char bytes[MAX_NAME_BYTES + 1];
     size_t size;
     bool is_number; /* The file had it as an integer, and `bytes` are its digits. */
-    bool is_row;    /* The file had none. */
+    bool is_row;    /* The file had no id, so it is row-N. */
     bool is_renamed;
 };
 
-/* The server takes 7 and "7" for one id, so this is all that counts. */
+/* The id as text. The server takes 7 and "7" for one id, so ids are compared by this. */
 static inline struct text id_text(const struct chosen_id *id)
 {
     return (struct text){id->bytes, id->size};
@@ -34,16 +34,19 @@ struct naming {
 bool naming_begin(struct naming *naming, const char *property);
 void naming_free(struct naming *naming);
 
-/* From the property, else the feature's id, else row-N. Another feature may have it. */
+/* Proposes an id: the property's value, else the feature's own id, else row-N. It may be in use. */
 void naming_propose(struct naming *naming, const struct feature *feature, struct chosen_id *id);
 
-/* Notes the id. False if it is new for certain; true if it probably is not. */
+/* Adds the id to the Bloom filter. False if it is certainly new; true if probably seen before. */
 bool naming_note(struct naming *naming, const struct chosen_id *id);
 
 /* Whether naming_suffix has lately been asked about this id. */
 bool naming_is_repeated(const struct naming *naming, const struct chosen_id *id);
 
-/* `base` with the next suffix, from -2 on. It may start again, and then repeat itself. */
+/*
+ * `base` with its next suffix: -2, -3 and so on. The counts are in a cache that can forget, so the
+ * caller must check that the result is unused.
+ */
 struct chosen_id naming_suffix(struct naming *naming, const struct chosen_id *base);
 
 #endif

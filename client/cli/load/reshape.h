@@ -1,4 +1,4 @@
-/* Takes a file's shape through --swap, --scale and --flip-y, and surveys it on the way. */
+/* Applies --swap, --scale and --flip-y to a shape, and notes whether it could be in degrees. */
 #ifndef LOAD_RESHAPE_H
 #define LOAD_RESHAPE_H
 
@@ -13,16 +13,17 @@ struct survey {
     bool is_placed; /* A point or a circle: `position` is its centre. */
     hitgrid_point position;
     double radius; /* Of such a circle; negative for a point. */
-    bool outside;  /* Of the range of longitude and latitude; then this is where: */
+    bool outside; /* Some point is out of range for longitude and latitude; `stray` is the first. */
     hitgrid_point stray;
-    bool only_as_written; /* Some x is past ±90, so it is no latitude. */
-    bool never_degrees;   /* Not even if x and y changed places. */
-    double long_edge;     /* The least span in x over 180 and under 360, within ±180; or 0. */
+    bool only_as_written; /* Some x is past ±90, so x and y cannot have been swapped. */
+    bool never_degrees;   /* It is out of range even with x and y swapped. */
+    /* The smallest span in x that is over 180 and under 360, of edges within ±180; or 0 if none. */
+    double long_edge;
 };
 
 enum exit_status transform_read(const struct cli *cli, struct transform *transform);
 
-/* What is no shape is copied as it is, for the server to say what is wrong with it. */
+/* Writes the transformed shape. An invalid one is copied as it is, for the server to explain. */
 struct survey reshape(struct text shape, const struct transform *transform, struct buffer *out);
 
 /* Counts the values in an encoded value, and raises `deepest` if it goes deeper than that. */

@@ -27,7 +27,7 @@ enum exit_status space_check_note(struct space_check *check, struct place place,
     return EXIT_ANSWERED;
 }
 
-/* A few bad features are only that. */
+/* A few features out of range are just bad features; many mean that the guess is wrong. */
 enum exit_status space_check_judge(const struct space_check *check)
 {
     bool swapped = !check->only_as_written && !check->never_degrees;

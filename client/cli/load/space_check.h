@@ -1,4 +1,4 @@
-/* Whether a file that was taken for longitude and latitude really is. All zero is no doubt. */
+/* Checks the guess that a file is in longitude and latitude. Start from all zero. */
 #ifndef LOAD_SPACE_CHECK_H
 #define LOAD_SPACE_CHECK_H
 
@@ -17,7 +17,7 @@ struct space_check {
     } strays[FIRST_VERDICT]; /* The first of those that are outside. */
 };
 
-/* These fail, naming the cause and the option, if the file cannot be loaded on a guess. */
+/* If the guess looks wrong these fail, and print the cause and the option that settles it. */
 enum exit_status space_check_note(struct space_check *check, struct place place,
                                   const struct survey *survey);
 enum exit_status space_check_judge(const struct space_check *check);

@@ -1,4 +1,4 @@
-/* Bodies on their way into a spare set, in requests that keep within the server's limits. */
+/* Sends bodies to a temporary (spare) set, in requests that keep within the server's limits. */
 #ifndef LOAD_UPLOAD_H
 #define LOAD_UPLOAD_H
 
@@ -17,11 +17,11 @@ struct pending_body {
 /* Set `cli`, and zero the rest. */
 struct upload {
     struct cli *cli;
-    char spare[64]; /* Empty until it has been made. */
+    char spare[64]; /* The spare set's name; empty until the set has been made. */
     struct server_limits limits;
     struct buffer bodies, params;
     struct queued {
-        size_t end; /* Of its bytes. */
+        size_t end; /* Where it ends in `bodies`. */
         struct place place;
         uint64_t id_hash;
         bool numbered, renamed;
@@ -30,17 +30,17 @@ struct upload {
     size_t loaded, skipped, numbered, renamed;
 };
 
-/* The set lasts as long as the connection. */
+/* Creates the spare set, which lasts as long as the connection. */
 enum exit_status upload_begin(struct upload *upload, hitgrid_space space);
 
 enum exit_status upload_add(struct upload *upload, const struct pending_body *pending);
 
-/* Whether that much makes a request of a good size. */
+/* Whether this many bytes and values are few enough for one ordinary request. */
 bool upload_is_modest(const struct upload *upload, size_t bytes, size_t values);
 
 enum exit_status upload_flush(struct upload *upload);
 
-/* Says so. With --strict it fails. */
+/* Reports and counts a skipped feature. With --strict it fails instead. */
 enum exit_status upload_skip(struct upload *upload, struct place place, const char *why);
 
 /* Whether a body has been added with this id, and not refused. */

@@ -1,5 +1,7 @@
-/* CSV and TSV. A first pass learns what each column holds, so that a column has one type
- * throughout. */
+/*
+ * CSV and TSV. A first pass learns what each column holds, so that a column has one type
+ * throughout.
+ */
 #include <stdlib.h>
 
 #include "encoded.h"

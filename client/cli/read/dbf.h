@@ -21,8 +21,10 @@ struct dbf {
 enum exit_status dbf_adopt(struct dbf *dbf, DBFHandle file, const char *encoding);
 void dbf_close(struct dbf *dbf);
 
-/* Appends a record as a map, and the value of its id field, if it has one. Returns NULL or a
- * problem. */
+/*
+ * Appends a record to `props` as a map, and its id field, if any, to `id`. Returns NULL, or what is
+ * wrong.
+ */
 const char *dbf_pack(struct dbf *dbf, int record, struct buffer *props, struct buffer *id);
 
 #endif

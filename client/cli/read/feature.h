@@ -21,10 +21,11 @@ struct place_text format_place(struct place place);
 struct feature {
     struct place place;
     struct text id, shape, props, mask;
-    bool named;          /* The reader has seen to --id. */
+    bool named;          /* The reader has already applied --id. */
     const char *problem; /* If not NULL, why it cannot be loaded. */
 };
 
+/* What a file says about its space. */
 enum evidence {
     SAYS_PLANE,
     SAYS_EARTH,
@@ -36,7 +37,7 @@ enum evidence {
 struct feature_sink {
     size_t most_bytes; /* A larger feature is not kept in memory. */
     double progress;   /* From 0 to 1 or negative, kept up by the reader. */
-    /* Before the first feature, and again if the file later says more. `why` is static. */
+    /* Called before the first feature, and again if the file later says more. `why` is static. */
     enum exit_status (*space)(struct feature_sink *sink, enum evidence evidence, const char *why);
     enum exit_status (*take)(struct feature_sink *sink, const struct feature *feature);
 };
@@ -45,7 +46,7 @@ struct feature_sink {
 #define SPACE_MEMBER "hitgrid_space"
 #define MASK_MEMBER "hitgrid_mask"
 
-/* What an EPSG code says. One outside the ranges that are known only suggests degrees. */
+/* The space that an EPSG code implies. An unknown code gives SUGGESTS_EARTH. */
 enum evidence evidence_of_code(unsigned long code);
 
 /* Starts a shape. Its coordinates, or geometries, come next. */

@@ -20,7 +20,7 @@ struct rows {
     /* The current row. */
     size_t line;
     struct buffer raw;         /* As in the file, without its line's end. */
-    size_t parsed, cell_start; /* Offsets in that. */
+    size_t parsed, cell_start; /* Offsets in `raw`. */
     struct buffer bytes, ends, quoted;
     size_t count;
     bool ran_on;       /* A quote that was not closed took in other lines. */
@@ -31,12 +31,15 @@ struct rows {
 void rows_begin(struct rows *rows, struct source *source, struct text text, char delimiter,
                 size_t most_bytes);
 
-/* Empty lines are passed over. `count` is 0 at the end. With a source, it says why if it fails. */
+/*
+ * Reads the next row, skipping empty lines. `count` is 0 at the end. On failure it prints the
+ * reason, if it reads from a source.
+ */
 enum exit_status rows_next(struct rows *rows);
 
 void rows_free(struct rows *rows);
 
-/* Empty past the last. Spaces are trimmed, but not inside quotes. */
+/* A cell of the current row; empty past the last. Spaces are trimmed, but not inside quotes. */
 static inline struct text rows_cell(const struct rows *rows, size_t column)
 {
     const size_t *ends = (const size_t *)(const void *)rows->ends.data;

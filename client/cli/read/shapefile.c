@@ -66,8 +66,10 @@ static bool may_hold(const struct ring *shell, const struct ring *hole)
            shell->max.x >= hole->max.x && shell->max.y >= hole->max.y;
 }
 
-/* The smallest shell around it. The largest that may hold it is taken on trust, if asking for every
- * hole would take too long. */
+/*
+ * The smallest outer ring around a hole. If testing every hole against the largest candidate would
+ * take too long, that one is assumed to hold it.
+ */
 static int find_shell(const SHPObject *object, const struct ring *rings, int first_shell,
                       const struct ring *hole)
 {

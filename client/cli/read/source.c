@@ -101,7 +101,8 @@ void source_close(struct source *source)
     buffer_free(&source->converted);
 }
 
-/* The first character past ASCII settles it. Returns how many bytes can be passed on as they are.
+/*
+ * The first character past ASCII settles it. Returns how many bytes can be passed on as they are.
  */
 static size_t settle_encoding(struct source *source, struct text raw)
 {

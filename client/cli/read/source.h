@@ -12,7 +12,7 @@ struct source {
     const char *path; /* NULL for standard input. */
     const char *name; /* For messages. */
     gzFile file;
-    uint64_t size; /* Of the file as it lies; 0 if that is not known. */
+    uint64_t size; /* Its size on disk, before unpacking; 0 if that is not known. */
 
     struct buffer raw, converted;
     size_t used; /* Of `raw`. */
@@ -21,7 +21,7 @@ struct source {
     iconv_t converter;
     bool converts;
     struct text chunk; /* The current one. Its bytes may be changed. */
-    FILE *copy; /* Of what has been read, where it is to be read again and cannot be rewound. */
+    FILE *copy; /* A temporary copy of input that must be read twice and cannot be rewound. */
     bool replaying;
 };
 
@@ -35,17 +35,17 @@ void source_close(struct source *source);
 /* Moves `chunk` on. It is empty at the end. */
 enum exit_status source_next(struct source *source);
 
-/* Likewise to the first chunk, which source_next then gives too. */
+/* Reads the first chunk without using it up: source_next then gives it too. */
 enum exit_status source_peek(struct source *source);
 
-/* For reading it twice. Call the first after source_peek at the latest. */
+/* To read it twice, call source_will_rewind before the first source_next. */
 enum exit_status source_will_rewind(struct source *source);
 enum exit_status source_rewind(struct source *source);
 
 /* From 0 to 1; negative if it is not known. */
 double source_progress(const struct source *source);
 
-/* Appends text in UTF-8, up to its end or to what cannot be converted. Returns what is left. */
+/* Appends text as UTF-8, up to what cannot be converted. Returns how many bytes are left over. */
 size_t convert_text(iconv_t converter, struct text text, struct buffer *out);
 
 /* False if iconv does not know the encoding. */

@@ -199,7 +199,8 @@ enum exit_status table_open(struct table *table, struct source *source, const st
     *table = (struct table){.titles = MOST_TITLES};
     for (const char *delimiter = delimiters; *delimiter; delimiter++) {
         size_t above = try_delimiter(table, &header, source->chunk, *delimiter, cli);
-        /* A lone WKT column is found with any delimiter, so the one that finds more columns wins.
+        /*
+         * A lone WKT column is found with any delimiter, so the one that finds more columns wins.
          */
         if (above < table->titles ||
             (best && above == table->titles && header.count > table->width)) {

@@ -186,7 +186,8 @@ static enum exit_status read_object(struct reader *reader, struct tiled_object o
     return reader->sink->take(reader->sink, &feature);
 }
 
-/* The layer's few members that each object needs, so that the rest is not searched again and again.
+/*
+ * The layer's few members that each object needs, so that the rest is not searched again and again.
  */
 static void summarise(struct text layer, struct buffer *out)
 {

@@ -8,7 +8,8 @@
 
 #define MOST_BYTES ((size_t)512 << 20)
 
-/* Packs all but the values of "data" and "chunks". Inside properties those are a user's own names.
+/*
+ * Packs all but the values of "data" and "chunks". Inside properties those are a user's own names.
  */
 struct sieve {
     struct json_packer packer;

@@ -1,4 +1,5 @@
-/* A Tiled map, and the templates and tilesets beside it, as encoded values without their tile data.
+/*
+ * A Tiled map, and the templates and tilesets beside it, as encoded values without their tile data.
  */
 #ifndef READ_TILED_FILES_H
 #define READ_TILED_FILES_H
@@ -8,7 +9,7 @@
 struct companion {
     char *path;
     struct buffer content;
-    const char *problem; /* Why it has none. */
+    const char *problem; /* Why it has no content. */
     bool reported;
     struct companion *next;
 };
@@ -17,8 +18,8 @@ struct companion {
 enum exit_status tiled_parse(struct source *source, struct buffer *out);
 
 /*
- * The file that the one at `from` refers to as `name`, read once. `from` is NULL for standard
- * input. NULL if out of memory.
+ * Loads the template or tileset that the file at `from` refers to as `name`, or finds it in
+ * `known`. `from` is NULL for standard input. NULL if out of memory.
  */
 struct companion *tiled_companion(struct companion **known, const char *from, struct text name);
 

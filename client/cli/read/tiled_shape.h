@@ -13,14 +13,14 @@ struct tiled_object {
     double iso_ratio;          /* A tile's width over its height in an isometric map; else 0. */
 };
 
-/* Its own, or else its template's. */
+/* A member of the object itself, or else of its template. */
 static inline struct text tiled_member(const struct tiled_object *object, const char *key)
 {
     struct text own = encoded_member(object->own, key);
     return own.size > 0 ? own : encoded_member(object->template, key);
 }
 
-/* In the map's coordinates. */
+/* Packs the object's shape, in the map's coordinates. */
 void tiled_pack_shape(const struct tiled_object *object, struct buffer *out);
 
 #endif

@@ -16,7 +16,10 @@ struct columns {
 /* Adds the keys of an encoded map. Says why if it fails. */
 enum exit_status columns_note(struct columns *columns, struct text props);
 
-/* Sets each column's encoded value, or empties it. False if the map has a key that is no column. */
+/*
+ * Sets values[i] to the encoded property for column i, or to empty. False if `props` has a key with
+ * no column.
+ */
 bool columns_spread(const struct columns *columns, struct text props, struct text *values);
 
 void columns_free(struct columns *columns);
@@ -27,8 +30,7 @@ void cell_add_text(struct buffer *cell, struct text text);
 /* Likewise any encoded value; arrays and maps as JSON. `mark` is the decimal point. */
 void cell_add_value(struct buffer *cell, struct text value, char mark);
 
-/* Appends the delimiter unless it is the first, and the cell, quoted if need be. Empties the cell.
- */
+/* Moves the cell into the row: quoted if need be, and after a delimiter unless it is the first. */
 void cell_finish(struct buffer *row, struct buffer *cell, char delimiter, bool first);
 
 #endif

@@ -69,8 +69,10 @@ static const char *read_point(struct lookup *lookup, hitgrid_point *p)
     return table->problem;
 }
 
-/* Padded or cut to the header's width, so that the new cells are in their columns. Returns how many
- * bytes at the end are cells past that width. */
+/*
+ * Padded or cut to the header's width, so that the new cells are in their columns. Returns how many
+ * bytes at the end are cells past that width.
+ */
 static size_t copy_row(struct lookup *lookup, struct buffer *out)
 {
     const struct table *table = &lookup->table;

@@ -7,17 +7,17 @@
 struct output {
     FILE *file;
     const char *path;
-    char *partial; /* NULL if the file is written directly. */
+    char *partial; /* The temporary file's path; NULL if the output is written directly. */
     struct buffer text;
 };
 
-/* These say why if they fail. output_close must still be called. */
+/* On failure these print the reason, and output_close must still be called. */
 enum exit_status output_open(struct output *output, const struct cli *cli);
 
 /* Writes `text` out, if much has gathered there. */
 enum exit_status output_drain(struct output *output);
 
-/* Keeps the file if `status` is good. Returns the status as it then is. */
+/* Puts the file in place if `status` is success, else removes it. Returns the final status. */
 enum exit_status output_close(struct output *output, enum exit_status status);
 
 #endif

@@ -176,8 +176,7 @@ static enum exit_status run_job(struct renderer *renderer, const char *method, c
     return cli_check(renderer->cli, cli_call(renderer->cli, method, params, NULL));
 }
 
-/* The first cells' bounds are the clip from then on, or it would follow the sites as they spread.
- */
+/* Without --clip, fix the clip at the first cells' bounds, or it would grow as the sites spread. */
 static enum exit_status begin_relaxing(struct renderer *renderer)
 {
     const char *clip = cli_option(renderer->cli, OPTION_CLIP);

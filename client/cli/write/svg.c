@@ -71,7 +71,8 @@ static hitgrid_point project(const struct canvas *canvas, hitgrid_point p)
         canvas->height / 2 + (p.y - (canvas->min.y + canvas->max.y) / 2) * canvas->scale.y);
 }
 
-/* What to add to a longitude to bring it nearest to the middle of a view across the antimeridian.
+/*
+ * What to add to a longitude to bring it nearest to the middle of a view across the antimeridian.
  */
 static double lap_of(const struct canvas *canvas, double x)
 {

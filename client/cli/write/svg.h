@@ -18,19 +18,24 @@ struct canvas {
     bool labelled[LABEL_GRID][LABEL_GRID];
 };
 
-/* Set the first group, with the bounds of what will be drawn. `margin` is a share of their size. */
+/*
+ * First set the canvas's fields from `out` to `max`; `min` and `max` bound what will be drawn.
+ * `margin` is a share of their size.
+ */
 void svg_begin(struct canvas *canvas, double width, double margin);
 void svg_end(struct canvas *canvas);
 void svg_free(struct canvas *canvas);
 
 hitgrid_point svg_pixel(const struct canvas *canvas, hitgrid_point p);
 
-/* `shape` is encoded GeoJSON. The id picks the colour. The label, which may be empty, waits for
- * svg_labels. */
+/*
+ * `shape` is encoded GeoJSON. The id picks the colour. The label, which may be empty, waits for
+ * svg_labels.
+ */
 void svg_body(struct canvas *canvas, struct text shape, struct text id, struct text label,
               const char *classes);
 
-/* Above all that has been drawn. Labels that would cover earlier ones may have been left out. */
+/* Draws the waiting labels on top. Those that would cover earlier ones may have been left out. */
 void svg_labels(struct canvas *canvas);
 
 void svg_dot(struct canvas *canvas, hitgrid_point p, const char *classes);

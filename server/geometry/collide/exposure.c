@@ -35,7 +35,7 @@ static double largest_coordinate(struct circle circle, struct point p)
     return greater(of_circle, greater(fabs(p.x), fabs(p.y)));
 }
 
-/* A seam between two parts of a body is no surface. */
+/* Whether the shape holds points all round p. If so p is inside it, even on a seam of two parts. */
 static bool holds_all_round(const struct shape *shape, struct point p, double distance,
                             struct budget *budget)
 {
@@ -62,7 +62,7 @@ static bool is_twin(struct solid a, struct solid b)
     return same;
 }
 
-/* It has no inward side, so it stops every ray that starts on it. */
+/* A line has no inward side, so it stops every ray that starts on it. */
 static bool is_line(const struct shape *shape)
 {
     return shape_mass_properties(shape).area == 0 &&
@@ -231,7 +231,7 @@ static bool is_shielded(struct blast *blast, struct point direction, double dist
     return false;
 }
 
-/* The angle in which the target is met. Narrows the view to it. */
+/* Returns the total angle over which rays meet the target, and narrows the view to it. */
 static double find_extent(struct view *view)
 {
     struct blast *blast = view->blast;

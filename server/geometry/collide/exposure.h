@@ -10,14 +10,17 @@
 
 #include "geometry/collide/ray.h"
 
+/* One body that is cover. */
 struct shield {
     struct solid solid;
     struct circle circle;
-    struct point origin; /* Of the rays against it. */
-    double lead;         /* They start this far along, if the blast is on its surface. */
+    struct point origin; /* Where rays that are tested against it start. */
+    double lead;         /* The rays skip this distance first, if the blast is on its surface. */
 };
 
-/* Set the first three. The rest starts as zero, and is worth keeping from one target to the next.
+/*
+ * Set `centre`, `radius` and `budget`, and zero the rest. Use one for all targets, to reuse its
+ * arrays.
  */
 struct blast {
     struct point centre;
@@ -34,7 +37,10 @@ struct blast {
 /* Adds cover for the next blast_exposure, unless the blast lies deep inside it. */
 void blast_add_cover(struct blast *blast, struct solid cover, struct solid target);
 
-/* From 0 to 1. `nearest` is the target's to the blast, within its radius. Uses up the cover. */
+/*
+ * The share of the target that is exposed, from 0 to 1. `nearest` is the target's nearest point to
+ * the blast, and must be within its radius. Afterwards the list of cover is empty again.
+ */
 double blast_exposure(struct blast *blast, struct solid target, struct nearest nearest);
 
 void blast_free(struct blast *blast);

@@ -7,7 +7,7 @@ struct cast {
     struct ray ray; /* In the shape's coordinates. */
     bool ends_near; /* Its end may be in the shape. */
     bool hit, on_line;
-    bool at_line; /* The path being tried is one. */
+    bool at_line; /* The path being tried is a line. */
     struct impact best;
 };
 
@@ -30,7 +30,7 @@ static void offer_vertex(struct cast *cast, struct point vertex, struct point no
     offer(cast, lesser(point_distance(cast->ray.from, vertex), cast->ray.length), vertex, normal);
 }
 
-/* Whether it is met is decided exactly, so no ray slips between two edges. */
+/* Whether the ray meets the edge is decided exactly, so no ray slips between two edges. */
 static void cast_at_edge(struct cast *cast, struct point a, struct point b)
 {
     const struct ray *ray = &cast->ray;
@@ -50,7 +50,7 @@ static void cast_at_edge(struct cast *cast, struct point a, struct point b)
         offer_vertex(cast, side_a == 0 ? a : b, normal);
         return;
     }
-    /* In one direction always, so that two bodies with this edge tie. */
+    /* Take the ends in a fixed order, so that two bodies that share this edge get the same hit. */
     struct point first = point_before(a, b) ? a : b;
     struct point second = point_before(a, b) ? b : a;
     double start = orient_precisely(first, second, ray->from);
@@ -142,8 +142,7 @@ bool ray_hits(const struct ray *ray, struct solid solid, double limit, struct im
     *impact =
         (struct impact){cast.best.distance, pose_to_world(solid.pose, cast.best.point),
                         point_add(pose_turn(solid.pose, cast.best.normal), (struct point){0, 0})};
-    /* A line has no inside to tell its sides by, so the point is kept clear of it, on the near one.
-     */
+    /* A line has no inside, so move the point just off it, to the side that the ray came from. */
     if (cast.on_line) {
         double scale = point_magnitude(impact->point) + point_magnitude(solid.pose->position) +
                        point_magnitude(solid.shape->circle.centre) + solid.shape->circle.radius +

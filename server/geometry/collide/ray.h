@@ -13,7 +13,7 @@ struct ray {
 struct impact {
     double distance;
     struct point point;
-    struct point normal; /* Faces the ray's start. Zero if that is inside. */
+    struct point normal; /* Faces the ray's start. Zero if the ray starts inside the shape. */
 };
 
 static inline struct ray ray_between(struct point from, struct point to)
@@ -35,7 +35,7 @@ static inline void clip_axis(double start, double step, double low, double high,
     }
 }
 
-/* How far along an endless ray the box begins. Infinite if the ray misses it. */
+/* The slab test: how far along an endless ray the box begins. Infinite if the ray misses it. */
 static inline double box_entry(struct box box, struct point from, struct point direction)
 {
     double enter = 0;

@@ -25,7 +25,10 @@ static bool is_noise(double sum, double gross)
     return sum <= ROUNDING_SLACK * gross;
 }
 
-/* Never negative, whichever way the ring winds. */
+/*
+ * A ring's area and moment, from a fan of triangles (the shoelace formula). The area is never
+ * negative, whichever way the ring winds.
+ */
 static struct mass ring_mass(const struct shape *shape, const struct path *ring)
 {
     const struct point *run = shape_vertices(shape) + ring->first;

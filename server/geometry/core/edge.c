@@ -47,8 +47,8 @@ static struct nearest edge_nearest(struct point a, struct point b, struct point 
 }
 
 /*
- * The edges, as bits, that may be the nearest and no farther than `limit`. A rough distance takes
- * no branch, and is off by far less than the margin.
+ * A bit for each edge that may be the nearest and no farther than `limit`. It uses a rough
+ * distance, which needs no branch and is off by far less than the margin added here.
  */
 static uint64_t likely_edges(const struct point *run, size_t edges, struct point p, double limit)
 {

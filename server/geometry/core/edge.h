@@ -1,4 +1,7 @@
-/* Single edges, and runs of them: the steps that every query is made of. */
+/*
+ * Tests on single edges and on runs, the steps that every query is made of. A run is an array of
+ * consecutive vertices of one path.
+ */
 #ifndef GEOMETRY_CORE_EDGE_H
 #define GEOMETRY_CORE_EDGE_H
 
@@ -18,8 +21,9 @@ struct nearest {
 };
 
 /*
- * Whether a ray from p towards +x crosses the edge. The one tie rule: a vertex level with p
- * counts as below it, and an edge through p is not crossed.
+ * One step of the crossing-number (ray casting) test for point in polygon: whether a ray from p
+ * towards +x crosses the edge. Ties go the same way everywhere: a vertex level with p counts as
+ * below it, and an edge through p is not crossed.
  */
 static inline bool edge_crosses_ray(struct point a, struct point b, struct point p)
 {
@@ -29,7 +33,10 @@ static inline bool edge_crosses_ray(struct point a, struct point b, struct point
     return b.y > a.y ? side > 0 : side < 0;
 }
 
-/* The parity of edge_crosses_ray over a run of `count` vertices, unless p is on the run. Exact. */
+/*
+ * Whether that ray crosses a run of `count` vertices an odd or even number of times, or p lies on
+ * the run. Exact.
+ */
 static inline enum crossing edges_cross_ray(const struct point *run, size_t count, struct point p)
 {
     bool odd = false;
@@ -51,8 +58,9 @@ bool edge_touches_box(struct point a, struct point b, struct box box);
 bool edge_touches_edge(struct point a, struct point b, struct point c, struct point d);
 
 /*
- * Improves `best` with the nearest point of the run, thickened by `radius`. The distance is 0
- * only if p is on it, and does not depend on the run's direction, so that shared edges tie.
+ * Replaces `best` if the run, thickened by `radius`, has a point nearer to p. The distance is 0
+ * only if p is on it. It does not depend on the run's direction, so two bodies that share an edge
+ * get the same distance.
  */
 void edges_nearest(const struct point *run, size_t count, double radius, struct point p,
                    struct nearest *best);

@@ -15,7 +15,7 @@ struct run {
 
 struct cover {
     struct box box;
-    double left; /* A ray that starts left of this crosses each ring in here evenly. */
+    double left; /* A ray from left of this x crosses each ring in here an even number of times. */
 };
 
 struct edge_tree {
@@ -26,7 +26,10 @@ struct edge_tree {
     struct cover covers[];
 };
 
-/* A place on a Z-order curve over the doubles' own bits, which no outlier can squash. */
+/*
+ * A place on a Z-order (Morton) curve. It uses the doubles' own bits rather than a grid over the
+ * bounds, so one far outlier cannot squash the rest into a cell.
+ */
 struct curve_key {
     uint64_t x, y;
 };

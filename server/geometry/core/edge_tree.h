@@ -1,6 +1,7 @@
 /*
- * Finds the few edges of a large shape that a query needs. Its paths are cut into short runs,
- * and boxes are laid over the runs, eight to a box, level upon level.
+ * A bounding volume hierarchy that finds the few edges of a large shape that a query needs. The
+ * paths are cut into short runs of edges. Each run has a box, each eight boxes have a box, and so
+ * on up to the root.
  */
 #ifndef GEOMETRY_CORE_EDGE_TREE_H
 #define GEOMETRY_CORE_EDGE_TREE_H
@@ -15,7 +16,7 @@
 typedef bool run_visitor(void *context, const struct path *path, const struct point *run,
                          size_t count);
 
-/* One block, for mem_free. NULL if out of memory. */
+/* The tree is one allocation; free it with mem_free. NULL if out of memory. */
 struct edge_tree *edge_tree_new(const struct shape *shape);
 
 struct box edge_tree_bounds(const struct edge_tree *edge_tree);
@@ -23,19 +24,23 @@ struct box edge_tree_bounds(const struct edge_tree *edge_tree);
 void edge_tree_along_ray(const struct shape *shape, struct point p, run_visitor *visit,
                          void *context, struct budget *budget);
 
-/* Embed this in the state of a search for the runs that matter, the most promising first. */
+/*
+ * A branch-and-bound search for the runs that matter, the most promising first. Embed it in the
+ * search's own state.
+ */
 struct run_search {
-    /* No run in the box can do better than this. Infinite if none matters at all. */
+    /* A lower bound, such as a distance, for all runs in the box. Infinite if none can matter. */
     double (*gap)(const struct run_search *search, struct box box);
     void (*visit)(struct run_search *search, const struct path *path, const struct point *run,
                   size_t count);
-    double limit; /* Greater gaps are passed over. `visit` may lower it; below 0 ends the search. */
+    /* Boxes with a greater gap are skipped. `visit` may lower it; below 0 ends the search. */
+    double limit;
     struct budget *budget;
 };
 
 void edge_tree_search(const struct shape *shape, struct run_search *search);
 
-/* For shapes of any size. A run has at most EDGE_TREE_THRESHOLD vertices. */
+/* Searches a shape with or without a tree. A run has at most EDGE_TREE_THRESHOLD vertices. */
 static inline void shape_search(const struct shape *shape, struct run_search *search)
 {
     if (shape->edge_tree) {
@@ -50,8 +55,9 @@ static inline void shape_search(const struct shape *shape, struct run_search *se
 }
 
 /*
- * Visits the runs that can hold p or change a ring's parity along the ray from p towards +x,
- * and maybe others. The runs of one polygon come together. For shapes of any size.
+ * For point in polygon: visits every run that p could lie on, or that could change a ring's
+ * crossing count along the ray from p towards +x, and maybe others. The runs of one polygon come
+ * together. It works with or without a tree.
  */
 static inline void shape_along_ray(const struct shape *shape, struct point p, run_visitor *visit,
                                    void *context, struct budget *budget)

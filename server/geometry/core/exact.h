@@ -1,15 +1,19 @@
-/* Arithmetic without rounding, for as long as nothing underflows. */
+/*
+ * Arithmetic without rounding, for as long as nothing underflows: error-free transformations and
+ * floating-point expansions, as in Shewchuk's robust predicates.
+ */
 #ifndef GEOMETRY_CORE_EXACT_H
 #define GEOMETRY_CORE_EXACT_H
 
 #include <math.h>
 #include <stddef.h>
 
-/* A result and what rounding took from it: together they are exact. */
+/* A rounded result and its rounding error. Their sum is exact. */
 struct exact {
     double high, low;
 };
 
+/* Knuth's TwoSum. */
 static inline struct exact exact_add(double a, double b)
 {
     double sum = a + b;
@@ -17,18 +21,23 @@ static inline struct exact exact_add(double a, double b)
     return (struct exact){sum, (a - (sum - b_share)) + (b - b_share)};
 }
 
+/* TwoProduct, with a fused multiply-add. */
 static inline struct exact exact_multiply(double a, double b)
 {
     double product = a * b;
     return (struct exact){product, fma(a, b, -product)};
 }
 
-/* Doubles that share no bit position, smallest first. Each value added needs room for one. */
+/*
+ * An expansion: a sum held as doubles whose bits do not overlap, smallest first. `terms` needs room
+ * for one double for each value that is added.
+ */
 struct exact_sum {
     double *terms;
     size_t count;
 };
 
+/* Adds a value: Shewchuk's Grow-Expansion, with zeros dropped. */
 static inline void exact_accumulate(struct exact_sum *sum, double value)
 {
     size_t kept = 0;
@@ -43,7 +52,7 @@ static inline void exact_accumulate(struct exact_sum *sum, double value)
     sum->count = kept;
 }
 
-/* Rounded, but with the right sign. */
+/* The sum as one double: rounded, but with the right sign. */
 static inline double exact_total(const struct exact_sum *sum)
 {
     double total = 0;

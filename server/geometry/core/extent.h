@@ -1,4 +1,7 @@
-/* The bounds of many boxes. On the Earth, that is all longitudes but for their widest gap. */
+/*
+ * Collects the bounds of many boxes. On the Earth (`round`), the result is the shortest range of
+ * longitudes that covers them all, so it leaves out the widest gap and may cross the antimeridian.
+ */
 #ifndef GEOMETRY_CORE_EXTENT_H
 #define GEOMETRY_CORE_EXTENT_H
 
@@ -9,7 +12,7 @@
 struct extent {
     bool round;
     struct box box;
-    /* What is taken of each degree. A gap inside one is overlooked. */
+    /* The range covered within each degree of longitude. A gap inside one degree is overlooked. */
     struct {
         double west, east;
     } degrees[EXTENT_DEGREES];
@@ -17,7 +20,7 @@ struct extent {
 
 void extent_begin(struct extent *extent, bool round);
 
-/* If it is round, longitudes are within ±180, and a box may have min.x above max.x. */
+/* On the Earth, longitudes are within ±180, and a box across the antimeridian has min.x > max.x. */
 void extent_add(struct extent *extent, struct box box);
 struct box extent_box(const struct extent *extent);
 

@@ -4,7 +4,10 @@
 
 #include "geometry/core/shape.h"
 
-/* From the centroid to the distinct vertices of all but holes; a round end is its far side. */
+/*
+ * Distances from the centroid to the shape's distinct vertices, leaving out those of holes. A
+ * circle, or a capsule's end, counts as one vertex at its far side.
+ */
 struct radii {
     double min, mean, max;
 };

@@ -1,4 +1,7 @@
-/* Which side of a line or circle a point is on. Exact for coordinates of 0 or from 1e-100 to 1e16.
+/*
+ * Robust predicates: which side of a line or a circle a point is on. They are adaptive, in the
+ * manner of Shewchuk's: plain doubles decide if the result is clear of an error bound, and exact
+ * arithmetic otherwise. Exact for coordinates that are 0, or from 1e-100 to 1e16 in magnitude.
  */
 #ifndef GEOMETRY_CORE_ORIENT_H
 #define GEOMETRY_CORE_ORIENT_H
@@ -8,7 +11,10 @@
 /* As orient, and the value too is right to nearly its last bit, however flat the triangle. */
 double orient_precisely(struct point a, struct point b, struct point p);
 
-/* Twice the signed area of a, b, p: positive if p is left of a→b. The sign is exact. */
+/*
+ * The orientation test: twice the signed area of a, b, p, positive if p is left of a→b. The sign is
+ * exact.
+ */
 static inline double orient(struct point a, struct point b, struct point p)
 {
     double left = (b.x - a.x) * (p.y - a.y);
@@ -23,8 +29,8 @@ static inline double orient(struct point a, struct point b, struct point p)
 double encircle_exactly(struct point a, struct point b, struct point c, struct point p);
 
 /*
- * Positive if p is inside the circle through a, b, c, which run counter-clockwise. The sign is
- * exact for multiples of 2^-250.
+ * The incircle test: positive if p is inside the circle through a, b, c, which run
+ * counter-clockwise. The sign is exact for coordinates that are multiples of 2^-250.
  */
 static inline double encircle(struct point a, struct point b, struct point c, struct point p)
 {
@@ -42,7 +48,7 @@ static inline double encircle(struct point a, struct point b, struct point c, st
     return fabs(sum) > 0x1p-49 * gross ? sum : encircle_exactly(a, b, c, p);
 }
 
-/* Of two results of orient: strictly. */
+/* Whether two results of orient are on the same side, with neither on the line. */
 static inline bool same_side(double first, double second)
 {
     return (first > 0 && second > 0) || (first < 0 && second < 0);

@@ -15,7 +15,7 @@ struct point {
     double x, y;
 };
 
-/* Closed. */
+/* An axis-aligned box. Its border is part of it. */
 struct box {
     struct point min, max;
 };
@@ -94,14 +94,14 @@ static inline double point_distance(struct point a, struct point b)
     return point_length(point_sub(a, b));
 }
 
-/* Of length 1, or zero. */
+/* The vector scaled to length 1. A zero vector stays zero. */
 static inline struct point point_unit(struct point a)
 {
     double length = point_length(a);
     return length > 0 ? (struct point){a.x / length, a.y / length} : (struct point){0, 0};
 }
 
-/* No less than the length, and cheaper. */
+/* The Manhattan length: never less than point_length, and cheaper. */
 static inline double point_magnitude(struct point a)
 {
     return fabs(a.x) + fabs(a.y);

@@ -21,7 +21,7 @@ static inline bool pose_is_turned(const struct pose *pose)
     return pose->sine != 0 || pose->cosine != 1;
 }
 
-/* The transforms below are then exact. */
+/* With such a pose, the transforms below cause no rounding. */
 static inline bool pose_is_identity(const struct pose *pose)
 {
     return !pose_is_turned(pose) && pose->position.x == 0 && pose->position.y == 0;

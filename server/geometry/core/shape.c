@@ -57,7 +57,7 @@ struct box shape_bounds(const struct shape *shape, const struct pose *pose, stru
 struct holding {
     struct point p;
     uint32_t polygon; /* The one being counted. */
-    bool inside;      /* Of that polygon so far, or for good once the visits stop. */
+    bool inside;      /* Inside that polygon so far. Once the visits stop, the answer. */
 };
 
 static inline bool count_run(void *context, const struct path *path, const struct point *run,
@@ -126,7 +126,7 @@ static void approach_surface(struct run_search *search, const struct path *path,
 static inline bool approach(const struct shape *shape, struct run_search search, struct point p,
                             struct nearest *found)
 {
-    /* Every real point comes before this one, so a distance of exactly the limit is taken. */
+    /* Any real point wins a tie with this one, so a distance of exactly the limit is taken. */
     struct approach state = {search, p, {search.limit, {INFINITY, INFINITY}}};
     shape_search(shape, &state.search);
     *found = state.best;

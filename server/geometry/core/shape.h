@@ -29,14 +29,17 @@ enum shape_type {
 };
 
 struct path {
-    uint32_t first, count; /* Vertices; two at least. */
-    uint32_t polygon;      /* For a ring, the number of its polygon's first path. */
+    uint32_t first, count; /* Its range in the shape's vertices; two at least. */
+    uint32_t polygon;      /* For a ring, the index of its polygon's first path; else NO_POLYGON. */
     bool hole;
     bool box; /* A ring that was given by two corners. */
     double radius;
 };
 
-/* How the paths were grouped when they were put, parents first. Queries do not read these. */
+/*
+ * The GeoJSON structure that the shape was put with, parents before their members, so that `get`
+ * can give it back. Queries do not read these.
+ */
 struct shape_node {
     enum shape_type type;
     uint32_t members;
@@ -44,23 +47,28 @@ struct shape_node {
 
 /* What a shape on the Earth has besides its coordinates. See earth/earth_shape.h. */
 struct earth_shape {
-    /* Cut at the antimeridian, with only the centres of circles. NULL if the shape is so already.
+    /*
+     * The chart: this shape cut at the antimeridian, so that flat geometry works on it. Circles are
+     * only their centres there. NULL if the shape can serve as its own chart.
      */
     struct shape *chart;
-    struct box span; /* Of the chart; min.x is above max.x across the antimeridian. */
-    double girth;    /* The largest radius. */
+    struct box span; /* The chart's bounds; min.x is above max.x across the antimeridian. */
+    double girth;    /* The largest radius of its circles, in metres. */
 };
 
-/* One block: this header, then the paths, the vertices, the nodes, and perhaps its weight. */
+/*
+ * One allocation: this header, then the paths, the vertices, the nodes, and its mass properties if
+ * centroid_is_kept.
+ */
 struct shape {
     struct edge_tree *edge_tree; /* NULL in a shape small enough to scan. */
     struct earth_shape *earth;   /* Only on the Earth. */
-    struct circle circle;        /* Bounds the shape, but for rounding. */
+    struct circle circle;        /* The bounding circle, to within rounding. */
     uint32_t path_count, vertex_count;
     uint32_t position_count; /* Vertices as a user counts them. */
     unsigned node_count : 31;
     bool only_polygons : 1;
-    atomic_uint other_owners; /* Copies of its body. It is freed with the last owner. */
+    atomic_uint other_owners; /* The reference count, less one: copies of a body share its shape. */
     struct path paths[];
 };
 
@@ -83,16 +91,16 @@ static inline uint32_t shape_ring_count(const struct shape *shape, uint32_t firs
     return end - first;
 }
 
-/* A shape where it lies. */
+/* A shape placed in the world by a pose. */
 struct solid {
     const struct shape *shape;
     const struct pose *pose;
 };
 
-/* One point, at the origin. */
+/* The shape of a body that was given none: one point, at the origin. */
 extern const struct shape *const shape_origin;
 
-/* In world coordinates. */
+/* The bounding circle, in world coordinates. */
 static inline struct circle solid_circle(struct solid solid)
 {
     /* The centre may be near zero in the world and still carry the rounding of large terms. */
@@ -101,7 +109,7 @@ static inline struct circle solid_circle(struct solid solid)
                            local.radius + ROUNDING_SLACK * point_magnitude(local.centre)};
 }
 
-/* A quick test before shape_holds. */
+/* A quick test before shape_holds: false if p is outside the bounding circle. */
 static inline bool shape_may_hold(const struct shape *shape, struct point p)
 {
     struct point offset = point_sub(p, shape->circle.centre);
@@ -120,7 +128,10 @@ struct box shape_run_bounds(const struct point *run, size_t count, double radius
 /* Tight bounds in world coordinates. */
 struct box shape_bounds(const struct shape *shape, const struct pose *pose, struct budget *budget);
 
-/* Even-odd within each polygon, the union over all parts, boundary included. */
+/*
+ * Point in polygon: the even-odd rule within each polygon, the union over all parts, boundary
+ * included.
+ */
 bool shape_holds(const struct shape *shape, struct point p, struct budget *budget);
 
 /* The nearest point of the shape: p itself if it is inside. False if farther than `radius`. */

@@ -19,24 +19,27 @@ struct shape_builder {
     bool failed;
 };
 
-/* Makes room for one more item in an array that serves the drawing, or fails the builder. */
+/* Makes room for one more item in any growing array. If it cannot, the builder fails. */
 bool shape_builder_has_room(struct shape_builder *builder, void *array, size_t *capacity,
                             size_t count, size_t size);
 
 void shape_builder_node(struct shape_builder *builder, enum shape_type type, size_t members);
 void shape_builder_vertex(struct shape_builder *builder, struct point vertex);
 
-/* Each ends a path made of the vertices since the last one; there must be one at least. */
+/* Each ends a path, made of the vertices (one at least) added since the last path ended. */
 void shape_builder_end_line(struct shape_builder *builder, double radius);
 void shape_builder_end_ring(struct shape_builder *builder, bool starts_polygon);
 
-/* A whole polygon. */
+/* Adds a box, as a complete polygon. */
 void shape_builder_box(struct shape_builder *builder, struct box box);
 
-/* Needs a path at least. Leaves the builder empty. NULL if out of memory. */
+/* Builds the shape, which needs a path at least, and empties the builder. NULL if out of memory. */
 struct shape *shape_builder_finish(struct shape_builder *builder);
 
-/* Likewise, but NULL too if nothing was drawn. Sets *failed if out of memory. */
+/*
+ * As shape_builder_finish, but an empty builder is allowed: it gives NULL without setting *failed,
+ * which only running out of memory sets.
+ */
 struct shape *shape_builder_take(struct shape_builder *builder, bool *failed);
 
 void shape_builder_free(struct shape_builder *builder);

@@ -1,6 +1,6 @@
 /*
- * What differs between the plane and the Earth. Sets and queries measure only through this.
- * Points are in the space's own coordinates, and have been through space_wrap.
+ * The operations that differ between the plane and the Earth. Sets and queries measure only through
+ * this. Points are in the space's own coordinates, and have been through space_wrap.
  */
 #ifndef GEOMETRY_CORE_SPACE_H
 #define GEOMETRY_CORE_SPACE_H
@@ -9,8 +9,12 @@
 
 struct space {
     const char *name;
-    bool flat;         /* Only then are there angles, capsules, rays and shards. */
-    struct point seam; /* Places with this |x| or |y| have more than one spelling. */
+    bool flat; /* The plane. Only it has angles, capsules, rays and shards. */
+    /*
+     * Where coordinates wrap: |x| = 180 and |y| = 90 on the Earth, nowhere in the plane. A place on
+     * the seam can be written in more than one way.
+     */
+    struct point seam;
 
     /* Readies a new shape for the functions below. False if out of memory. */
     bool (*adopt)(struct shape *shape);
@@ -18,14 +22,15 @@ struct space {
     const struct shape *(*chart)(const struct shape *shape);
 
     /*
-     * The slot grid lies on a flat map. All that is within `distance` of a point is, on the map,
-     * within reach() of where locate() puts it. enclose() bounds a solid there.
+     * The slot grid lies on a flat map of the space. locate() projects a point onto that map.
+     * reach() gives a radius on the map that covers everything within `distance` of the point.
+     * enclose() gives a circle on the map that covers a solid.
      */
     struct point (*locate)(struct point p);
     double (*reach)(struct point located, double distance);
     struct circle (*enclose)(struct solid solid);
 
-    /* False only if all that this circle of the map stands for is over `range` from the solid. */
+    /* False only if every place under this circle of the map is over `range` from the solid. */
     bool (*may_reach)(struct solid solid, struct circle located, double range,
                       struct budget *budget);
 
@@ -33,7 +38,7 @@ struct space {
     /* The point that is a share of the way from a to b. */
     struct point (*between)(struct point a, struct point b, double share);
     bool (*holds)(struct solid solid, struct point p, struct budget *budget);
-    /* p itself if it is inside. False if farther than `radius`. */
+    /* The solid's nearest point to p: p itself if it is inside. False if farther than `radius`. */
     bool (*nearest)(struct solid solid, struct point p, double radius, struct nearest *found,
                     struct budget *budget);
     bool (*within)(struct solid a, struct solid b, double range, struct budget *budget);
@@ -47,7 +52,7 @@ struct space {
 
 extern const struct space space_plane, space_earth;
 
-/* For an x no more than a few turns out. Exact. */
+/* Wraps x into ±seam, exactly. It loops, so x must be no more than a few turns out. */
 static inline double wrap_within(double x, double seam)
 {
     while (fabs(x) > seam)
@@ -65,14 +70,14 @@ static inline bool space_on_seam(const struct space *space, struct point p)
     return (fabs(p.x) == space->seam.x) | (fabs(p.y) == space->seam.y);
 }
 
-/* On the map: all that is within the distance of p. */
+/* A circle on the map that covers everything within `distance` of p. */
 static inline struct circle space_around(const struct space *space, struct point p, double distance)
 {
     struct point centre = space->locate(p);
     return (struct circle){centre, space->reach(centre, distance)};
 }
 
-/* Likewise of a solid. */
+/* A circle on the map that covers everything within `distance` of a solid. */
 static inline struct circle space_near(const struct space *space, struct solid solid,
                                        double distance)
 {

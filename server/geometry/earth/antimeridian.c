@@ -8,7 +8,7 @@
 struct piece {
     size_t first, last;
     size_t partners[2]; /* The ends that its own are joined to. */
-    double poles[2];    /* Through this latitude, if not 0. */
+    double poles[2];    /* If not 0, the join runs along the pole at this latitude. */
     bool drawn;
 };
 
@@ -53,7 +53,9 @@ void cutter_vertex(struct antimeridian_cutter *cutter, struct point p, long lap)
     long laps = starts || cutter->builder->failed ? 0 : labs(lap - cutter->lap);
     bool eastward = lap > cutter->lap;
     struct point last = laps > 0 ? cutter->points[cutter->point_count - 1] : p;
-    /* From the west always, so that two shapes with this edge are cut at one point. */
+    /*
+     * Always work from the western end, so that shapes that share this edge are cut at one point.
+     */
     struct point west = eastward ? last : p;
     struct point east = eastward ? p : last;
     for (long i = 0; i < laps; i++) {
@@ -127,7 +129,7 @@ static void join_passages(struct antimeridian_cutter *cutter, bool holds_south_p
         join(cutter, passages[next].ends[0], passages[next].ends[1], 90);
 }
 
-/* In steps, as an edge of 180° or more would be read the short way round. */
+/* Draws an edge along a pole in steps, as one of 180° or more would be read the short way round. */
 static void draw_pole(struct shape_builder *builder, double from_x, double y)
 {
     for (int step = 2; step >= -2; step--)

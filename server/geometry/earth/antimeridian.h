@@ -20,7 +20,7 @@ struct antimeridian_cutter {
     long lap;
 };
 
-/* The path goes on to the longitude p.x + 360 × lap. */
+/* Adds a vertex at longitude p.x + 360 × lap. `lap` counts whole turns eastward round the globe. */
 void cutter_vertex(struct antimeridian_cutter *cutter, struct point p, long lap);
 
 void cutter_end_line(struct antimeridian_cutter *cutter);

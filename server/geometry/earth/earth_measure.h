@@ -1,4 +1,6 @@
-/* The sizes of a solid on the Earth. They change with its latitude, so none is kept. */
+/*
+ * Centroid, area and the like on the Earth. They change with a solid's latitude, so none is stored.
+ */
 #ifndef GEOMETRY_EARTH_EARTH_MEASURE_H
 #define GEOMETRY_EARTH_EARTH_MEASURE_H
 

@@ -23,7 +23,7 @@ static bool is_own_chart(const struct shape *shape)
 static bool follow_path(struct antimeridian_cutter *cutter, const struct route *route)
 {
     const struct point *run = route->run;
-    /* A Box that laps itself would cancel out there. */
+    /* A Box wider than 360° would overlap itself, and the even-odd rule would make that a gap. */
     bool all_round = route->path->box && run[1].x - run[0].x > 360;
     double latitudes = 0;
     long lap = 0;

@@ -4,9 +4,10 @@
 
 #include "geometry/core/shape.h"
 
-/* Sets shape->atlas. False if out of memory. */
+/* Fills in shape->earth: the chart, its bounds and the largest radius. False if out of memory. */
 bool earth_shape_attach(struct shape *shape);
 
+/* The chart's bounds, shifted by the solid's position. */
 struct box earth_shape_posed_span(struct solid solid);
 
 static inline const struct earth_shape *earth_shape_of(const struct shape *shape)
@@ -15,6 +16,7 @@ static inline const struct earth_shape *earth_shape_of(const struct shape *shape
     return shape->earth ? shape->earth : &of_origin;
 }
 
+/* The shape cut at the antimeridian, so that flat geometry works on it. */
 static inline const struct shape *earth_shape_chart(const struct shape *shape)
 {
     return earth_shape_of(shape)->chart ? earth_shape_of(shape)->chart : shape;

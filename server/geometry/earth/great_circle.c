@@ -25,7 +25,7 @@ static long laps_between(struct point a, struct point b)
     return (a.x - b.x > 180) - (b.x - a.x > 180);
 }
 
-/* In metres, from the curvature of a line that is straight in degrees. */
+/* Estimates how many metres a line that is straight in degrees strays from the great circle. */
 static double stray(const struct mark *a, const struct mark *b, double across)
 {
     double highest = greater(fabs(a->vector.z), fabs(b->vector.z));

@@ -11,23 +11,27 @@
 struct arc_tracer {
     struct antimeridian_cutter cutter;
     struct budget *budget;
-    struct box focus; /* Far from this, the border is drawn roughly. */
+    struct box focus; /* Far from this box, the border is drawn roughly. */
 
     struct point *points;
     size_t count, capacity;
 };
 
 /*
- * Adds an arc of less than 180°, but for its end, to within `tolerance` metres. The region is on
- * its left. The points are the same in either direction, so neighbours meet exactly.
+ * Adds an arc of less than 180° to the border, to within `tolerance` metres, leaving its end point
+ * to the next arc. The region is on its left. The points are the same in either direction, so
+ * neighbouring regions meet exactly.
  */
 void arc_tracer_arc(struct arc_tracer *tracer, struct vector from, struct vector to,
                     double tolerance);
 
-/* Ends the border, and draws the polygon. `share` is the part of the globe it covers, ±0.3. */
+/*
+ * Ends the border, and draws the polygon. `share` is the fraction of the globe that the region
+ * covers. It may be off by 0.3, as it only decides which poles are inside.
+ */
 void arc_tracer_close(struct arc_tracer *tracer, double share);
 
-/* A whole polygon, inscribed in a circle. */
+/* Draws a complete polygon, inscribed in a circle. */
 void arc_tracer_disc(struct arc_tracer *tracer, struct circle circle, int corners);
 
 void arc_tracer_free(struct arc_tracer *tracer);

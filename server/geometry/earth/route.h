@@ -7,8 +7,9 @@
 struct route {
     const struct path *path;
     const struct point *run;
-    bool full_turns; /* Its edges of 360° between two meridian edges are taken as written. */
-    long laps;       /* How often a ring goes round the globe, eastward. */
+    /* An edge of 360° between two edges that run along meridians goes all round, as written. */
+    bool full_turns;
+    long laps; /* How often a ring goes round the globe, eastward. */
 };
 
 struct route route_of(const struct shape *shape, const struct path *path);
@@ -16,7 +17,7 @@ struct route route_of(const struct shape *shape, const struct path *path);
 /* The edge that ends at vertex `index` really ends this many times 360° farther east. */
 long route_laps(const struct route *route, uint32_t index);
 
-/* That end, as seen from the edge's start. */
+/* The end of that edge with those turns added, so that the edge is a plain straight line. */
 static inline struct point route_end(const struct route *route, uint32_t index)
 {
     struct point end = route->run[index];

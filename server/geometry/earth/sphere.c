@@ -95,7 +95,7 @@ static void search_short_edge(struct point a, struct point b, struct point p, st
         offer(a, p, best);
     if (rising <= 0 || falling >= 0)
         return;
-    /* The slope is nearly linear, so cutting at its chord closes in quickly. */
+    /* Find where the slope is zero by false position, which is quick as it is nearly linear. */
     struct point cut = a;
     for (int i = 0; i < MOST_STEPS; i++) {
         struct point last = cut;

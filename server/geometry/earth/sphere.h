@@ -57,7 +57,7 @@ static inline double latitude_cosine(double y)
     return sin((90 - fabs(y)) * DEGREE);
 }
 
-/* Of a box whose min.x may be east of its max.x. */
+/* The width in degrees of a box, which crosses the antimeridian if min.x is above max.x. */
 static inline double span_width(struct box span)
 {
     return span.max.x - span.min.x + (span.max.x < span.min.x ? 360 : 0);
@@ -65,21 +65,25 @@ static inline double span_width(struct box span)
 
 struct vector sphere_vector(struct point p);
 
-/* The vector may have any length. */
+/* The longitude and latitude that a vector of any length points to. */
 struct point sphere_point(struct vector vector);
 
 /* The unit vectors that point east and north at p. */
 void sphere_axes(struct point p, struct vector *east, struct vector *north);
 
+/* The great-circle distance, by the haversine formula. */
 double sphere_distance(struct point a, struct point b);
 
 /* The point that is `distance` from `from`, on the shortest way to `to`. */
 struct point sphere_toward(struct point from, struct point to, double distance);
 
-/* No more than the distance to a box, whose longitudes may run past ±180. */
+/* A lower bound on the distance from p to a box, whose longitudes may run past ±180. */
 double sphere_box_gap(struct box box, struct point p);
 
-/* Improves `best` with an edge that is straight in degrees; the same in either direction. */
+/*
+ * Replaces `best` if the edge, which is straight in degrees, has a point nearer to p. The result
+ * does not depend on the edge's direction.
+ */
 void sphere_edge_nearest(struct point a, struct point b, struct point p, struct nearest *best,
                          struct budget *budget);
 

@@ -1,4 +1,8 @@
-/* Where edges cross, if one is shifted by `shift` × (ε, ε²), with a shift of 1 or -1. */
+/*
+ * Crossing tests with no special cases, by symbolic perturbation. One operand is taken as moved by
+ * `shift` × (ε, ε²), where ε is infinitely small and `shift` is 1 or -1, so that no vertex ever
+ * lies exactly on an edge.
+ */
 #ifndef GEOMETRY_OVERLAY_CROSSING_H
 #define GEOMETRY_OVERLAY_CROSSING_H
 
@@ -30,7 +34,10 @@ static inline bool shifted_edges_cross(const struct point *first, const struct p
                shifted_left(second[0], second[1], first[1], -shift);
 }
 
-/* Of two edges that cross, in any order and direction. An end within the tolerance is taken. */
+/*
+ * The point where two edges cross, the same whatever their order and direction. If an end of either
+ * is within the tolerance of that point, it is that end.
+ */
 struct point crossing_point(const struct point *first, const struct point *second,
                             double tolerance);
 

@@ -10,7 +10,7 @@
 struct stop {
     struct point key; /* Sorts it along the edge. */
     struct point at;
-    uint32_t part; /* The one that is entered or left there, or NO_POLYGON. */
+    uint32_t part; /* The part that the edge enters or leaves there, or NO_POLYGON. */
 };
 
 /* Follows edges through another shape, or through the other polygons of their own. */
@@ -55,7 +55,7 @@ static bool count_run(void *context, const struct path *path, const struct point
     return true;
 }
 
-/* Enters the parts that hold a point; or leaves them, if it is there already. */
+/* Toggles `inside` for each part that holds p, so a second call undoes the first. */
 static void pass_into(struct traveller *traveller, const struct point *p)
 {
     traveller->edge = p;
@@ -202,7 +202,7 @@ static double gap_to_box(const struct run_search *search, struct box box)
     return box_meets(box, CONTAINER_OF(search, struct scout, search)->near) ? 0 : INFINITY;
 }
 
-/* The box of a long, slanted cell would take in most of the region. */
+/* Bounds the cell by a slanted strip. The box of a long, slanted cell would take in too much. */
 static void find_strip(struct scout *scout, const struct shape *cell)
 {
     const struct point *vertices = shape_vertices(cell);

@@ -11,7 +11,9 @@
 
 #include "geometry/overlay/rings.h"
 
-/* Set the first three, and zero the rest. It is worth keeping from one use to the next. */
+/*
+ * Set `tolerance`, `most_segments` and `budget`, and zero the rest. Reusing one reuses its arrays.
+ */
 struct overlay {
     double tolerance; /* A vertex this near to an edge counts as on it. */
     size_t most_segments;
@@ -33,10 +35,13 @@ static inline double overlay_tolerance(struct box bounds)
 
 /* These return a valid shape, as rings_assemble does; NULL if it is empty or they failed. */
 
-/* All that a shape of only polygons holds, where that has area. */
+/* The union of a shape's polygons, without parts that have no area. It must have only polygons. */
 struct shape *overlay_union(struct overlay *overlay, const struct shape *shape);
 
-/* Takes `cell`, and may return it as it is. The polygons of `region` must not overlap. */
+/*
+ * The intersection of `cell` and `region`, whose polygons must not overlap. It takes ownership of
+ * `cell`, and may return it unchanged.
+ */
 struct shape *overlay_cut(struct overlay *overlay, struct shape *cell, const struct shape *region);
 
 void overlay_free(struct overlay *overlay);

@@ -10,19 +10,19 @@ void region_draw_disc(const struct space *space, struct arc_tracer *tracer, stru
                       int corners);
 
 /*
- * Adds the start of each edge of a path, where it lies. An edge as long as the seam is far from 0
- * is cut up, or it could be read the short way.
+ * Adds the first vertex of each edge of a path, in world coordinates. On the Earth, an edge that
+ * spans 180° or more is cut up, or it could be read as going the short way round.
  */
 void region_draw_edges(const struct space *space, struct solid solid, const struct path *path,
                        struct shape_builder *builder);
 
-/* Draws the polygons and the round parts, which get `corners`, an even number. */
+/* Draws a solid's polygons, and its round parts as polygons of `corners`, an even number. */
 void region_draw(const struct space *space, struct solid solid, int corners,
                  struct shape_builder *builder, struct overlay *overlay);
 
 /*
- * The union of those. On the Earth the solid must have no pose. Sets the overlay's tolerance to
- * suit the result. NULL if that is empty or the overlay failed.
+ * The union of what region_draw draws. On the Earth the solid must have no pose. Sets the overlay's
+ * tolerance to suit the result. NULL if that is empty or the overlay failed.
  */
 struct shape *region_of(const struct space *space, struct solid solid, int corners,
                         struct overlay *overlay);

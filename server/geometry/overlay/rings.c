@@ -149,7 +149,10 @@ static bool is_inside_beside(const struct web *web, struct point p)
     return inside;
 }
 
-/* Where several meet, each goes on around its wedge of the inside, so that parts stay apart. */
+/*
+ * Pairs up the ends at each node. Where more than two meet, each is paired with its neighbour
+ * across a wedge of the inside, so that parts that only touch stay separate.
+ */
 static void join_ends(struct web *web)
 {
     for (size_t node = 0, end; node < web->count && !budget_exhausted(web->budget); node = end) {

@@ -1,4 +1,4 @@
-/* Makes valid polygons of a heap of segments that bound a region by the even-odd rule. */
+/* Joins unordered segments, which bound a region by the even-odd rule, into valid polygons. */
 #ifndef GEOMETRY_OVERLAY_RINGS_H
 #define GEOMETRY_OVERLAY_RINGS_H
 
@@ -12,9 +12,9 @@ struct segment {
 bool rings_weld(struct segment *segments, size_t count, double tolerance);
 
 /*
- * The segments may meet only at their ends, and two that are the same cancel. They are used up.
- * The shape is a Polygon or MultiPolygon, with counter-clockwise shells. NULL if it would be
- * empty; or, with *failed set, if memory or the budget ran out.
+ * The segments may meet only at their ends, and two that are the same cancel. The array is
+ * overwritten. Returns a Polygon or MultiPolygon, with counter-clockwise outer rings. NULL if that
+ * would be empty; or, with *failed set, if memory or the budget ran out.
  */
 struct shape *rings_assemble(struct segment *segments, size_t count, struct budget *budget,
                              bool *failed);

@@ -27,7 +27,9 @@ static void draw_points_and_lines(const struct space *space, struct solid solid,
     }
 }
 
-/* Takes the shape. Cutting a polygon leaves its rings in no order, so a union sorts them. */
+/*
+ * Cuts at the antimeridian, and frees `posed`. That leaves rings unordered, so a union sorts them.
+ */
 static struct shape *cut(struct shape *posed, struct overlay *overlay)
 {
     struct shape_builder builder = {0};

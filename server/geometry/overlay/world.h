@@ -1,4 +1,4 @@
-/* A solid as other software takes it: points, lines and polygons, in world coordinates. */
+/* Converts a solid for export: to plain points, lines and polygons, in world coordinates. */
 #ifndef GEOMETRY_OVERLAY_WORLD_H
 #define GEOMETRY_OVERLAY_WORLD_H
 

@@ -62,7 +62,8 @@ static bool circles_site(const struct shape *cell, struct point site)
     return circles;
 }
 
-/* Drawn in degrees, borders may cross beside a pole, or where a cell is narrower than their error.
+/*
+ * Drawn in degrees, borders may cross beside a pole, or where a cell is narrower than their error.
  */
 static struct shape *untangle(struct cells *cells, struct shape *cell, struct point site)
 {
@@ -111,7 +112,7 @@ struct shape *cells_shape(struct cells *cells, size_t cell)
     shape_free(shape);
     if (overlay->failed || !shape_holds(cells->region, site, overlay->budget))
         return NULL;
-    /* Hemmed in by sites a few ulps away, the cell is no more than its own. */
+    /* Sites a few ulps away have squeezed the cell to nothing, so it is a ring on its site. */
     shape_builder_node(&cells->builder, SHAPE_POLYGON, 0);
     for (int i = 0; i < 4; i++)
         shape_builder_vertex(&cells->builder, site);

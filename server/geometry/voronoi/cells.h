@@ -1,15 +1,18 @@
-/* The Voronoi cells of some sites, cut to a region, one at a time. */
+/*
+ * Makes the Voronoi cells of some sites, clipped to a region. Call cells_begin, then cells_divide,
+ * then cells_shape for each cell.
+ */
 #ifndef GEOMETRY_VORONOI_CELLS_H
 #define GEOMETRY_VORONOI_CELLS_H
 
 #include "geometry/overlay/overlay.h"
 #include "geometry/voronoi/diagram.h"
 
-/* It must not move once begun. */
+/* It points into itself, so it must not be moved after cells_begin. */
 struct cells {
     const struct space *space;
     double range;           /* If above 0, how far a cell may reach from its site. */
-    struct overlay overlay; /* Its `failed` and `too_large` are those of all this. */
+    struct overlay overlay; /* Its `failed` and `too_large` report on every function here. */
     struct shape *region;
     struct box bounds; /* Of the region. */
     const struct point *sites;
@@ -18,29 +21,34 @@ struct cells {
     struct arc_tracer tracer;
 };
 
-/* Round parts of the clip get `corners`. False if it has no area, or on failure. Free it anyway. */
+/*
+ * Sets the region to `clip`, whose round parts become polygons of `corners`. False if it has no
+ * area, or on failure. Call cells_free either way.
+ */
 bool cells_begin(struct cells *cells, const struct space *space, struct solid clip, int corners,
                  size_t most_vertices, struct budget *budget);
 
-/* Borrows the sites, of which there must be one at least. It may be called again with others. */
+/* Builds the diagram of one or more sites, which it borrows. It may be called again with others. */
 bool cells_divide(struct cells *cells, const struct point *sites, size_t count);
 
-/* Cells are numbered so that neighbours are near each other. Returns the place of one's site. */
+/*
+ * The index of a cell's site. Cells have their own order, in which neighbours are close together.
+ */
 static inline size_t cells_site(const struct cells *cells, size_t cell)
 {
     return cells->diagram.mesh.vertices[cell].origin;
 }
 
-/* Of the sites on one spot, whether this is the one that stands for them. In the plane only. */
+/* Of several sites on one spot, true for just one. In the plane only. */
 static inline bool cells_is_first(const struct cells *cells, size_t cell)
 {
     return cells->diagram.mesh.vertices[cell].first == cell;
 }
 
-/* For the caller to free. NULL if nothing is left of it, or on failure. */
+/* A cell's polygon, for the caller to free. NULL if the clip leaves nothing, or on failure. */
 struct shape *cells_shape(struct cells *cells, size_t cell);
 
-/* False likewise. */
+/* A cell's centroid. False where cells_shape would give NULL. */
 bool cells_centroid(struct cells *cells, size_t cell, struct point *centroid);
 
 void cells_free(struct cells *cells);

@@ -2,7 +2,7 @@
 
 #include "base/mem.h"
 
-/* The edges in the way, by their ends, as flips move edges about. */
+/* The edges that cross the wanted one. They are named by their ends, as flips renumber edges. */
 struct obstacles {
     struct obstacle {
         uint32_t ends[2];

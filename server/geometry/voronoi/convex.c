@@ -1,4 +1,7 @@
-/* A constrained Delaunay mesh, whose triangles are then merged, the thinnest first. */
+/*
+ * Hertel-Mehlhorn convex decomposition: builds a constrained Delaunay triangulation, then merges
+ * triangles, the thinnest first, wherever the result stays convex.
+ */
 #include "geometry/voronoi/convex.h"
 
 #include <stdlib.h>
@@ -11,8 +14,12 @@
 
 struct side {
     uint32_t next, previous; /* Around its piece. `next` is NO_EDGE if it is in none. */
-    uint32_t leader, size;   /* Of a triangle's first edge: its piece's, and that one's vertices. */
-    bool wall;               /* It is an edge of the shape. */
+    /*
+     * Union-find, on a triangle's first edge: the leader of its piece, and the piece's vertex
+     * count.
+     */
+    uint32_t leader, size;
+    bool wall; /* It is an edge of the shape. */
 };
 
 struct diagonal {
@@ -90,7 +97,9 @@ static void place_triangle(struct splitter *splitter, uint32_t first, bool insid
                           splitter->sides[edge].wall};
 }
 
-/* Spreads from a guard; each wall leads in or out. If rounding has broken one, it asks the shape.
+/*
+ * Flood-fills from a guard, which is outside; crossing a wall switches between outside and inside.
+ * If rounding has lost a wall, each triangle is tested against the shape instead.
  */
 static bool find_inside(struct splitter *splitter)
 {
@@ -122,7 +131,7 @@ static bool is_diagonal(const struct splitter *splitter, uint32_t edge)
            splitter->sides[twin].next != NO_EDGE;
 }
 
-/* A flip puts only the four edges around it in doubt. */
+/* Lawson's flips. After a flip, only the four edges around it need checking again. */
 static bool restore_delaunay(struct splitter *splitter)
 {
     struct delaunay *mesh = &splitter->mesh;

@@ -4,7 +4,10 @@
 
 #include "geometry/core/shape.h"
 
-/* The ring runs counter-clockwise and is not closed. It may be changed. False stops the visits. */
+/*
+ * Gets one piece, as a counter-clockwise ring that is not closed and that it may change. Returns
+ * false to stop.
+ */
 typedef bool piece_visitor(void *context, struct point *ring, size_t count);
 
 /* False if memory or the budget ran out, or the visits were stopped. */

@@ -7,7 +7,10 @@
 #define ROUND_BITS 3 /* Each round inserts about 2^3 times as many as the last. */
 #define MOST_ROUNDS 12
 
-/* Halves the vertices again and again, and takes first the half that is nearer to where it is. */
+/*
+ * Sorts the vertices so that neighbours in space are close in the list. It halves them again and
+ * again, and each time starts with the half that is nearer to the last vertex placed.
+ */
 static void tour(struct vertex *vertices, size_t count, struct point *last, struct budget *budget)
 {
     struct box box = box_empty();
@@ -56,7 +59,10 @@ void delaunay_flip(struct delaunay *mesh, uint32_t edge)
         mesh->spokes[mesh->starts[spokes[i]]] = spokes[i];
 }
 
-/* An edge of the triangle that holds p. In a Delaunay mesh this walk cannot go in circles. */
+/*
+ * Walks to the triangle that holds p, and returns one of its edges. In a Delaunay triangulation
+ * this walk cannot go in circles.
+ */
 static uint32_t find_triangle(const struct delaunay *mesh, uint32_t edge, struct point p,
                               struct budget *budget)
 {
@@ -140,7 +146,10 @@ static void post_guards(struct delaunay *mesh, struct box bounds)
     mesh->edge_count = 6;
 }
 
-/* Random rounds keep the flips few, and the tour keeps the walks short. */
+/*
+ * Biased randomised insertion order (BRIO): random rounds keep the flips few, and the spatial order
+ * within a round keeps the walks short.
+ */
 static bool insert_all(struct delaunay *mesh, struct budget *budget)
 {
     uint32_t near = 0;

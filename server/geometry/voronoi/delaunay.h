@@ -1,8 +1,9 @@
 /*
- * A Delaunay triangulation, by exact predicates. Four guards stand far around the points, so that
- * no set of them is a special case and each has triangles all round it.
+ * A Delaunay triangulation, built by randomised incremental insertion with edge flips and exact
+ * predicates. Four extra vertices, the guards, stand far outside the points. So every real point
+ * has triangles all round it, and no arrangement of points is a special case.
  *
- * Triangle t has the edges 3t, 3t + 1 and 3t + 2, counter-clockwise.
+ * Edges are half-edges: triangle t has the edges 3t, 3t + 1 and 3t + 2, counter-clockwise.
  */
 #ifndef GEOMETRY_VORONOI_DELAUNAY_H
 #define GEOMETRY_VORONOI_DELAUNAY_H
@@ -13,9 +14,10 @@
 #define NO_EDGE UINT32_MAX
 
 struct vertex {
-    struct point at; /* Scaled. */
-    uint32_t origin; /* Its place among the points given. */
-    uint32_t first;  /* The vertex that stands for all on its spot: itself, or another. */
+    struct point at; /* Multiplied by the triangulation's `scale`. */
+    uint32_t origin; /* Its index among the points given. */
+    /* Of the vertices on this spot, the one that the triangles use. Usually itself. */
+    uint32_t first;
 };
 
 struct delaunay {
@@ -25,12 +27,13 @@ struct delaunay {
     uint32_t edge_count;
     uint32_t *starts; /* The vertex at which each edge starts. */
     uint32_t *twins;  /* The same edge in the triangle on its other side. */
-    uint32_t *spokes; /* An edge that starts at each vertex that is `first`. */
+    uint32_t *spokes; /* For each vertex that is its own `first`, an edge that starts there. */
 };
 
 /*
- * No point in `bounds` is nearer to a guard than to any other. Points must be in them, or be
- * infinite to count as the first guard. False if memory or the budget ran out; free it either way.
+ * The points must lie within `bounds`; one that is infinite counts as the first guard. The guards
+ * are so far out that none is the nearest vertex to any place in `bounds`. False if memory or the
+ * budget ran out; call delaunay_free either way.
  */
 bool delaunay_build(struct delaunay *mesh, const struct point *points, size_t count,
                     struct box bounds, struct budget *budget);
@@ -65,7 +68,9 @@ static inline struct point delaunay_point(const struct delaunay *mesh, uint32_t 
     return mesh->vertices[mesh->starts[edge]].at;
 }
 
-/* Whether the corner facing the edge lies in the circle of the triangle beyond it. */
+/*
+ * The Delaunay test: whether the corner opposite the edge is in the next triangle's circumcircle.
+ */
 static inline bool delaunay_should_flip(const struct delaunay *mesh, uint32_t edge)
 {
     uint32_t twin = mesh->twins[edge];

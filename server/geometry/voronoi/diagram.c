@@ -2,7 +2,7 @@
 
 #include "base/mem.h"
 
-/* From the corner with the widest angle, where nothing cancels however thin the triangle. */
+/* A triangle's circumcentre, computed from its widest angle, where thin ones lose no precision. */
 static struct vector corner_of(const struct diagram *diagram, uint32_t triangle)
 {
     const struct delaunay *mesh = &diagram->mesh;
@@ -34,7 +34,10 @@ static uint32_t leader_of(uint32_t *leaders, uint32_t triangle)
     return triangle;
 }
 
-/* Sites on or near one circle give corners in a huddle, which rounding would tangle. */
+/*
+ * Merges corners that nearly coincide, as those of sites on one circle do, or rounding would make
+ * the borders between them cross.
+ */
 static bool merge_corners(struct diagram *diagram, struct budget *budget)
 {
     const struct delaunay *mesh = &diagram->mesh;

@@ -1,7 +1,7 @@
 /*
- * Stereographic projection keeps circles, so the sphere's Delaunay mesh is that of the projected
- * sites. The projection is from the first site, which so lies at infinity; the four guards, at
- * 1e-24 of a radian from it, stand in for it.
+ * Stereographic projection maps circles to circles, so the Delaunay triangulation on the sphere is
+ * that of the projected sites. The projection is from the first site, which therefore lands at
+ * infinity. The four guards, 1e-24 of a radian from it, stand in for it.
  */
 #include "base/mem.h"
 #include "geometry/voronoi/diagram.h"
@@ -83,7 +83,7 @@ static void draw_border(const struct diagram *diagram, uint32_t edge, struct arc
 {
     struct vector from = diagram->corners[diagram->mesh.twins[edge] / 3];
     struct vector to = diagram->corners[edge / 3];
-    /* It may be half a great circle, of which its ends say too little. */
+    /* The border may be half a great circle, which its two ends do not fix, so add its middle. */
     if (vector_dot(from, to) < 0) {
         struct vector middle =
             vector_unit(vector_cross(across(diagram, edge), vector_sub(from, to)));

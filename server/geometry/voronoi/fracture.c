@@ -47,7 +47,7 @@ static struct point draw_point(const struct triangles *all, struct prng *prng)
                      point_scale(point_add(point_sub(corners[1], corners[0]), across), out));
 }
 
-/* With an impact, each is the nearest to it of 1, 2, 4, 8 or 16 tries. */
+/* Picks random sites. With an impact, each is the nearest to it of 1, 2, 4, 8 or 16 tries. */
 static bool draw_sites(struct fracture *fracture, struct cells *cells)
 {
     struct triangles all = {0};
@@ -67,7 +67,7 @@ static bool draw_sites(struct fracture *fracture, struct cells *cells)
     return drawn;
 }
 
-/* Sites drawn close together would make slivers. */
+/* Lloyd's algorithm, since random sites that lie close together would make slivers. */
 static bool spread_sites(struct fracture *fracture, struct cells *cells)
 {
     for (int round = 0; round < RELAXING_ROUNDS; round++) {

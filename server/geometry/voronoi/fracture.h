@@ -14,7 +14,7 @@ struct shard {
 /* Points are in world coordinates. */
 struct fracture {
     struct solid solid;
-    struct point *sites; /* Scratch, if they are to be drawn. They are changed either way. */
+    struct point *sites; /* With `draw_sites`, room for random sites. Overwritten either way. */
     size_t site_count;
     bool draw_sites, has_impact;
     uint64_t seed;

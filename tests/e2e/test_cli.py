@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from harness import BUILD, PATIENCE, ROOT, SANITIZED, box, eventually, run
+from harness import BUILD, PATIENCE, ROOT, SANITIZED, box, circle, eventually, run
 
 
 @pytest.fixture
@@ -150,6 +150,14 @@ def test_every_command_has_help_with_an_example_and_a_place_in_the_manual():
     for command in commands:
         assert command in run("hitgrid", command, "--help").stdout.split("Example:")[1]
         assert f"`{command}" in manual
+
+
+def test_a_deadline_reaches_the_server_and_its_error_comes_back(server, ask, tmp_path):
+    ask("put", "s", [{"id": id, "shape": circle(0, 0, 1)} for id in range(40000)])
+    (tmp_path / "far.csv").write_text("x,y\n" + "9,9\n" * 100000)
+    for words in ["blast", "s", 9, 9, 99], ["lookup", "s", tmp_path / "far.csv", "--closest"]:
+        complaint = server.cli(*words, "--deadline", 0.05, status=1).stderr
+        assert "deadline_exceeded: " in complaint and "within 0.05 seconds" in complaint
 
 
 def test_the_demo_runs():

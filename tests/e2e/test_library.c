@@ -293,6 +293,32 @@ TEST(a_server_that_is_gone_is_a_transport_error_and_no_signal)
     assert_non_null(strstr(hitgrid_message(client), server.address));
 }
 
+/* Without a deadline, this query would run for minutes. */
+TEST(a_deadline_reaches_the_server_and_its_error_comes_back)
+{
+    static hitgrid_body pile[40000];
+    static const hitgrid_point origins[100000];
+    const hitgrid_shape disc = {
+        .type = HITGRID_CIRCLE, .points = &(hitgrid_point){-2, 0}, .point_count = 1, .radius = 1};
+    for (size_t i = 0; i < 40000; i++) {
+        pile[i] = hitgrid_body_default(hitgrid_id_number(100 + i));
+        pile[i].shape = &disc;
+    }
+    OK(hitgrid_create(client, "pile", &(hitgrid_set_options){.keep = HITGRID_KEEP_MEMORY}, NULL));
+    OK(hitgrid_put(client, "pile", pile, 40000, NULL));
+    const hitgrid_query_options query = {.deadline = 0.05};
+    assert_int_equal(
+        hitgrid_closest_many(client, "pile", origins, 100000, INFINITY, &query, next()),
+        HITGRID_DEADLINE_EXCEEDED);
+    assert_non_null(strstr(hitgrid_message(client), "within 0.05 seconds"));
+
+    /* No fracture is endless, so the server shows that it got this deadline by refusing it. */
+    const hitgrid_fracture_options fracture = {.count = 3, .deadline = -1};
+    assert_int_equal(hitgrid_fracture(client, "s", hitgrid_id_number(7), &fracture, next()),
+                     HITGRID_BAD_REQUEST);
+    assert_non_null(strstr(hitgrid_message(client), "deadline"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -303,6 +329,7 @@ int main(void)
         WITH_SERVER(sets_are_made_listed_scanned_renamed_and_dropped),
         WITH_SERVER(maps_become_fields_and_any_method_can_be_called),
         WITH_SERVER(a_server_error_is_named_and_leaves_the_connection_usable),
+        WITH_SERVER(a_deadline_reaches_the_server_and_its_error_comes_back),
         WITH_SERVER(a_wrong_argument_sends_nothing),
         WITH_SERVER(a_batch_has_a_typed_reply_for_each_call),
         WITH_SERVER(non_blocking_calls_never_wait_and_replies_come_in_order),

@@ -149,6 +149,13 @@ def test_a_server_that_is_silent_or_something_else(answer, cause):
             grid.ping()
 
 
+def test_a_deadline_reaches_the_server_and_its_error_comes_back(grid):
+    grid.put("s", [{"id": id, "shape": circle(0, 0, 1)} for id in range(40000)])
+    with pytest.raises(hitgrid.ServerError, match="within 0.05 seconds") as refusal:
+        grid.closest_many("s", numpy.full((100000, 2), -9), deadline=0.05)
+    assert refusal.value.code == "deadline_exceeded" and grid.ping() == "pong"
+
+
 @pytest.mark.skipif(SANITIZED, reason="skipped: the plain build covers packaging")
 def test_pip_installs_it_and_the_manuals_example_runs(server, tmp_path):
     source = shutil.copytree(ROOT / "client/python", tmp_path / "source")

@@ -66,6 +66,7 @@ def test_load_shows_progress_on_a_terminal(server, tmp_path):
                                          "--server --space --strict --swap --scale"),
     ("create t --keep ''", "disk memory"), ("render s ''", r"my\ zones s"), ("rename s m",
                                                                              r"my\ zones"),
+    ("lookup s f --dea", "--deadline"),
     ("load s ''", ""), ("contains s 1 ''", ""), ("--nonsense ''", "")])
 def test_bash_completion(server, ask, words, choices):
     ask("create", "my zones")

@@ -62,8 +62,10 @@ static ssize_t receive_plain(struct stream *stream, char *bytes, size_t size)
 
 static void close_plain(struct stream *stream, bool reset)
 {
-    const struct linger linger = {.l_onoff = reset};
-    setsockopt(stream->fd, SOL_SOCKET, SO_LINGER, &linger, sizeof linger);
+    /* Otherwise the option is left alone, as the program may have set it through hitgrid_fd. */
+    if (reset)
+        setsockopt(stream->fd, SOL_SOCKET, SO_LINGER, &(struct linger){.l_onoff = 1},
+                   sizeof(struct linger));
     close(stream->fd);
 }
 

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-bool (*buffer_may_grow)(size_t bytes);
+void *(*buffer_reallocate)(void *data, size_t old_size, size_t new_size);
 
 bool buffer_grow(struct buffer *buffer, size_t extra)
 {
@@ -21,8 +21,8 @@ bool buffer_grow(struct buffer *buffer, size_t extra)
         capacity = buffer->size + extra;
     if (capacity > limit)
         capacity = limit;
-    bool allowed = !buffer_may_grow || buffer_may_grow(capacity - buffer->capacity);
-    char *data = allowed ? realloc(buffer->data, capacity) : NULL;
+    char *data = buffer_reallocate ? buffer_reallocate(buffer->data, buffer->capacity, capacity)
+                                   : realloc(buffer->data, capacity);
     if (!data) {
         buffer->failure = STATUS_NO_MEMORY;
         return false;

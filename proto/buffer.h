@@ -16,8 +16,8 @@ struct buffer {
     enum status failure;
 };
 
-/* If a program sets this hook, a buffer asks it before growing by `bytes`; false refuses. */
-extern bool (*buffer_may_grow)(size_t bytes);
+/* If a program sets this, all buffers grow through it. It works like realloc, and may refuse. */
+extern void *(*buffer_reallocate)(void *data, size_t old_size, size_t new_size);
 
 bool buffer_grow(struct buffer *buffer, size_t extra);
 void buffer_free(struct buffer *buffer);

@@ -284,7 +284,7 @@ int main(int argc, char **argv)
     }
     set_start_serials(seed);
     log_set_level((enum log_level)options->log_level);
-    buffer_may_grow = mem_ask_meter;
+    buffer_reallocate = mem_grow_buffer;
     resident_start(options->max_memory, options->max_buffers, &daemon.engine.buffers.bytes);
     mem_set_cap(options->max_memory);
     signal(SIGPIPE, SIG_IGN);

@@ -86,8 +86,17 @@ void mem_set_meter(struct mem_meter *new_meter)
 
 bool mem_ask_meter(size_t bytes)
 {
+    bool allowed = bytes < LEAST_METERED || !meter || obeying || meter->take(meter, bytes);
     note_growth(bytes);
-    return bytes < LEAST_METERED || !meter || obeying || meter->take(meter, bytes);
+    return allowed;
+}
+
+void *mem_grow_buffer(void *data, size_t old_size, size_t new_size)
+{
+    void *moved = mem_ask_meter(new_size - old_size) ? realloc(data, new_size) : NULL;
+    /* The old pages may have to go back to the system before the new ones are filled. */
+    note_growth(old_size);
+    return moved;
 }
 
 void mem_obey_cap(bool obey)

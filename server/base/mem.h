@@ -68,6 +68,9 @@ void mem_set_meter(struct mem_meter *meter);
 /* Before a reply, or a list that goes into one, grows by this much. False if it may not. */
 bool mem_ask_meter(size_t bytes);
 
+/* For buffer_reallocate. Buffers are metered, but do not count as memory in use. */
+void *mem_grow_buffer(void *data, size_t old_size, size_t new_size);
+
 /* What a block really takes, and what all blocks take. */
 size_t mem_size(const void *block);
 size_t mem_in_use(void);

@@ -8,8 +8,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-/* For the program itself and the store's cache, which a small cap leaves no room for. */
-#define LEAST_ALLOWANCE ((size_t)40 << 20)
+/* The program itself and the store's cache may take this much, which a small cap has no room for.
+ */
+#define FIXED_BYTES ((size_t)40 << 20)
 #define THREAD_CACHES ((size_t)8 << 20)
 #define KEPT_FREE ((size_t)8 << 20)
 /* The allocator is locked while it releases pages, so it is asked for a few at a time. */
@@ -42,8 +43,8 @@ static void *release_unused(void *unused)
 void resident_start(size_t cap, size_t buffer_limit, const atomic_size_t *buffer_bytes)
 {
     statm = open("/proc/self/statm", O_RDONLY | O_CLOEXEC);
-    allowance = cap / 8 > LEAST_ALLOWANCE ? cap / 8 : LEAST_ALLOWANCE;
-    purge_above = cap + buffer_limit / 2;
+    allowance = cap / 8 > FIXED_BYTES / 2 ? cap / 8 : FIXED_BYTES - cap / 8;
+    purge_above = cap + (allowance < buffer_limit ? allowance : buffer_limit) / 2;
     buffers = buffer_bytes;
     MallocExtension_SetNumericProperty("tcmalloc.max_total_thread_cache_bytes", THREAD_CACHES);
     pthread_t thread;

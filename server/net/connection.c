@@ -21,6 +21,7 @@ static void retire(struct connection *connection)
     session_free(&connection->session);
     scheduler_discard_buffer(&connection->all->engine->scheduler, &connection->input);
     scheduler_discard_buffer(&connection->all->engine->scheduler, &connection->output.gathered);
+    connection->all->engine->buffers.bytes -= connection->taken;
     mem_free(connection);
 }
 
@@ -31,19 +32,21 @@ static void closed(struct stream *stream)
     retire(connection);
 }
 
+/* One that is closing can no longer be shed, but its memory is taken until it is freed. */
 static void count_buffers(struct connection *connection)
 {
     const struct output *output = &connection->output;
     struct engine *engine = connection->all->engine;
-    size_t before = connection->held;
-    connection->held = connection->phase >= PHASE_CLOSING
-                           ? 0
-                           : connection->input.capacity + output->gathered.capacity +
-                                 connection->stream->held_bytes +
-                                 session_bytes(&connection->session);
-    engine->counters.buffer_bytes += connection->held - before;
-    if (connection->held != before)
-        engine->buffers.bytes += connection->held - before;
+    bool closing = connection->phase >= PHASE_CLOSING;
+    size_t before = connection->taken;
+    if (connection->phase < PHASE_CLOSED)
+        connection->taken = connection->input.capacity + output->gathered.capacity +
+                            connection->stream->held_bytes + session_bytes(&connection->session);
+    if (connection->taken != before)
+        engine->buffers.bytes += connection->taken - before;
+    engine->counters.buffer_bytes -= connection->held;
+    connection->held = closing ? 0 : connection->taken;
+    engine->counters.buffer_bytes += connection->held;
     connections_check_budget(connection->all);
 }
 

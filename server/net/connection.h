@@ -24,7 +24,8 @@ struct connection {
     bool reading, serving, input_ended, refused, listed_busy;
     unsigned idle_sweeps;
     uint64_t accepted_at;
-    size_t held;         /* Its part of the buffers' budget. */
+    size_t taken;        /* What its buffers take. */
+    size_t held;         /* The same, or 0 once it is closing. */
     struct buffer input; /* Never moves while the session is busy. */
     size_t consumed, read_size;
     uint64_t received; /* All bytes so far. */

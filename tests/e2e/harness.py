@@ -119,8 +119,8 @@ class Server:
         return run("hitgrid", "-s", self.address, *words, stdin=stdin, status=status)
 
     def logged(self) -> str:
-        self.log.seek(0)
-        return self.log.read()
+        """The file's offset is the server's too, so it must not be moved."""
+        return os.pread(self.log.fileno(), 1 << 24, 0).decode()
 
     def resident_bytes(self) -> int:
         pages = Path(f"/proc/{self.process.pid}/statm").read_text().split()[1]

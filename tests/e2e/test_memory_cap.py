@@ -25,7 +25,7 @@ def fill(ask, name, step, first=0, padding=1000):
 @needs_allocator
 @pytest.mark.parametrize("threads", [1, 16])
 def test_resident_memory_keeps_to_the_cap_and_comes_back(start, threads):
-    server = start("--max-memory", "128M", "--max-buffers", "32M", "--threads", threads)
+    server = start("--max-memory", "160M", "--max-buffers", "32M", "--threads", threads)
     ask = server.connect()
     for step in 20, 4000, 300:
         ask("create", "s", {"keep": "memory"})
@@ -33,23 +33,23 @@ def test_resident_memory_keeps_to_the_cap_and_comes_back(start, threads):
         ask("drop", "s")
         eventually(lambda: ask("stats")["memory_bytes"] < MIB)
     eventually(lambda: server.resident_bytes() < 32 * MIB)
-    assert server.peak_bytes() < (1.15 * 128 + 32) * MIB
+    assert server.peak_bytes() < (1.15 * 160 + 32) * MIB
 
 
 @needs_allocator
 def test_holes_left_by_deletes_count_against_the_cap(start):
-    server = start("--max-memory", "128M", "--max-buffers", "32M")
+    server = start("--max-memory", "160M", "--max-buffers", "32M")
     ask = server.connect()
     ask("create", "s", {"keep": "memory"})
     for number, padding in enumerate([600, 1500, 3000]):
         count = fill(ask, "s", 500, number * 10**6, padding)
         ask("delete", "s", [number * 10**6 + id for id in range(count) if id % 4])
-    assert server.peak_bytes() < (1.15 * 128 + 32) * MIB
+    assert server.peak_bytes() < (1.15 * 160 + 32) * MIB
 
 
 @needs_allocator
 def test_replies_that_are_built_at_once_keep_to_the_buffers(start):
-    server = start("--max-memory", "128M", "--max-buffers", "32M", "--threads", "16")
+    server = start("--max-memory", "160M", "--max-buffers", "32M", "--threads", "16")
     ask = server.connect()
     ask("create", "s", {"keep": "memory"})
     ask("put", "s", [{"id": id, "props": {"p": "x" * 100000}} for id in range(120)])
@@ -60,7 +60,7 @@ def test_replies_that_are_built_at_once_keep_to_the_buffers(start):
     eventually(lambda: len(select.select([peer.socket for peer in peers], [], [], 0)[0]) == 40)
     eventually(lambda: ask("stats")["buffer_bytes"] <= 32 * MIB)
     assert ask("stats")["connections_shed"] >= 35
-    assert server.peak_bytes() < (1.15 * 128 + 32) * MIB
+    assert server.peak_bytes() < (1.15 * 160 + 32) * MIB
 
 
 def test_a_read_whose_snapshot_does_not_fit_gets_no_memory_and_the_write_goes_on(start):

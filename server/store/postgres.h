@@ -32,6 +32,7 @@ struct postgres {
     int nudges;                /* An eventfd. */
     struct log_position place; /* How far this node has read. */
     bool caught_up;            /* The last call did only that, and got to the end. */
+    bool warned_of_identity;
     time_t swept_at;
     struct record_reader reader;
     struct buffer entry, record, columns[BODY_COLUMNS]; /* Scratch. */
@@ -46,6 +47,9 @@ static inline bool postgres_failed(const struct postgres *store)
 {
     return store_has_failed(&store->base);
 }
+
+/* Forgets the last failure, and connects if need be. */
+void postgres_connect(struct postgres *store);
 
 /* Those of struct store_kind. */
 bool postgres_load(struct store *base, set_taker *take, void *context);

@@ -13,6 +13,7 @@
 static const char schema[] =
     "CREATE TABLE head (format int8 NOT NULL, number int8 NOT NULL, bytes int8 NOT NULL,"
     " mark int8 NOT NULL);"
+    "ALTER TABLE head REPLICA IDENTITY FULL;"
     "INSERT INTO head VALUES (1, 0, 0, 0);"
     "CREATE TABLE sets (number bigserial PRIMARY KEY, name bytea UNIQUE, space text NOT NULL,"
     " cell_size float8 NOT NULL, spared_until timestamptz NOT NULL DEFAULT '-infinity');"
@@ -38,6 +39,60 @@ static void create(struct wire *wire)
     if (!wire_number(wire, "SELECT count(*) FROM pg_tables WHERE schemaname = 'hitgrid'", &none))
         wire_script(wire, schema);
     wire_script(wire, "COMMIT");
+}
+
+/*
+ * Once a table is in a publication, PostgreSQL refuses to update it unless it has a replica
+ * identity. The other tables have a primary key for that, but a database of format 1 may have a
+ * `head` with none. Only the owner can add it, and only while nobody else, such as pg_dump, is
+ * reading the table. Waiting for that holds up all nodes, so it is given up quickly.
+ */
+static const char add_identity_sql[] =
+    "BEGIN; SET LOCAL synchronous_commit = local; SET LOCAL lock_timeout = 200;"
+    "DO $$ BEGIN IF (SELECT format FROM head) = 1 THEN ALTER TABLE head REPLICA IDENTITY FULL;"
+    " END IF; EXCEPTION WHEN lock_not_available OR insufficient_privilege OR deadlock_detected"
+    " THEN NULL; END $$; COMMIT";
+
+static bool lacks_identity(struct wire *wire)
+{
+    return wire_number(wire,
+                       "SELECT count(*) FROM pg_class WHERE oid = to_regclass('hitgrid.head')"
+                       " AND relreplident IN ('d', 'n')",
+                       &(struct values){0}) > 0;
+}
+
+/* A write that the database refuses ends the connection, so the identity is then tried again. */
+void postgres_connect(struct postgres *store)
+{
+    struct wire *wire = &store->wire;
+    uint64_t connections = wire->connections;
+    wire_open(wire);
+    if (wire->connections == connections || !lacks_identity(wire))
+        return;
+    wire_script(wire, add_identity_sql);
+    if (store->warned_of_identity || !lacks_identity(wire))
+        return;
+    postgres_head(store, &(double){0}); /* Fails if the format is another. */
+    store->warned_of_identity = !postgres_failed(store);
+    if (store->warned_of_identity)
+        log_warning("the table hitgrid.head is in use or has another owner, so it was left with no "
+                    "replica identity, and publishing it would stop writes. As its owner, run: "
+                    "ALTER TABLE hitgrid.head REPLICA IDENTITY FULL");
+}
+
+/* These belong to the whole server, so no session can override them. */
+static void warn_of_unsafe_settings(struct wire *wire)
+{
+    PGresult *rows =
+        wire_ask(wire,
+                 "SELECT name || ' = ' || setting FROM pg_settings WHERE (name, setting) IN"
+                 " (('fsync', 'off'), ('full_page_writes', 'off'), ('data_sync_retry', 'on'))",
+                 &(struct values){0});
+    for (int i = 0; i < PQntuples(rows); i++)
+        log_warning("the database runs with %s, so answered writes may be lost if its machine or "
+                    "its disk fails",
+                    PQgetvalue(rows, i, 0));
+    PQclear(rows);
 }
 
 static bool read_conninfo(const struct postgres_options *options, struct buffer *conninfo)
@@ -103,8 +158,9 @@ struct store *store_open_postgres(const struct postgres_options *options)
     if (store->nudges < 0 || !record_reader_init(&store->reader))
         mem_exhausted();
     if (read_conninfo(options, &store->wire.conninfo)) {
-        wire_open(&store->wire);
+        postgres_connect(store);
         create(&store->wire);
+        warn_of_unsafe_settings(&store->wire);
         if (!postgres_failed(store))
             return &store->base;
         log_error("%s", store->base.failure.message);

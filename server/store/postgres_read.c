@@ -160,7 +160,7 @@ static struct log_position read_sets(struct postgres *store, set_taker *take, vo
 bool postgres_load(struct store *base, set_taker *take, void *context)
 {
     struct postgres *store = postgres_of(base);
-    wire_open(&store->wire);
+    postgres_connect(store);
     postgres_advance(store, read_sets(store, take, context));
     if (postgres_failed(store))
         log_error("%s", base->failure.message);
@@ -204,7 +204,7 @@ bool postgres_follow(struct store *base, bool patiently)
     struct postgres *store = postgres_of(base);
     eventfd_t nudges = 0;
     if (!store->wire.connection || postgres_failed(store))
-        wire_open(&store->wire);
+        postgres_connect(store);
     else
         wire_listen(&store->wire, store->nudges,
                     patiently && base->read == base->end ? HEARTBEAT_MS : 0);

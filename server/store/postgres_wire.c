@@ -280,18 +280,23 @@ static void note(void *wire, const PGresult *notice)
 }
 
 /*
+ * What a session sets overrides the server, the database, the role, the connection string and any
+ * later reload.
+ *
  * The database gives up on a statement before this node does, which makes the outcome certain, and
- * on a stalled node's transaction before the others do. The plans are made once, so they must not
- * depend on how large a table is by then.
+ * on a stalled node's transaction before the others do. No other timeout of its applies. A warning
+ * is the only sign that a commit stopped waiting for the standby, so warnings must be sent. The
+ * plans are made once, so they must not depend on how large a table is by then.
  */
 static const char settings[] =
     "SET statement_timeout = %d; SET idle_in_transaction_session_timeout = %d;"
-    "SET tcp_user_timeout = %d; SET tcp_keepalives_idle = 60;"
+    "SET tcp_user_timeout = %d; SET tcp_keepalives_idle = 60; SET client_min_messages = warning;"
+    "SELECT set_config(name, '0', false) FROM pg_settings"
+    " WHERE name IN ('lock_timeout', 'idle_session_timeout', 'transaction_timeout');"
     "SET default_transaction_isolation = 'read committed'; SET search_path = hitgrid;"
     "SET plan_cache_mode = force_generic_plan; SET enable_seqscan = off; SET enable_nestloop = off;"
     "SET enable_bitmapscan = off; SET jit = off; SET max_parallel_workers_per_gather = 0;"
-    "SELECT set_config('synchronous_commit', 'on', false)"
-    " WHERE current_setting('synchronous_commit') = 'off'; LISTEN hitgrid";
+    "LISTEN hitgrid";
 
 void wire_open(struct wire *wire)
 {

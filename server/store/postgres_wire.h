@@ -12,7 +12,7 @@
 #include "proto/text.h"
 
 #define MOST_VALUES 10
-#define MOST_STATEMENTS 32
+#define MOST_STATEMENTS 48
 
 struct wire {
     struct buffer conninfo;

@@ -11,6 +11,14 @@
 #define ENTRY_OVERHEAD 256
 #define KEPT_SCRATCH ((size_t)1 << 20)
 
+/*
+ * Makes this transaction's commit wait for the disk and for any synchronous standby. It is set for
+ * each transaction, so that a reload can raise the level to remote_apply but never lower it.
+ */
+#define COMMIT_DURABLY                                                                             \
+    "SELECT set_config('synchronous_commit', CASE current_setting('synchronous_commit')"           \
+    " WHEN 'remote_apply' THEN 'remote_apply' ELSE 'on' END, true)"
+
 #define SPARED "spared_until = clock_timestamp() + '10min'"
 #define IF_SPARED " WHERE number = $1 AND spared_until > '-infinity'"
 
@@ -163,17 +171,37 @@ static void write_commit(struct postgres *store, struct commit *commit, struct l
     }
 }
 
+/* Whether it is a write that a client waits for, and has had its turn in this transaction. */
+static bool is_clients_write(const struct commit *commit)
+{
+    return commit->ended && commit->kind != COMMIT_SYNC && commit->change->kind != CHANGE_EXPIRE;
+}
+
+/*
+ * A write that changes nothing, or is refused, may be the repeat of one that the standby lacks. Its
+ * answer is true only if the standby has all that came before. PostgreSQL waits for that only when
+ * it commits a changed row, so the head is then rewritten as it is.
+ */
+static bool must_commit(const struct list *commits)
+{
+    struct link *link = commits->first;
+    while (link && !is_clients_write(commit_at(link)))
+        link = link->next;
+    return link != NULL;
+}
+
 /* Returns whether a failure has surely changed nothing. */
-static bool commit_up_to(struct postgres *store, struct log_position end)
+static bool commit_up_to(struct postgres *store, struct log_position head, struct log_position end)
 {
     struct values values = {0};
     values_number(&values, end.number);
     values_number(&values, end.bytes);
     values_number(&values, end.mark);
-    wire_change(
-        &store->wire,
-        "UPDATE head SET number = $1, bytes = $2, mark = $3 RETURNING pg_notify('hitgrid', '')",
-        &values);
+    values_number(&values, head.number);
+    wire_change(&store->wire,
+                "UPDATE head SET number = $1, bytes = $2, mark = $3"
+                " RETURNING CASE WHEN number > $4 THEN pg_notify('hitgrid', '') END",
+                &values);
     if (postgres_failed(store))
         return true;
     wire_script(&store->wire, "COMMIT");
@@ -184,14 +212,15 @@ static bool commit_up_to(struct postgres *store, struct log_position end)
 }
 
 /* Likewise. This node's commits lie after `head`, and can be applied only after all before them. */
-static bool finish(struct postgres *store, struct log_position head, struct log_position end)
+static bool finish(struct postgres *store, const struct list *commits, struct log_position head,
+                   struct log_position end)
 {
     bool undone = true;
     uint64_t step = store->log_bytes / 16;
-    if (end.number == head.number)
+    if (end.number == head.number && !must_commit(commits))
         wire_script(&store->wire, "ROLLBACK");
     else
-        undone = commit_up_to(store, end);
+        undone = commit_up_to(store, head, end);
     if (postgres_failed(store))
         return undone;
     if (postgres_read_log(store, head, UINT64_MAX) && store->place.mark == head.mark)
@@ -207,7 +236,7 @@ static bool finish(struct postgres *store, struct log_position head, struct log_
 static bool take_turn(struct postgres *store, struct log_position *head, double *now)
 {
     struct values values = {0};
-    wire_script(&store->wire, "BEGIN;" LOCK_ORDER);
+    wire_script(&store->wire, "BEGIN;" COMMIT_DURABLY ";" LOCK_ORDER);
     *head = postgres_head(store, now);
     bool near = store->caught_up || head->bytes - store->place.bytes <= NEAR_BYTES;
     store->caught_up = false;
@@ -224,15 +253,20 @@ static bool take_turn(struct postgres *store, struct log_position *head, double 
     return false;
 }
 
+/* Unless the outcome is `known`, the writes that were not refused may have been committed. */
 static void fail(struct postgres *store, const struct list *commits, bool known)
 {
-    commits_fail(commits, &store->base.failure);
-    for (struct link *link = commits->first; link && !known; link = link->next) {
-        if (commit_at(link)->place && commit_at(link)->kind != COMMIT_SYNC)
-            error_set(commit_at(link)->error, STATUS_STORAGE,
+    for (struct link *link = commits->first; link; link = link->next) {
+        struct commit *commit = commit_at(link);
+        if (known || !commit->ended || commit->kind == COMMIT_SYNC ||
+            commit->error->status != STATUS_OK)
+            *commit->error = store->base.failure;
+        else
+            error_set(commit->error, STATUS_STORAGE,
                       "outcome unknown: the write may have been committed; sync, then look. The "
                       "cause: %s",
                       store->base.failure.message);
+        commit->ended = true;
     }
 }
 
@@ -253,7 +287,7 @@ bool postgres_write(struct store *base, const struct list *commits)
     bool known = true;
     struct log_position head;
     double now = 0;
-    wire_open(&store->wire);
+    postgres_connect(store);
     for (struct link *link = commits->first; link; link = link->next) {
         if (!is_ready(commit_at(link)))
             stage(store, commit_at(link));
@@ -271,7 +305,7 @@ bool postgres_write(struct store *base, const struct list *commits)
             else if (commit->ended)
                 write_commit(store, commit, &end);
         }
-        known = finish(store, head, end);
+        known = finish(store, commits, head, end);
     } else {
         postgres_catch_up(store);
     }

@@ -1,5 +1,4 @@
-/* The rows of bodies, some thousands to a statement. What is written is packed into the entry too.
- */
+/* Writing the rows of bodies, some thousands to a statement, and packing their log entries. */
 #include <endian.h>
 
 #include "store/postgres.h"
@@ -9,14 +8,15 @@
 /* `key = ANY` keeps each statement to its own rows, whichever way it is joined. */
 static const char put_sql[] =
     "INSERT INTO bodies SELECT DISTINCT ON (key) key, x, y, angle, ttl, deadline, south, north, "
-    "record"
-    " FROM unnest($1::bytea[], $2::float8[], $3::float8[], $4::float8[], $5::float8[],"
-    " $6::float8[], $7::float8[], $8::float8[], $9::bytea[]) WITH ORDINALITY"
-    " AS given (key, x, y, angle, ttl, deadline, south, north, record, turn)"
-    " ORDER BY key, turn DESC ON CONFLICT (key) DO UPDATE"
-    " SET x = excluded.x, y = excluded.y, angle = excluded.angle, ttl = excluded.ttl,"
-    " deadline = excluded.deadline, south = excluded.south, north = excluded.north,"
-    " record = excluded.record";
+    "coalesce(record, " SENT_AHEAD(
+        "$10") ")"
+               " FROM unnest($1::bytea[], $2::float8[], $3::float8[], $4::float8[], $5::float8[],"
+               " $6::float8[], $7::float8[], $8::float8[], $9::bytea[]) WITH ORDINALITY"
+               " AS given (key, x, y, angle, ttl, deadline, south, north, record, turn)"
+               " ORDER BY key, turn DESC ON CONFLICT (key) DO UPDATE"
+               " SET x = excluded.x, y = excluded.y, angle = excluded.angle, ttl = excluded.ttl,"
+               " deadline = excluded.deadline, south = excluded.south, north = excluded.north,"
+               " record = excluded.record";
 
 static const char move_sql[] =
     "UPDATE bodies SET x = last.x, y = last.y, angle = coalesce(last.angle, bodies.angle),"
@@ -39,7 +39,8 @@ static const char expire_sql[] =
 static void begin_columns(struct postgres *store)
 {
     for (size_t i = 0; i < BODY_COLUMNS; i++)
-        column_begin(&store->columns[i], i > 0 && i < BODY_COLUMNS - 1);
+        column_begin(&store->columns[i],
+                     i > 0 && i < BODY_COLUMNS - 1 ? COLUMN_FLOAT8 : COLUMN_BYTEA);
 }
 
 static struct values first_columns(struct postgres *store, size_t count)
@@ -47,105 +48,194 @@ static struct values first_columns(struct postgres *store, size_t count)
     struct values values = {0};
     for (size_t i = 0; i < count; i++) {
         values_bytes(&values, buffer_text(&store->columns[i]));
-        if (store->columns[i].failure || store->record.failure || store->entry.failure)
+        if (store->columns[i].failure)
             error_no_memory(&store->base.failure);
     }
-    if (store->entry.size > MOST_ENTRY_BYTES)
-        error_set(&store->base.failure, STATUS_STORAGE,
-                  "a write to the database may take at most %zu bytes", MOST_ENTRY_BYTES);
     return values;
 }
 
+static bool has_room(const struct postgres *store, size_t rows)
+{
+    size_t bytes = 0;
+    for (size_t i = 0; i < BODY_COLUMNS; i++)
+        bytes += store->columns[i].size;
+    return rows < CHUNK_ROWS && bytes < wire_piece_bytes(&store->wire);
+}
+
+void postgres_begin_keys(struct postgres *store)
+{
+    begin_columns(store);
+}
+
 /* Keys sort by set, and then as ids do. */
-static void add_key(struct postgres *store, uint64_t set, const struct id *id)
+void postgres_add_key(struct postgres *store, uint64_t set, const struct id *id)
 {
     const uint64_t words[] = {htobe64(set), htobe64(id->number)};
     struct text rest =
         id->numeric ? (struct text){(const char *)&words[1], sizeof *words} : id->text;
-    char key[sizeof *words + 1 + MAX_NAME_BYTES];
+    char key[LONGEST_KEY];
     memcpy(key, words, sizeof *words);
     key[sizeof *words] = (char)!id->numeric;
     memcpy(key + sizeof *words + 1, rest.bytes, rest.size);
     column_bytes(&store->columns[0], (struct text){key, sizeof *words + 1 + rest.size});
 }
 
-static void add_body(struct postgres *store, uint64_t set, const struct body *body, double deadline)
+PGresult *postgres_ask_reaches(struct postgres *store)
+{
+    struct values values = first_columns(store, 1);
+    return wire_ask(&store->wire, reach_sql, &values);
+}
+
+struct id postgres_item_id(const struct change *change, size_t index)
+{
+    return change->kind == CHANGE_MOVE ? moves_at(&change->moves, index).id
+                                       : change_id(change, index);
+}
+
+/* The row borrows `store->record`. */
+static struct row row_of(struct postgres *store, const struct body *body, double deadline)
+{
+    buffer_rewind(&store->record, 0);
+    record_pack(&store->record, body);
+    if (store->record.failure)
+        error_no_memory(&store->base.failure);
+    return (struct row){.position = body->pose.position,
+                        .angle = body->angle,
+                        .ttl = body->ttl,
+                        .deadline = deadline,
+                        .record = buffer_text(&store->record)};
+}
+
+static struct row row_to_put(struct postgres *store, const struct change *change, size_t index)
+{
+    return row_of(store, change->bodies[index], change->now + change->bodies[index]->ttl);
+}
+
+/* If the record had to be sent ahead, returns its number of pieces. No row may then follow it. */
+static size_t add_body(struct postgres *store, uint64_t set, const struct body *body,
+                       struct row row)
 {
     struct id id = body_id(body);
     struct latitudes reach = latitudes_of(body_solid(body).shape);
-    store->record.size = 0;
-    record_pack(&store->record, body);
-    const struct row row = {body->pose.position, body->angle, body->ttl, deadline,
-                            buffer_text(&store->record)};
     const double numbers[] = {row.position.x, row.position.y, row.angle,  row.ttl,
-                              deadline,       reach.south,    reach.north};
-    add_key(store, set, &id);
+                              row.deadline,   reach.south,    reach.north};
+    size_t pieces = wire_send_ahead(&store->wire, &row.record);
+    postgres_add_key(store, set, &id);
     for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
         column_double(&store->columns[1 + i], numbers[i]);
     column_bytes(&store->columns[BODY_COLUMNS - 1], row.record);
-    log_entry_pack_row(&store->entry, &row);
+    store->base.sweep_owed++;
+    return pieces;
 }
 
-static bool has_room(const struct postgres *store, size_t rows)
+static size_t put_bodies(struct postgres *store, size_t pieces)
 {
-    return rows < CHUNK_ROWS && store->columns[BODY_COLUMNS - 1].size < CHUNK_BYTES;
+    struct values values = first_columns(store, BODY_COLUMNS);
+    values_number(&values, pieces);
+    return wire_change(&store->wire, put_sql, &values);
+}
+
+static void check_entry(struct postgres *store)
+{
+    if (store->entry.failure)
+        error_no_memory(&store->base.failure);
+    if (store->entry.size > MOST_ENTRY_BYTES)
+        error_set(&store->base.failure, STATUS_STORAGE,
+                  "a write to the database may take at most %zu bytes", MOST_ENTRY_BYTES);
 }
 
 void postgres_add_chunk(struct postgres *store, struct commit *commit)
 {
-    size_t rows = 0;
+    size_t pieces = 0;
     begin_columns(store);
-    for (; commit->written < commit->count && has_room(store, rows); rows++) {
+    for (size_t rows = 0; commit->written < commit->count && !pieces && has_room(store, rows);
+         rows++) {
         const struct body *body = commit->bodies[commit->written++];
-        add_body(store, (uint64_t)commit->number, body, set_deadline(commit->set, body));
+        struct row row = row_of(store, body, set_deadline(commit->set, body));
+        log_entry_pack_row(&store->entry, &row);
+        check_entry(store);
+        pieces = add_body(store, (uint64_t)commit->number, body, row);
     }
-    struct values values = first_columns(store, BODY_COLUMNS);
-    wire_change(&store->wire, put_sql, &values);
-    store->base.sweep_owed += rows;
+    put_bodies(store, pieces);
 }
 
 static void add_move(struct postgres *store, uint64_t set, const struct move *move)
 {
-    add_key(store, set, &move->id);
+    postgres_add_key(store, set, &move->id);
     column_double(&store->columns[1], move->position.x);
     column_double(&store->columns[2], move->position.y);
     if (move->turns)
         column_double(&store->columns[3], move->angle);
     else
         column_bytes(&store->columns[3], (struct text){0});
-    log_entry_pack_move(&store->entry, move);
 }
 
-static void add_item(struct postgres *store, uint64_t set, const struct change *change,
-                     size_t index)
+static void send_rows(struct row_batch *batch, size_t pieces)
 {
+    struct postgres *store = batch->store;
+    enum change_kind kind = batch->last->kind;
+    batch->waiting = 0;
+    if (kind == CHANGE_PUT) {
+        batch->changed += put_bodies(store, pieces);
+        return;
+    }
+    struct values values = first_columns(store, kind == CHANGE_MOVE ? 4 : 1);
+    if (kind != CHANGE_DELETE)
+        values_double(&values, batch->last->now);
+    const char *sql = kind == CHANGE_MOVE     ? move_sql
+                      : kind == CHANGE_EXPIRE ? expire_sql
+                                              : delete_sql;
+    batch->changed += wire_change(&store->wire, sql, &values);
+}
+
+void row_batch_add(struct row_batch *batch, uint64_t set, const struct change *change, size_t index)
+{
+    struct postgres *store = batch->store;
+    size_t pieces = 0;
+    if (batch->waiting++ == 0)
+        begin_columns(store);
+    batch->last = change;
     if (change->kind == CHANGE_PUT) {
-        add_body(store, set, change->bodies[index], change->now + change->bodies[index]->ttl);
+        pieces = add_body(store, set, change->bodies[index], row_to_put(store, change, index));
     } else if (change->kind == CHANGE_MOVE) {
         struct move move = moves_at(&change->moves, index);
         add_move(store, set, &move);
     } else {
         struct id id = change_id(change, index);
-        add_key(store, set, &id);
-        log_entry_pack_id(&store->entry, &id);
+        postgres_add_key(store, set, &id);
     }
+    if (pieces > 0 || !has_room(store, batch->waiting))
+        send_rows(batch, pieces);
 }
 
-/* Returns how many rows that changed. */
-static size_t write_items(struct postgres *store, const struct change *change)
+void row_batch_flush(struct row_batch *batch)
 {
-    enum change_kind kind = change->kind;
-    struct values values = first_columns(store, kind == CHANGE_PUT    ? BODY_COLUMNS
-                                                : kind == CHANGE_MOVE ? 4
-                                                                      : 1);
-    if (kind == CHANGE_MOVE || kind == CHANGE_EXPIRE)
-        values_double(&values, change->now);
-    return wire_change(&store->wire,
-                       kind == CHANGE_PUT      ? put_sql
-                       : kind == CHANGE_MOVE   ? move_sql
-                       : kind == CHANGE_EXPIRE ? expire_sql
-                                               : delete_sql,
-                       &values);
+    if (batch->waiting > 0)
+        send_rows(batch, 0);
+}
+
+void postgres_pack_entry(struct postgres *store, const struct space *space,
+                         const struct commit *commit)
+{
+    const struct change *change = commit->change;
+    size_t count = change->count + change->moves.count;
+    buffer_rewind(&store->entry, 0);
+    log_entry_pack_header(&store->entry,
+                          &(struct entry_header){change->kind, commit->from, .space = space,
+                                                 .now = change->now, .count = count});
+    for (size_t i = 0; i < count && !postgres_failed(store); i++) {
+        if (change->kind == CHANGE_PUT) {
+            struct row row = row_to_put(store, change, i);
+            log_entry_pack_row(&store->entry, &row);
+        } else if (change->kind == CHANGE_MOVE) {
+            struct move move = moves_at(&change->moves, i);
+            log_entry_pack_move(&store->entry, &move);
+        } else {
+            struct id id = change_id(change, i);
+            log_entry_pack_id(&store->entry, &id);
+        }
+        check_entry(store);
+    }
 }
 
 /* It is asked about each move in turn, and so can read ahead. */
@@ -154,6 +244,7 @@ struct reaches {
     uint64_t set;
     const struct moves *moves;
     size_t asked;
+    size_t first, end; /* The moves that `rows` is about. */
     PGresult *rows;
 };
 
@@ -162,18 +253,18 @@ static bool find_reach(void *context, const struct id *id, struct latitudes *rea
     struct reaches *reaches = context;
     struct postgres *store = reaches->store;
     size_t index = reaches->asked++;
-    int row = (int)(index % CHUNK_ROWS);
     (void)id;
-    if (row == 0) {
-        begin_columns(store);
-        for (size_t i = index; i < reaches->moves->count && i < index + CHUNK_ROWS; i++) {
-            struct move move = moves_at(reaches->moves, i);
-            add_key(store, reaches->set, &move.id);
+    if (index == reaches->end) {
+        reaches->first = index;
+        postgres_begin_keys(store);
+        while (reaches->end < reaches->moves->count && has_room(store, reaches->end - index)) {
+            struct move move = moves_at(reaches->moves, reaches->end++);
+            postgres_add_key(store, reaches->set, &move.id);
         }
-        struct values values = first_columns(store, 1);
         PQclear(reaches->rows);
-        reaches->rows = wire_ask(&store->wire, reach_sql, &values);
+        reaches->rows = postgres_ask_reaches(store);
     }
+    int row = (int)(index - reaches->first);
     *reach =
         (struct latitudes){cell_double(reaches->rows, row, 0), cell_double(reaches->rows, row, 1)};
     return reaches->rows && !PQgetisnull(reaches->rows, row, 0);
@@ -183,19 +274,15 @@ bool postgres_change_bodies(struct postgres *store, uint64_t set, const struct s
                             const struct commit *commit)
 {
     const struct change *change = commit->change;
-    size_t count = change->count + change->moves.count;
-    size_t changed = 0;
     struct reaches reaches = {store, set, .moves = &change->moves};
     bool admitted = moves_validate(&change->moves, space, find_reach, &reaches, commit->error);
     PQclear(reaches.rows);
-    log_entry_pack_header(&store->entry,
-                          &(struct entry_header){change->kind, commit->from, .space = space,
-                                                 .now = change->now, .count = count});
-    for (size_t done = 0; admitted && done < count && !postgres_failed(store);) {
-        begin_columns(store);
-        for (size_t rows = 0; done < count && has_room(store, rows); rows++)
-            add_item(store, set, change, done++);
-        changed += write_items(store, change);
-    }
-    return changed > 0;
+    if (!admitted)
+        return false;
+    struct row_batch batch = {.store = store};
+    postgres_pack_entry(store, space, commit);
+    for (size_t i = 0; i < change->count + change->moves.count && !postgres_failed(store); i++)
+        row_batch_add(&batch, set, change, i);
+    row_batch_flush(&batch);
+    return batch.changed > 0;
 }

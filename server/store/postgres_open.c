@@ -137,6 +137,8 @@ static void close_store(struct store *base)
     buffer_free(&store->record);
     for (size_t i = 0; i < BODY_COLUMNS; i++)
         buffer_free(&store->columns[i]);
+    for (size_t i = 0; i < LOG_COLUMNS; i++)
+        buffer_free(&store->log_columns[i]);
     mem_free(store);
 }
 

@@ -10,8 +10,8 @@
 
 #include "base/log.h"
 
-#define BYTEA_OID 17
-#define FLOAT8_OID 701
+#define PIECE_BYTES_A_SECOND ((size_t)32 << 10) /* For each second of the timeout. */
+#define LARGEST_PIECE ((size_t)4 << 20)
 #define COUNT_OFFSET 12 /* In an array's header. */
 
 static uint64_t bits_of(double number)
@@ -40,11 +40,10 @@ void values_double(struct values *values, double number)
     values_number(values, bits_of(number));
 }
 
-void column_begin(struct buffer *column, bool of_doubles)
+void column_begin(struct buffer *column, enum column_type type)
 {
     /* Dimensions, flags, the elements' type, their count, and the first index. */
-    const uint32_t header[] = {htobe32(1), 0, htobe32(of_doubles ? FLOAT8_OID : BYTEA_OID), 0,
-                               htobe32(1)};
+    const uint32_t header[] = {htobe32(1), 0, htobe32(type), 0, htobe32(1)};
     buffer_rewind(column, 0);
     buffer_append(column, header, sizeof header);
 }
@@ -61,10 +60,15 @@ void column_bytes(struct buffer *column, struct text bytes)
     memcpy(column->data + COUNT_OFFSET, &word, sizeof word);
 }
 
+void column_number(struct buffer *column, uint64_t number)
+{
+    uint64_t word = htobe64(number);
+    column_bytes(column, (struct text){(const char *)&word, sizeof word});
+}
+
 void column_double(struct buffer *column, double number)
 {
-    uint64_t word = htobe64(bits_of(number));
-    column_bytes(column, (struct text){(const char *)&word, sizeof word});
+    column_number(column, bits_of(number));
 }
 
 struct text cell_text(const PGresult *result, int row, int column)
@@ -173,13 +177,13 @@ static void explain(struct wire *wire, const PGresult *result)
 {
     const char *severity = PQresultErrorField(result, PG_DIAG_SEVERITY_NONLOCALIZED);
     const char *state = PQresultErrorField(result, PG_DIAG_SQLSTATE);
+    bool timed_out = state && (strcmp(state, "57014") == 0 || strcmp(state, "55P03") == 0);
     wire->refused = severity && strcmp(severity, "ERROR") == 0;
     if (!wire->refused)
         lost(wire);
     else
         fail(wire,
-             state && strcmp(state, "57014") == 0 ? "the database is busy, or waits for a standby"
-                                                  : "the database refused",
+             timed_out ? "the database is busy, or waits for a standby" : "the database refused",
              PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY));
 }
 
@@ -214,6 +218,21 @@ void wire_script(struct wire *wire, const char *sql)
 {
     if (is_usable(wire))
         PQclear(take_result(wire, PQsendQuery(wire->connection, sql)));
+}
+
+/* The database gives up a little before this node would, which makes the outcome certain. */
+static int database_timeout_ms(const struct wire *wire)
+{
+    return wire->timeout_ms / 10 * 9;
+}
+
+void wire_begin(struct wire *wire, const char *sql)
+{
+    char script[512];
+    int size = snprintf(script, sizeof script, "BEGIN; SET LOCAL statement_timeout = %d; %s",
+                        database_timeout_ms(wire), sql);
+    assert(size < (int)sizeof script);
+    wire_script(wire, script);
 }
 
 PGresult *wire_ask(struct wire *wire, const char *sql, const struct values *values)
@@ -251,6 +270,32 @@ size_t wire_change(struct wire *wire, const char *sql, const struct values *valu
     return rows;
 }
 
+size_t wire_piece_bytes(const struct wire *wire)
+{
+    size_t bytes = (size_t)wire->timeout_ms / 1000 * PIECE_BYTES_A_SECOND;
+    return bytes < LARGEST_PIECE ? bytes : LARGEST_PIECE;
+}
+
+/* Settings hold the pieces: they need no privilege, write no WAL, and go with the transaction. */
+size_t wire_send_ahead(struct wire *wire, struct text *value)
+{
+    size_t most = wire_piece_bytes(wire);
+    size_t pieces = 0;
+    if (value->size <= most)
+        return 0;
+    for (size_t sent = 0; sent < value->size; sent += most) {
+        struct values values = {0};
+        size_t rest = value->size - sent;
+        values_number(&values, ++pieces);
+        values_bytes(&values, (struct text){value->bytes + sent, rest < most ? rest : most});
+        wire_change(
+            wire, "SELECT set_config('hitgrid.piece' || $1::int8, encode($2, 'hex'), true) IS NULL",
+            &values);
+    }
+    *value = (struct text){0};
+    return pieces;
+}
+
 static bool take_notifications(struct wire *wire)
 {
     bool heard = false;
@@ -283,16 +328,16 @@ static void note(void *wire, const PGresult *notice)
  * What a session sets overrides the server, the database, the role, the connection string and any
  * later reload.
  *
- * The database gives up on a statement before this node does, which makes the outcome certain, and
- * on a stalled node's transaction before the others do. No other timeout of its applies. A warning
- * is the only sign that a commit stopped waiting for the standby, so warnings must be sent. The
- * plans are made once, so they must not depend on how large a table is by then.
+ * The database ends a stalled node's transaction before the other nodes give up waiting for it. The
+ * statement timeout also runs while a result is sent, which may be long on a slow link, so only
+ * wire_begin sets it. A warning is the only sign that a commit stopped waiting for the standby, so
+ * warnings must be sent. Plans are made once, so they must not depend on how large a table is then.
  */
 static const char settings[] =
-    "SET statement_timeout = %d; SET idle_in_transaction_session_timeout = %d;"
+    "SET lock_timeout = %d; SET idle_in_transaction_session_timeout = %d;"
     "SET tcp_user_timeout = %d; SET tcp_keepalives_idle = 60; SET client_min_messages = warning;"
     "SELECT set_config(name, '0', false) FROM pg_settings"
-    " WHERE name IN ('lock_timeout', 'idle_session_timeout', 'transaction_timeout');"
+    " WHERE name IN ('statement_timeout', 'idle_session_timeout', 'transaction_timeout');"
     "SET default_transaction_isolation = 'read committed'; SET search_path = hitgrid;"
     "SET plan_cache_mode = force_generic_plan; SET enable_seqscan = off; SET enable_nestloop = off;"
     "SET enable_bitmapscan = off; SET jit = off; SET max_parallel_workers_per_gather = 0;"
@@ -318,7 +363,7 @@ void wire_open(struct wire *wire)
     }
     wire->connections++;
     PQsetNoticeReceiver(wire->connection, note, wire);
-    snprintf(script, sizeof script, settings, wire->timeout_ms / 10 * 9, wire->timeout_ms / 2,
+    snprintf(script, sizeof script, settings, database_timeout_ms(wire), wire->timeout_ms / 2,
              wire->timeout_ms / 2);
     wire_script(wire, script);
 }

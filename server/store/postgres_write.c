@@ -2,13 +2,10 @@
  * A transaction takes the one lock, checks each commit against the tables, and changes the rows
  * and the log together. What came before it is read afterwards, so that nobody waits for that.
  */
-#include <sys/random.h>
-
 #include "store/postgres.h"
 
 #define NEAR_BYTES ((uint64_t)1 << 20) /* A node further behind catches up before it writes. */
 #define RENEW_SECONDS 60
-#define ENTRY_OVERHEAD 256
 #define KEPT_SCRATCH ((size_t)1 << 20)
 
 /*
@@ -21,11 +18,6 @@
 
 #define SPARED "spared_until = clock_timestamp() + '10min'"
 #define IF_SPARED " WHERE number = $1 AND spared_until > '-infinity'"
-
-static struct commit *commit_at(struct link *link)
-{
-    return CONTAINER_OF(link, struct commit, link);
-}
 
 static bool is_ready(const struct commit *commit)
 {
@@ -68,7 +60,7 @@ static void stage(struct postgres *store, struct commit *commit)
 {
     if (commit->written == commit->count && labs(time(NULL) - commit->renewed_at) < RENEW_SECONDS)
         return;
-    wire_script(&store->wire, "BEGIN; SET LOCAL synchronous_commit = off");
+    wire_begin(&store->wire, "SET LOCAL synchronous_commit = off");
     open_set(store, commit);
     if (commit->written < commit->count) {
         struct values values = {0};
@@ -76,34 +68,16 @@ static void stage(struct postgres *store, struct commit *commit)
         postgres_add_chunk(store, commit);
         values_number(&values, (uint64_t)commit->number);
         values_number(&values, commit->chunks++);
-        values_bytes(&values, buffer_text(&store->entry));
-        wire_change(&store->wire, "INSERT INTO chunks VALUES ($1, $2, $3)", &values);
+        struct text chunk = buffer_text(&store->entry);
+        values_number(&values, wire_send_ahead(&store->wire, &chunk));
+        values_bytes(&values, chunk);
+        wire_change(&store->wire,
+                    "INSERT INTO chunks VALUES ($1, $2, coalesce($4, " SENT_AHEAD("$3") "))",
+                    &values);
         commit->bytes += store->entry.size;
+        store->bytes_owed += store->entry.size;
     }
     wire_script(&store->wire, "COMMIT");
-}
-
-/* Gives store->entry the place after `end`. */
-static void append(struct postgres *store, struct commit *commit, struct log_position *end)
-{
-    struct log_position next = {end->number + 1,
-                                end->bytes + ENTRY_OVERHEAD + store->entry.size + commit->bytes, 0};
-    if (getrandom(&next.mark, sizeof next.mark, 0) != sizeof next.mark)
-        error_set(&store->base.failure, STATUS_STORAGE, "the system gives no random numbers");
-    struct values values = {0};
-    if (store->entry.failure)
-        error_no_memory(&store->base.failure);
-    values_number(&values, next.bytes);
-    values_number(&values, next.number);
-    values_number(&values, next.mark);
-    values_number(&values, end->mark);
-    values_number(&values, commit->chunks > 0 ? (uint64_t)commit->number : 0);
-    values_bytes(&values, buffer_text(&store->entry));
-    wire_change(&store->wire, "INSERT INTO log VALUES ($1, $2, $3, $4, nullif($5::int8, 0), $6)",
-                &values);
-    buffer_rewind(&store->entry, 0);
-    commit->place = next.number;
-    *end = next;
 }
 
 /* Its rows are left to be swept. False if no set has the name. */
@@ -119,7 +93,7 @@ static void drop(struct postgres *store, struct commit *commit, struct text name
 {
     if (take_name(store, name)) {
         log_entry_pack_header(&store->entry, &(struct entry_header){CHANGE_DROP, .name = name});
-        append(store, commit, end);
+        postgres_log_append(store, commit, end);
     }
 }
 
@@ -140,7 +114,7 @@ static void give_name(struct postgres *store, struct commit *commit, uint64_t re
     wire_change(&store->wire,
                 "UPDATE sets SET name = $2, spared_until = '-infinity' WHERE number = $1", &values);
     log_entry_pack_header(&store->entry, &header);
-    append(store, commit, end);
+    postgres_log_append(store, commit, end);
 }
 
 static void write_commit(struct postgres *store, struct commit *commit, struct log_position *end)
@@ -161,7 +135,7 @@ static void write_commit(struct postgres *store, struct commit *commit, struct l
     }
     if (commit->kind == COMMIT_BODIES) {
         if (postgres_change_bodies(store, number, set.space, commit))
-            append(store, commit, end);
+            postgres_log_append(store, commit, end);
     } else if (commit->kind == COMMIT_DROP) {
         drop(store, commit, commit->to, end);
         drop(store, commit, commit->from, end);
@@ -169,6 +143,32 @@ static void write_commit(struct postgres *store, struct commit *commit, struct l
                                              : !(number && commit->change->kind == CHANGE_CREATE)) {
         give_name(store, commit, number, end);
     }
+}
+
+/* Gives each commit that is ready its turn, and returns where the log then ends. */
+static struct log_position write_commits(struct postgres *store, const struct list *commits,
+                                         struct log_position end, double now)
+{
+    for (struct link *link = commits->first; link; link = link->next) {
+        struct commit *commit = postgres_commit_at(link);
+        commit->ended = is_ready(commit);
+        if (commit->kind == COMMIT_BODIES)
+            commit->change->now = now;
+    }
+    postgres_log_begin(store);
+    for (struct link *link = commits->first; link;) {
+        struct commit *commit = postgres_commit_at(link);
+        size_t run = postgres_mergeable(store, link);
+        if (run > 1)
+            postgres_merge(store, link, run, &end);
+        else if (commit->kind == COMMIT_SYNC)
+            commit->place = end.number;
+        else if (commit->ended)
+            write_commit(store, commit, &end);
+        for (size_t i = 0; i == 0 || i < run; i++)
+            link = link->next;
+    }
+    return end;
 }
 
 /* Whether it is a write that a client waits for, and has had its turn in this transaction. */
@@ -185,23 +185,15 @@ static bool is_clients_write(const struct commit *commit)
 static bool must_commit(const struct list *commits)
 {
     struct link *link = commits->first;
-    while (link && !is_clients_write(commit_at(link)))
+    while (link && !is_clients_write(postgres_commit_at(link)))
         link = link->next;
     return link != NULL;
 }
 
 /* Returns whether a failure has surely changed nothing. */
-static bool commit_up_to(struct postgres *store, struct log_position head, struct log_position end)
+static bool commit_up_to(struct postgres *store, struct log_position end)
 {
-    struct values values = {0};
-    values_number(&values, end.number);
-    values_number(&values, end.bytes);
-    values_number(&values, end.mark);
-    values_number(&values, head.number);
-    wire_change(&store->wire,
-                "UPDATE head SET number = $1, bytes = $2, mark = $3"
-                " RETURNING CASE WHEN number > $4 THEN pg_notify('hitgrid', '') END",
-                &values);
+    postgres_log_flush(store, end);
     if (postgres_failed(store))
         return true;
     wire_script(&store->wire, "COMMIT");
@@ -220,7 +212,7 @@ static bool finish(struct postgres *store, const struct list *commits, struct lo
     if (end.number == head.number && !must_commit(commits))
         wire_script(&store->wire, "ROLLBACK");
     else
-        undone = commit_up_to(store, head, end);
+        undone = commit_up_to(store, end);
     if (postgres_failed(store))
         return undone;
     if (postgres_read_log(store, head, UINT64_MAX) && store->place.mark == head.mark)
@@ -236,7 +228,7 @@ static bool finish(struct postgres *store, const struct list *commits, struct lo
 static bool take_turn(struct postgres *store, struct log_position *head, double *now)
 {
     struct values values = {0};
-    wire_script(&store->wire, "BEGIN;" COMMIT_DURABLY ";" LOCK_ORDER);
+    wire_begin(&store->wire, COMMIT_DURABLY ";" LOCK_ORDER);
     *head = postgres_head(store, now);
     bool near = store->caught_up || head->bytes - store->place.bytes <= NEAR_BYTES;
     store->caught_up = false;
@@ -257,7 +249,7 @@ static bool take_turn(struct postgres *store, struct log_position *head, double 
 static void fail(struct postgres *store, const struct list *commits, bool known)
 {
     for (struct link *link = commits->first; link; link = link->next) {
-        struct commit *commit = commit_at(link);
+        struct commit *commit = postgres_commit_at(link);
         if (known || !commit->ended || commit->kind == COMMIT_SYNC ||
             commit->error->status != STATUS_OK)
             *commit->error = store->base.failure;
@@ -273,7 +265,8 @@ static void fail(struct postgres *store, const struct list *commits, bool known)
 static void shed_scratch(struct postgres *store)
 {
     struct buffer *const large[] = {&store->entry, &store->record,
-                                    &store->columns[BODY_COLUMNS - 1]};
+                                    &store->columns[BODY_COLUMNS - 1],
+                                    &store->log_columns[LOG_COLUMNS - 1]};
     for (size_t i = 0; i < sizeof large / sizeof(struct buffer *); i++) {
         if (large[i]->capacity > KEPT_SCRATCH || large[i]->failure)
             buffer_free(large[i]);
@@ -287,25 +280,15 @@ bool postgres_write(struct store *base, const struct list *commits)
     bool known = true;
     struct log_position head;
     double now = 0;
+    base->sweep_owed = store->bytes_owed = 0;
     postgres_connect(store);
     for (struct link *link = commits->first; link; link = link->next) {
-        if (!is_ready(commit_at(link)))
-            stage(store, commit_at(link));
-        any_ready |= is_ready(commit_at(link));
+        if (!is_ready(postgres_commit_at(link)))
+            stage(store, postgres_commit_at(link));
+        any_ready |= is_ready(postgres_commit_at(link));
     }
     if (any_ready && take_turn(store, &head, &now)) {
-        struct log_position end = head;
-        for (struct link *link = commits->first; link; link = link->next) {
-            struct commit *commit = commit_at(link);
-            commit->ended = is_ready(commit);
-            if (commit->kind == COMMIT_BODIES)
-                commit->change->now = now;
-            if (commit->kind == COMMIT_SYNC)
-                commit->place = end.number;
-            else if (commit->ended)
-                write_commit(store, commit, &end);
-        }
-        known = finish(store, commits, head, end);
+        known = finish(store, commits, head, write_commits(store, commits, head, now));
     } else {
         postgres_catch_up(store);
     }

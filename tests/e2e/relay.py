@@ -3,12 +3,14 @@
 import socket
 import struct
 import threading
+import time
 from contextlib import suppress
 from typing import Callable
 
 COMMIT = b"Q" + struct.pack(">i", 11) + b"COMMIT\0"
 LOCK = b"1751609956, 1"
 NOTIFICATION = b"A"
+READY = b"Z"
 
 
 class Relay:
@@ -23,6 +25,9 @@ class Relay:
         self.before_lock: Callable[[], object] | None = None  # Called once.
         self.stalls_at = 1 << 30  # The size of a message that the node stops reading at.
         self.stalled = False
+        self.round_trips = 0
+        self.rate = float("inf")  # Bytes a second, each way.
+        self.allowance = 1 << 60  # How many more of the node's bytes get through.
         self.sockets: list[socket.socket] = [self.listener]
         threading.Thread(target=self.accept, daemon=True).start()
 
@@ -37,6 +42,13 @@ class Relay:
                 for carry in self.carry_up, self.carry_down:
                     threading.Thread(target=carry, args=(node, database), daemon=True).start()
 
+    def deliver(self, end: socket.socket, data: bytes) -> None:
+        for start in range(0, len(data), 1 << 16):
+            part = data[start:start + (1 << 16)]
+            if delay := len(part) / self.rate:
+                time.sleep(delay)
+            end.sendall(part)
+
     def carry_up(self, node: socket.socket, database: socket.socket) -> None:
         is_write = False
         with suppress(OSError):
@@ -50,7 +62,8 @@ class Relay:
                     node.shutdown(socket.SHUT_RDWR)
                     database.sendall(data if when == "after" else b"")
                     break
-                database.sendall(b"" if self.silent else data)
+                self.allowance -= len(data)
+                self.deliver(database, b"" if self.silent or self.allowance < 0 else data)
         with suppress(OSError):
             database.shutdown(socket.SHUT_WR)
 
@@ -62,8 +75,9 @@ class Relay:
                     self.stalls_at, self.stalled = 1 << 30, True
                     return
                 message = header + messages.read(size - 4)
+                self.round_trips += header[:1] == READY
                 if not (self.silent or self.drops_notifications and header[:1] == NOTIFICATION):
-                    node.sendall(message)
+                    self.deliver(node, message)
             node.shutdown(socket.SHUT_RDWR)
 
     def close(self) -> None:

@@ -117,3 +117,31 @@ def test_a_watch_on_another_node_sees_each_of_the_writes_that_share_statements(n
     ask("batch", [["move", ["movers", [[1, x, 1]]]] for x in [1, 9] * 50])
     assert [watcher.receive()[2][2] for _ in range(100)] == [
         [["enter", "z", 1]], [["exit", "z", 1]]] * 50
+
+
+@pytest.mark.parametrize("count, size", [(6000, 2), (40, 200000)])
+def test_sweeping_deletes_little_in_each_transaction(node, database, count, size):
+    writer = node()
+    ask = writer.connect()
+    ask("create", "big", {"keep": "memory"})
+    ask("put", "big", wordy(count, size))
+    ask("rename", "big", "big", {"keep": "disk"})
+    ask("create", "small")
+    ask("batch", [["put", ["small", [{"id": 1}]]]] * 3000)
+    writer.stop()
+    database.sql("""
+        CREATE TABLE hitgrid.gone (transaction int8, bytes int8);
+        CREATE FUNCTION hitgrid.note() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+            INSERT INTO hitgrid.gone VALUES (txid_current(), length(record_send(OLD))); RETURN NULL;
+        END $$;""" + "".join(f"CREATE TRIGGER noted AFTER DELETE ON hitgrid.{table} FOR EACH ROW "
+                             "EXECUTE FUNCTION hitgrid.note();"
+                             for table in ("bodies", "log", "chunks")))
+    sweeper = node("--postgres-log", "4K")
+    sweeper.cli("drop", "big")
+    left = ("SELECT (SELECT count(*) FROM hitgrid.bodies), (SELECT count(*) FROM hitgrid.chunks),"
+            " (SELECT count(*) FROM hitgrid.sets), (SELECT count(*) < 20 FROM hitgrid.log)")
+    eventually(lambda: database.sql(left) == "1|0|1|t")
+    rows, size = database.sql("SELECT max(rows), max(bytes) FROM (SELECT count(*) AS rows, "
+                              "sum(bytes) AS bytes FROM hitgrid.gone GROUP BY transaction) AS each"
+                              ).split("|")
+    assert int(rows) < 1500 and int(size) < 3e6

@@ -203,7 +203,10 @@ static bool commit_up_to(struct postgres *store, struct log_position end)
     return store->wire.refused;
 }
 
-/* Likewise. This node's commits lie after `head`, and can be applied only after all before them. */
+/*
+ * Ends the transaction, and returns whether a failure has surely changed nothing. This node's
+ * commits lie after `head`, and can be applied only after all before them.
+ */
 static bool finish(struct postgres *store, const struct list *commits, struct log_position head,
                    struct log_position end)
 {

@@ -20,6 +20,7 @@ def settle(ask):
 @pytest.mark.parametrize("way", ["many bodies", "one body", "a whole set"])
 def test_a_large_write_gets_through_a_slow_link(node, relay, way):
     ask = node("--postgres-timeout", "1", conninfo=relay.conninfo).connect()
+    follower = node().connect()
     bodies = wordy(200, 10000) if way == "many bodies" else [
         {"id": 1}, {"id": 2, "shape": line(*[[x / 3, x % 7 / 3] for x in range(110000)])}]
     if way == "a whole set":
@@ -27,9 +28,8 @@ def test_a_large_write_gets_through_a_slow_link(node, relay, way):
         ask("put", "local", bodies)
         call = ["rename", ["local", "s", {"keep": "disk"}]]
     else:
-        ask("create", "s")
+        follower("create", "s")
         call = ["put", ["s", bodies]]
-    follower = node().connect()
     relay.rate = 3e6
     # A loaded machine may pass so short a timeout by itself.
     eventually(lambda: not ask("batch", [call])[0][0])
@@ -52,7 +52,7 @@ def test_large_sets_reach_a_node_behind_a_slow_link(node, database, relay):
 def test_a_node_that_stalls_in_the_middle_of_an_upload_loses_the_lock(node, relay):
     ask = node().connect()
     ask("create", "s")
-    stalling = node("--postgres-timeout", "1", conninfo=relay.conninfo).connect()
+    stalling = node("--postgres-timeout", "2", conninfo=relay.conninfo).connect()
     relay.allowance = 500000
     stalling.send([0, 1, "put", ["s", wordy(4, 900000)]])
     eventually(lambda: relay.allowance < 0)

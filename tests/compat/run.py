@@ -49,13 +49,22 @@ def run_pytest(folder: Path, *arguments: Any, **variables: Any) -> None:
         "--rootdir", folder, *arguments, folder=folder, **variables)
 
 
+def mend_harness(path: Path) -> None:
+    """It rewinds the server's log to read it, and the server then writes over its own lines."""
+    text = path.read_text().replace("        self.log.seek(0)\n", "")
+    path.write_text(text.replace("self.log.read()",
+                                 "os.pread(self.log.fileno(), 1 << 24, 0).decode()"))
+
+
 def run_old_tests(release: str, tree: Path, today: list[Path], patterns: list[str],
                   python_client: Path) -> None:
     """Runs them in a copy of the release in which today's files take the place of its own."""
     mixed = tree.with_name(f"{release}-mixed")
     shutil.rmtree(mixed, ignore_errors=True)
     shutil.copytree(tree, mixed, symlinks=True, ignore=shutil.ignore_patterns("obj", "python"))
+    shutil.copytree(ROOT / "docs", mixed / "docs", dirs_exist_ok=True)
     shutil.copytree(python_client, mixed / "client/python")
+    mend_harness(mixed / "tests/e2e/harness.py")
     for path in today:
         shutil.copy(path, mixed / "build")
     files = [path.relative_to(mixed) for pattern in patterns
@@ -76,8 +85,8 @@ def check(release: str, build: Path) -> None:
     print(f"== {release}: its tests of the clients, with today's clients", flush=True)
     run_old_tests(release, tree, [server, build / "hitgrid"], OF_CLIENTS, ROOT / "client/python")
     print(f"== {release}: a folder and a database that it wrote, with today's server", flush=True)
-    run_pytest(ROOT, HERE / "test_stored.py", "-p", "conftest", PYTHONPATH=ROOT / "tests/e2e",
-               HITGRID_BUILD=build, HITGRID_RELEASE=tree / "build")
+    run_pytest(HERE, "-p", "conftest", PYTHONPATH=ROOT / "tests/e2e", HITGRID_BUILD=build,
+               HITGRID_RELEASE=tree / "build")
 
 
 def main() -> int:

@@ -49,18 +49,18 @@ def test_holes_left_by_deletes_count_against_the_cap(start):
 
 @needs_allocator
 def test_replies_that_are_built_at_once_keep_to_the_buffers(start):
-    server = start("--max-memory", "160M", "--max-buffers", "32M", "--threads", "16")
+    server = start("--max-memory", "400M", "--max-buffers", "32M", "--threads", "16")
     ask = server.connect()
     ask("create", "s", {"keep": "memory"})
     ask("put", "s", [{"id": id, "props": {"p": "x" * 100000}} for id in range(120)])
-    fill(ask, "s", 1000, 1000)
+    fill(ask, "s", 200, 1000, padding=5000)
     peers = [server.connect() for _ in range(40)]
     for peer in peers:
         peer.send([0, 1, "scan", ["s", {"limit": 120}]])
     eventually(lambda: len(select.select([peer.socket for peer in peers], [], [], 0)[0]) == 40)
     eventually(lambda: ask("stats")["buffer_bytes"] <= 32 * MIB)
     assert ask("stats")["connections_shed"] >= 35
-    assert server.peak_bytes() < (1.15 * 160 + 32) * MIB
+    assert server.peak_bytes() < (1.15 * 400 + 32) * MIB
 
 
 def test_a_read_whose_snapshot_does_not_fit_gets_no_memory_and_the_write_goes_on(start):

@@ -121,6 +121,7 @@ static void begin_round(struct committer *committer)
         return;
     for (struct link *link; (link = list_pop(&committer->waiting));)
         list_append(&committer->running, link);
+    atomic_store(&committer->store->wanted, false);
     bool writes = committer->running.first || (committer->probing && committer->failing);
     bool follows = store_is_shared(committer->store) && !committer->failing && !committer->stopping;
     bool sweeps = committer->garbage && !committer->stopping &&
@@ -164,6 +165,8 @@ void committer_submit(struct committer *committer, struct submission *submission
 {
     assert(on_loop_thread());
     committer->queued++;
+    submission->commit.follows = committer->gathering && committer->gathered++ > 0;
+    atomic_store(&committer->store->wanted, true);
     list_append(&committer->waiting, &submission->commit.link);
     refuse_if_away(committer);
     committer_gather(committer, committer->gathering);
@@ -174,6 +177,7 @@ void committer_gather(struct committer *committer, bool gathering)
     assert(on_loop_thread());
     committer->gathering = gathering;
     if (!gathering) {
+        committer->gathered = 0;
         interrupt_following(committer);
         begin_round(committer);
     }

@@ -5,8 +5,8 @@
 #include "store/store.h"
 
 /*
- * Copies every set, or none, and leaves the source as it is. Neither store has been loaded. False,
- * having logged why, if it cannot, or if the target has one of the names.
+ * Copies every set, or none, and leaves the source as it is. Pass stores that are open but not yet
+ * loaded. If it fails, or the target already has one of the names, it logs why and returns false.
  */
 bool store_copy(struct store *from, struct store *to, size_t *sets, size_t *bodies);
 

@@ -88,10 +88,10 @@ bool folder_open(struct folder *folder, const char *path)
     return !failure;
 }
 
-bool folder_has_room(const struct folder *folder, uint64_t bytes)
+bool disk_has_room(int file, uint64_t bytes)
 {
     struct statvfs disk;
-    if (fstatvfs(folder->lock, &disk) != 0 || disk.f_blocks == 0)
+    if (fstatvfs(file, &disk) != 0 || disk.f_blocks == 0)
         return true;
     uint64_t spare = disk.f_blocks * disk.f_frsize / 8;
     return disk.f_bavail * disk.f_frsize >= bytes + (spare < SPARE_BYTES ? spare : SPARE_BYTES);

@@ -16,24 +16,29 @@ struct path_text {
 };
 
 struct folder {
-    char path[PATH_MAX]; /* Absolute. */
-    int lock;            /* The folder itself, so that there is no file to delete by mistake. */
+    char path[PATH_MAX]; /* An absolute path. */
+    int lock; /* The folder itself is locked, so there is no lock file to delete by mistake. */
 };
 
-/* Makes it if need be. False, having logged what to do, if it cannot be had. */
+/* Makes the folder if it is missing, and locks it. On failure it logs what to do. */
 bool folder_open(struct folder *folder, const char *path);
 void folder_close(struct folder *folder);
 
-/* Any thread, like those below. */
+/* Any thread may call the functions below. */
+
+/* The path of a file in the folder. */
 struct path_text folder_path(const struct folder *folder, const char *name);
 
-/* Whether its disk has that much free, and some to spare. */
-bool folder_has_room(const struct folder *folder, uint64_t bytes);
+/* Whether the disk of this open file has so many bytes free, besides the room kept for deletes. */
+bool disk_has_room(int file, uint64_t bytes);
 
-/* Returns 0 or an errno, like the next. It is no error if the folder is there. */
+/* Like `mkdir -p`. Returns 0, or an errno. */
 int folder_make(const char *path);
 
-/* Renames a finished file, so that after a power cut `to` is either the old one or all of this. */
+/*
+ * Syncs a finished file and renames it, so that after a power cut `to` is either the old file or
+ * all of the new one. Returns 0, or an errno.
+ */
 int folder_publish(const char *from, const char *to);
 
 #endif

@@ -1,4 +1,6 @@
-/* The part of a body that a move leaves alone, as it is stored: [id, mask, vertices, props, shape].
+/*
+ * A record is the stored form of the parts of a body that a move leaves alone: the msgpack array
+ * [id, mask, vertices, props, shape].
  */
 #ifndef STORE_RECORD_H
 #define STORE_RECORD_H
@@ -17,18 +19,18 @@ struct record_reader {
 bool record_reader_init(struct record_reader *reader);
 void record_reader_free(struct record_reader *reader);
 
-/* All of a stored body. */
+/* A whole stored body: what a move changes, and the record. */
 struct row {
     struct point position;
     double angle, ttl, deadline;
     struct text record; /* Bytes that record_pack wrote. */
 };
 
-/* NULL on error. */
+/* Builds the body, which the caller then owns. Returns NULL on error. */
 struct body *record_read(struct record_reader *reader, const struct row *row,
                          const struct space *space, struct error *error);
 
-/* Reads the body into a set, with its deadline. */
+/* Builds the body and puts it into the set, with the deadline that was stored. */
 bool record_restore(struct record_reader *reader, const struct row *row, struct set *set,
                     struct error *error);
 

@@ -24,10 +24,15 @@ enum {
     BODY_RECORD
 };
 
-static const char list_bodies[] =
-    "SELECT bodies.seal = " BODY_SEAL
-    " AND records.seal = seal(bytes), x, y, angle, ttl, deadline, bytes"
-    " FROM bodies LEFT JOIN records ON records.number = record WHERE set_number = ?1";
+#define LIST_BODIES(table)                                                                         \
+    "SELECT body.seal = " BODY_SEAL " AND records.seal = seal(bytes), x, y, angle, ttl, deadline," \
+    " bytes FROM " table " AS body LEFT JOIN records ON number = record WHERE set_number = ?1"
+
+static const char list_bodies[] = LIST_BODIES("bodies");
+
+/* The same as they were before a long move that was cut short. The next write undoes it on disk. */
+static const char list_unmoved_bodies[] = LIST_BODIES("unmoved") " UNION ALL " LIST_BODIES(
+    "bodies") " AND NOT EXISTS (SELECT 1 FROM unmoved WHERE set_number = ?1 AND id = body.id)";
 
 /* Rows that no set's listing would meet. */
 static const char count_strays[] = "SELECT (SELECT count(*) FROM bodies) + (SELECT count(*) FROM "
@@ -129,13 +134,14 @@ bool sqlite_load(struct store *base, set_taker *take, void *context)
 {
     struct sqlite *store = sqlite_of(base);
     struct loader loader = {.store = store};
+    const char *listing = store->may_be_mid_move ? list_unmoved_bodies : list_bodies;
+    sqlite3_exec(store->db, "PRAGMA cache_size = -16384 /* KiB */", NULL, NULL, NULL);
     if (!answers(store, "PRAGMA integrity_check(1)", "ok", NULL) ||
         !answers(store, count_strays, "0", "its tables do not have the same bodies") ||
         !record_reader_init(&loader.reader))
         return false;
-    bool prepared =
-        sqlite3_prepare_v2(store->db, list_sets, -1, &loader.sets, NULL) == SQLITE_OK &&
-        sqlite3_prepare_v2(store->db, list_bodies, -1, &loader.bodies, NULL) == SQLITE_OK;
+    bool prepared = sqlite3_prepare_v2(store->db, list_sets, -1, &loader.sets, NULL) == SQLITE_OK &&
+                    sqlite3_prepare_v2(store->db, listing, -1, &loader.bodies, NULL) == SQLITE_OK;
     bool loaded = prepared ? load_sets(&loader, take, context) : sqlite_refuse(store, NULL);
     sqlite3_finalize(loader.sets);
     sqlite3_finalize(loader.bodies);

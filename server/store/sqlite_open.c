@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
@@ -12,7 +13,6 @@
 #include "store/sqlite.h"
 
 #define APPLICATION_ID 1751609956 /* "hgrd" */
-#define FORMAT_VERSION 1
 #define COUNT_DIGITS 20
 
 /* Columns with no type keep every bit of a double, and an id such as '007' as text. */
@@ -25,7 +25,7 @@ static const char schema[] =
 
 static const char settings[] = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
                                "PRAGMA secure_delete = OFF; PRAGMA temp_store = MEMORY;"
-                               "PRAGMA cache_size = -16384; PRAGMA journal_size_limit = 16777216;"
+                               "PRAGMA journal_size_limit = 16777216;"
                                "SELECT count(*) FROM progress; /* Opens the log. */";
 
 static uint64_t number_bits(sqlite3_value *value)
@@ -136,9 +136,30 @@ static bool is_restored(const struct sqlite *store)
 /* SQLite would replay the log of an earlier file into a restored backup, and so ruin it. */
 static bool has_foreign_log(const struct sqlite *store)
 {
+    /* If the database is a symbolic link, its log lies beside the link's target. */
+    struct path_text log = folder_path(&store->folder, LOG_FILE);
+    char target[PATH_MAX];
+    if (realpath(folder_path(&store->folder, DATABASE_FILE).text, target))
+        snprintf(log.text, sizeof log.text, "%s-wal", target);
     struct stat status;
-    return store->restored && stat(folder_path(&store->folder, LOG_FILE).text, &status) == 0 &&
-           status.st_size > 0;
+    return store->restored && stat(log.text, &status) == 0 && status.st_size > 0;
+}
+
+/* The folder's lock is not enough, as links in two folders may lead to one file. */
+static bool lock_file(struct sqlite *store)
+{
+    store->file = open(folder_path(&store->folder, DATABASE_FILE).text, O_RDONLY | O_CLOEXEC);
+    if (store->file >= 0 && flock(store->file, LOCK_EX | LOCK_NB) == 0)
+        return true;
+    if (errno == EWOULDBLOCK)
+        log_error("another hitgridd is using %s, through a link; stop it, or give this one a "
+                  "database of its own",
+                  database_name(store).text);
+    else
+        log_error("cannot open %s: %s; check that user %u may write to it, or to its target if it "
+                  "is a link",
+                  database_name(store).text, strerror(errno), getuid());
+    return false;
 }
 
 static bool check_format(struct sqlite *store)
@@ -153,6 +174,9 @@ static bool check_format(struct sqlite *store)
     sqlite3_finalize(query);
     if (read && (application != APPLICATION_ID || version < 1))
         return sqlite_refuse(store, "it is empty, or not a database of hitgrid's");
+    store->may_be_mid_move = version == FORMAT_MID_MOVE;
+    if (store->may_be_mid_move)
+        return true;
     if (version > FORMAT_VERSION)
         log_error("%s has format %d, and this hitgridd reads up to format %d. It has not been "
                   "changed. Run the newer hitgridd that wrote it, or restore an older backup",
@@ -174,6 +198,8 @@ static bool open_database(struct sqlite *store)
         return false;
     }
     if (lstat(path.text, &status) != 0 && errno == ENOENT && !create(store))
+        return false;
+    if (!lock_file(store))
         return false;
     /* Until all has been read and found sound, not even closing may write to the file. */
     bool opened =
@@ -232,7 +258,7 @@ bool sqlite_ready(struct sqlite *store)
         return false;
     }
     bool ready =
-        sqlite_prepare_writes(store) &&
+        sql_prepare_all(store) &&
         sqlite3_exec(store->db, settings, NULL, NULL, NULL) == SQLITE_OK &&
         sqlite3_db_config(store->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, NULL) == SQLITE_OK;
     return ready || sqlite_refuse(store, NULL);
@@ -241,9 +267,13 @@ bool sqlite_ready(struct sqlite *store)
 static void close_store(struct store *base)
 {
     struct sqlite *store = sqlite_of(base);
+    sqlite_abandon_move(store);
     for (size_t i = 0; i < SQL_COUNT; i++)
         sqlite3_finalize(store->statements[i]);
     sqlite3_close(store->db);
+    /* Only now, as closing any descriptor of a file drops the locks that SQLite has on it. */
+    if (store->file >= 0)
+        close(store->file);
     if (store->count_file >= 0)
         close(store->count_file);
     folder_close(&store->folder);
@@ -265,7 +295,7 @@ struct store *store_open_sqlite(const char *folder)
         sqlite_sweep,      sqlite_backup_path, sqlite_backup, .close = close_store};
     struct sqlite *store = mem_must_zeroed(1, sizeof *store);
     store->base.kind = &kind;
-    store->count_file = -1;
+    store->file = store->count_file = -1;
     if (folder_open(&store->folder, folder) && open_database(store))
         return &store->base;
     close_store(&store->base);

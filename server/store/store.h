@@ -1,48 +1,60 @@
-/* The sets that are kept on disk. Every call may block. One thread at a time, but as noted. */
+/*
+ * The store keeps the disk sets: in SQLite for one server, or in PostgreSQL for a cluster, which is
+ * called a shared store. Every call may block. Only one thread may use a store at a time, except
+ * where a comment says otherwise.
+ */
 #ifndef STORE_STORE_H
 #define STORE_STORE_H
 
 #include "proto/buffer.h"
 #include "store/commit.h"
 
-/* What one transaction writes of a whole set, so that other writes wait only briefly. */
+/* The most that one transaction writes of a whole set, so that other writes wait only briefly. */
 #define CHUNK_ROWS 4096
 #define CHUNK_BYTES ((size_t)4 << 20)
 
 struct store;
 
-/* Takes the set. False if out of memory. */
+/* Is given each stored set, and then owns it. Returns false if memory runs out. */
 typedef bool set_taker(void *context, struct text name, struct set *set);
 
 struct store_kind {
-    const char *title;
+    const char *title; /* What messages call the store, such as "the data folder". */
 
-    /* Once, before any write. False, having logged what to do and changed nothing, if it cannot. */
+    /* Reads all sets, once, before any write. On failure it changes nothing and logs why. */
     bool (*load)(struct store *store, set_taker *take, void *context);
 
     /*
-     * Takes the commits through one durable transaction, in order. Each then has `ended`, with its
-     * error set if it was refused, or is to be given again. False if the store failed.
+     * Takes the commits through one durable transaction, in order. Those that are finished get
+     * `ended`, and an error if they were refused. Pass the others again, in the same order and
+     * ahead of any new ones. Returns false if the store itself failed.
      */
     bool (*write)(struct store *store, const struct list *commits);
 
-    /* After a write that went through: whether a larger one would have, too. May be NULL. */
+    /* After a write succeeded, says whether a larger one would have fitted too. May be NULL. */
     bool (*has_room)(struct store *store);
 
-    /* Deletes some rows of sets that are gone, but not these commits'. True if there may be more.
+    /*
+     * Deletes some rows of sets that were dropped or replaced, but not of the sets that `commits`
+     * are still writing. Returns true if there may be more to delete.
      */
     bool (*sweep)(struct store *store, const struct list *commits);
 
-    /* Any thread. Appends the path that a backup of that name has, and a NUL. Both may be NULL. */
+    /*
+     * Appends the path for a backup of that name, and a NUL. Any thread may call it. This and
+     * `backup` are NULL in a store that makes no backups.
+     */
     void (*backup_path)(const struct store *store, struct text name, struct buffer *path);
 
-    /* Beside the other calls, but one backup at a time. Gives up once `stop` is set. */
+    /* May run during the other calls, but not during another backup. Gives up once `stop` is set.
+     */
     bool (*backup)(const struct store *store, const char *path, const atomic_bool *stop,
                    struct error *error);
 
     /*
-     * Only in a store that other nodes share. Reads their log entries, after waiting a moment for
-     * some if `patiently`. Nudging, from any thread, ends that wait. False if the store failed.
+     * Only a shared store has these two. `follow` reads the other nodes' log entries, and returns
+     * false if the store failed. If `patiently` is set, it first waits a moment for some. Any
+     * thread may call `nudge` to end that wait.
      */
     bool (*follow)(struct store *store, bool patiently);
     void (*nudge)(struct store *store);
@@ -52,16 +64,15 @@ struct store_kind {
 
 struct store {
     const struct store_kind *kind;
-    struct error failure; /* The first in this call. Later statements then do nothing. */
-    size_t sweep_owed;    /* Rows of whole sets written since the last sweep. */
+    struct error failure; /* The first error in this call. Later statements then do nothing. */
+    size_t sweep_owed; /* Rows written lately. The next sweep deletes that many more, to keep up. */
+    atomic_bool wanted; /* The loop sets this when a commit is waiting for the next transaction. */
 
-    /* The rest is for a shared store. The caller takes the log entries after each write or follow.
-     */
-    struct list log; /* Other nodes' changes, in order. They precede the commits that ended. */
-    bool reloaded;   /* The entries replace every set; those that it does not name are gone. */
-    bool sweep_due;  /* It is time to sweep. */
-    uint64_t read,
-        end; /* Places in the order of all writes: of the log entries, and of the last known. */
+    /* The rest is for a shared store. The caller empties `log` after each write or follow. */
+    struct list log;    /* Other nodes' changes, in order. They precede the commits that ended. */
+    bool reloaded;      /* `log` holds every set afresh, so a set that it does not name is gone. */
+    bool sweep_due;     /* It is time to sweep. */
+    uint64_t read, end; /* The numbers of the last write that was read, and of the last known. */
 };
 
 static inline bool store_is_shared(const struct store *store)
@@ -81,17 +92,17 @@ static inline void store_close(struct store *store)
         store->kind->close(store);
 }
 
-/* Makes the folder if need be, and locks it. NULL, having logged what to do, if it cannot. */
+/* Makes the folder if it is missing, and locks it. On failure, logs what to do and returns NULL. */
 struct store *store_open_sqlite(const char *folder);
 
 bool store_sqlite_exists(const char *folder);
 
 struct postgres_options {
-    const char *conninfo, *file; /* One of them. */
+    const char *conninfo, *file; /* The connection string, or else a file that holds it. */
     size_t timeout_seconds, log_bytes;
 };
 
-/* Makes the schema if need be. Likewise NULL. */
+/* Makes the schema if it is missing. On failure, logs what to do and returns NULL. */
 struct store *store_open_postgres(const struct postgres_options *options);
 
 #endif

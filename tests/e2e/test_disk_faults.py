@@ -208,12 +208,13 @@ def test_writes_that_wait_for_the_disk_are_bounded_and_never_shed(faulty, tmp_pa
 
 def test_a_stop_ends_a_batch_of_writes(faulty, start, data, tmp_path):
     stock(faulty)
-    writer = stall(faulty, tmp_path, "batch", [["put", ["s",
-                                                        [{"id": f"b{i}"}]]] for i in range(99)])
+    puts = [["put", ["s", [{"id": f"b{i}"}]]] for i in range(2000)]
+    writer = stall(faulty, tmp_path, "batch", puts)
     for _ in range(2):
         faulty.process.send_signal(signal.SIGTERM)
         time.sleep(0.1)
     assert writer.receive() is None
     (tmp_path / "stall").unlink()
     assert faulty.process.wait() == 0
-    assert stored(start, data)["s"]["info"]["count"] == 3
+    # Only the puts that shared the stalled transaction are carried out.
+    assert stored(start, data)["s"]["info"]["count"] == 2 + 1024

@@ -280,6 +280,43 @@ def test_a_link_to_a_database_that_is_not_there_is_not_replaced(data):
     assert "cannot open" in refusal(data) and (data / "hitgrid.db").is_symlink()
 
 
+@pytest.fixture
+def target(stocked, tmp_path):
+    """Where the database is, once the data folder has only a link to it."""
+    path = (stocked / "hitgrid.db").rename(tmp_path / "elsewhere.db")
+    for name in "hitgrid.db-wal", "hitgrid.db-shm":
+        (stocked / name).unlink()
+    (stocked / "hitgrid.db").symlink_to(path)
+    return path
+
+
+def test_a_linked_database_takes_writes_and_keeps_them_across_a_kill(restart, data, target):
+    ask = restart()
+    assert ask("put", "plane", [{"id": "new"}]) == 1 and ask("backup", "b")
+    before = zoo.picture(ask)
+    ask = restart()
+    assert zoo.picture(ask) == before
+    (data / "hitgrid.db").unlink()
+    assert "hitgrid.db was moved or deleted" in ask.refusal("drop", "plane")[1]
+
+
+def test_a_backup_copied_through_a_link_beside_an_old_log_is_refused(restart, data, target):
+    ask = restart()
+    backup = ask("backup", "b")
+    ask("drop", "plane")
+    restart.servers[0].kill()
+    shutil.copy(backup, target)
+    assert "from an earlier file" in refusal(data)
+
+
+def test_a_second_daemon_is_refused_through_a_link_too(restart, target, tmp_path):
+    ask = restart()
+    (tmp_path / "second").mkdir()
+    (tmp_path / "second/hitgrid.db").symlink_to(target)
+    assert "another hitgridd is using" in refusal(tmp_path / "second")
+    assert ask("drop", "plane")
+
+
 def test_a_second_daemon_is_refused(restart, data):
     ask = restart()
     ask("create", "s")

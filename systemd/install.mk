@@ -66,7 +66,7 @@ deb:
 		LIBDIR=/usr/lib/$$(dpkg-architecture -q DEB_HOST_MULTIARCH) >/dev/null
 	strip --strip-unneeded $(STAGE)/usr/bin/* $(STAGE)/usr/lib/*/libhitgrid.so.$(VERSION)
 	gzip -9n $(STAGE)/usr/share/man/*/*
-	install -D -t $(STAGE)/DEBIAN systemd/deb/postinst systemd/deb/prerm systemd/deb/postrm
+	install -D -t $(STAGE)/DEBIAN $(addprefix systemd/deb/,preinst postinst prerm postrm)
 	install -m 644 -t $(STAGE)/DEBIAN systemd/deb/triggers
 	touch $(BUILD)/deb/debian/control
 	depends=$$(cd $(BUILD)/deb && dpkg-shlibdeps -O debian/hitgrid/usr/bin/*) && \

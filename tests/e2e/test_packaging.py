@@ -72,7 +72,14 @@ def test_the_tarball_has_all_that_a_clone_has(tmp_path):
 def test_the_deb(tmp_path):
     shell(f"make BUILD={BUILD.relative_to(ROOT)} deb", ROOT)
     package = max(BUILD.glob("hitgrid_*.deb"), key=os.path.getmtime)
-    assert "libsqlite3" in shell(f"dpkg-deb -x {package} . && dpkg-deb -f {package}", tmp_path)
+    depends = shell(f"dpkg-deb -x {package} . && dpkg-deb -f {package} Depends", tmp_path)
+    assert all(name in depends for name in ("libsqlite3", "libjemalloc", "init-system-helpers"))
     [library] = tmp_path.rglob("libhitgrid.so.0")
     assert_works(tmp_path / "usr", tmp_path / "work", LD_LIBRARY_PATH=str(library.parent),
                  PKG_CONFIG_SYSROOT_DIR=str(tmp_path))
+
+
+def test_the_python_client_is_described_where_setuptools_59_looks():
+    """That is the version of Ubuntu 22.04. test_python.py installs the client."""
+    assert "\n[project]" not in (ROOT / "client/python/pyproject.toml").read_text()
+    assert "name = hitgrid\n" in (ROOT / "client/python/setup.cfg").read_text()

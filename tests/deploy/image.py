@@ -11,6 +11,8 @@ from typing import List, Tuple
 CONFIG = json.loads(Path(sys.argv[1]).read_text())["Docker"]["config"]
 CLI, RUNNER = sys.argv[2], sys.argv[3:]
 TOWN = str(Path(__file__).resolve().parents[2] / "client/examples/town.geojson")
+MANUAL = (Path(__file__).resolve().parents[2] / "docs/operations.md").read_text()
+RESTORE = MANUAL.split("sudo sh -ec '")[1].split("'")[0]
 
 
 def run(*command: str, status: int = 0) -> str:
@@ -49,6 +51,7 @@ def main() -> None:
     runner, pid, lines = start()
     print("".join(lines), end="")
     assert os.stat(f"/proc/{pid}").st_uid == 7420
+    assert "libjemalloc" in Path(f"/proc/{pid}/maps").read_text()
     assert run(*health) == "pong"
     assert "denied" in run(CLI, "sets", status=1)
     os.environ["HITGRID_TOKEN"] = run(*RUNNER, "cat", "/var/lib/hitgrid/token")
@@ -61,6 +64,15 @@ def main() -> None:
     assert run(*RUNNER, "hitgrid", "sets") == "town"
     stop(runner, pid)
     print("healthy as user 7420; the token and the sets outlast a restart")
+
+    for _ in range(2):
+        runner, pid, _lines = start()
+        assert run(CLI, "sets") == "town"
+        run(CLI, "backup", "nightly.db")
+        run(CLI, "create", "later")
+        stop(runner, pid)
+        run(*RUNNER, *CONFIG["Entrypoint"], "sh", "-ec", RESTORE)
+    print("the manual's restore works twice")
 
     del os.environ["HITGRID_TOKEN"]
     runner, pid, _ = start("--no-auth")

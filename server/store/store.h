@@ -46,8 +46,7 @@ struct store_kind {
      */
     void (*backup_path)(const struct store *store, struct text name, struct buffer *path);
 
-    /* May run during the other calls, but not during another backup. Gives up once `stop` is set.
-     */
+    /* May run during other calls, but not during another backup. Gives up once `stop` is set. */
     bool (*backup)(const struct store *store, const char *path, const atomic_bool *stop,
                    struct error *error);
 

@@ -51,7 +51,7 @@ def main() -> None:
     runner, pid, lines = start()
     print("".join(lines), end="")
     assert os.stat(f"/proc/{pid}").st_uid == 7420
-    assert "libjemalloc" in Path(f"/proc/{pid}/maps").read_text()
+    assert "libtcmalloc" in Path(f"/proc/{pid}/maps").read_text()
     assert run(*health) == "pong"
     assert "denied" in run(CLI, "sets", status=1)
     os.environ["HITGRID_TOKEN"] = run(*RUNNER, "cat", "/var/lib/hitgrid/token")

@@ -25,11 +25,11 @@ ask load town town.geojson --space plane
 [ "$(ask contains town 12 8)" = market ]
 test -s "$(ask backup first.db)"
 
-grep -q libjemalloc "/proc/$pid/maps"
+grep -q libtcmalloc "/proc/$pid/maps"
 ls -l "/proc/$pid/fd" | grep statm >/dev/null
 [ "$(cat "/proc/$pid"/task/*/stat | awk '{print $19}' | sort -u | wc -l)" -gt 1 ]
 [ "$(property TasksMax)" = infinity ] || [ "$(property TasksMax)" -ge 512 ]
-echo "in the sandbox it has jemalloc, reads its resident size, lowers priorities and may start threads"
+echo "in the sandbox it has tcmalloc, reads its resident size, lowers priorities and may start threads"
 
 cc nearest.c $(pkg-config --cflags --libs hitgrid) -o nearest
 HITGRID_TOKEN=$(cat /etc/hitgrid/token) ./nearest 127.0.0.1:7420

@@ -73,7 +73,7 @@ def test_the_deb(tmp_path):
     shell(f"make BUILD={BUILD.relative_to(ROOT)} deb", ROOT)
     package = max(BUILD.glob("hitgrid_*.deb"), key=os.path.getmtime)
     depends = shell(f"dpkg-deb -x {package} . && dpkg-deb -f {package} Depends", tmp_path)
-    assert all(name in depends for name in ("libsqlite3", "libjemalloc", "init-system-helpers"))
+    assert all(name in depends for name in ("libsqlite3", "libtcmalloc", "init-system-helpers"))
     [library] = tmp_path.rglob("libhitgrid.so.0")
     assert_works(tmp_path / "usr", tmp_path / "work", LD_LIBRARY_PATH=str(library.parent),
                  PKG_CONFIG_SYSROOT_DIR=str(tmp_path))

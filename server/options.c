@@ -192,7 +192,7 @@ static void print_help(const struct flag *flags)
          "Keeps sets of shapes and answers spatial queries over msgpack-RPC.\n\nOptions:");
     for (size_t i = 0; i < FLAG_COUNT; i++) {
         int width = printf("  --%s %s", flags[i].name, flags[i].argument ? flags[i].argument : "");
-        printf("%*s%s\n", width < 29 ? 30 - width : 2, "", flags[i].help);
+        printf("%*s%s\n", width < 30 ? 31 - width : 2, "", flags[i].help);
     }
     puts("\nEach option can be a variable instead: --max-memory 2G is HITGRID_MAX_MEMORY=2G.\n"
          "Traffic is not encrypted. SIGHUP rereads the tokens; SIGTERM stops the server.\n"

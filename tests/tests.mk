@@ -31,7 +31,7 @@ test-programs: $(TEST_PROGRAMS)
 test-compat:
 	@PYTHON='$(PYTHON)' $(PACKAGES) install build optional test
 	@$(MAKE) $(SUBMAKE_FLAGS) all
-	@HITGRID_SHARED=$(abspath $(SHARED)) $(PYTHON) -B tests/compat/run.py $(BUILD)
+	@HITGRID_SHARED=$(abspath $(SHARED)) $(PYTHON) -B tests/compat/releases.py $(BUILD)
 
 $(BUILD)/tests/unit/%: $(BUILD)/obj/tests/unit/%.o $(UNIT_HELPERS) $(RIG) $(SERVER) $(PROTO)
 	@mkdir -p $(@D)

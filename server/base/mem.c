@@ -111,11 +111,20 @@ static bool must_fail(size_t growth)
             atomic_fetch_sub(&until_failure, 1) == 0);
 }
 
+void mem_adopt(size_t bytes)
+{
+    atomic_fetch_add_explicit(&in_use, bytes, memory_order_relaxed);
+    note_growth(bytes);
+}
+
+void mem_disown(size_t bytes)
+{
+    atomic_fetch_sub_explicit(&in_use, bytes, memory_order_relaxed);
+}
+
 static void *counted(void *block)
 {
-    size_t size = mem_size(block);
-    atomic_fetch_add_explicit(&in_use, size, memory_order_relaxed);
-    note_growth(size);
+    mem_adopt(mem_size(block));
     return block;
 }
 
@@ -138,7 +147,7 @@ static void *resize(void *block, size_t count, size_t size, bool may_fail)
         return NULL;
     void *moved = realloc(block, bytes ? bytes : 1);
     if (moved)
-        atomic_fetch_sub_explicit(&in_use, before, memory_order_relaxed);
+        mem_disown(before);
     return counted(moved);
 }
 
@@ -151,7 +160,7 @@ void mem_free(void *block)
 {
     if (!block)
         return;
-    atomic_fetch_sub_explicit(&in_use, mem_size(block), memory_order_relaxed);
+    mem_disown(mem_size(block));
     free(block);
 }
 

@@ -71,6 +71,10 @@ bool mem_ask_meter(size_t bytes);
 /* For buffer_reallocate. Buffers are metered, but do not count as memory in use. */
 void *mem_grow_buffer(void *data, size_t old_size, size_t new_size);
 
+/* Count memory that a library has allocated for a set or a watch as in use, and no longer. */
+void mem_adopt(size_t bytes);
+void mem_disown(size_t bytes);
+
 /* What a block really takes, and what all blocks take. */
 size_t mem_size(const void *block);
 size_t mem_in_use(void);

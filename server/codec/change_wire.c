@@ -1,5 +1,7 @@
 #include "codec/change_wire.h"
 
+#include <assert.h>
+
 #include "base/mem.h"
 #include "codec/body_wire.h"
 #include "codec/fields.h"
@@ -25,6 +27,7 @@ static bool read_move(const msgpack_object *value, struct move *move, struct err
 static bool check_packed(struct moves *moves, msgpack_object_bin bin, size_t most,
                          struct error *error)
 {
+    assert(bin.ptr);
     if (bin.size % PACKED_MOVE != 0)
         return error_set(error, STATUS_BAD_REQUEST,
                          "packed moves take %d bytes each, but the bin has %u", PACKED_MOVE,

@@ -104,6 +104,8 @@ struct kept_filter *filter_of_key(struct text key)
         mem_free(kept);
         return NULL;
     }
+    kept->zone_bytes = FILTER_UNIT_BYTES * key.size;
+    mem_adopt(kept->zone_bytes);
     char *bytes = msgpack_zone_malloc_no_align(&kept->zone, key.size);
     msgpack_object pair;
     struct error error;

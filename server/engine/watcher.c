@@ -8,15 +8,16 @@
 /* Watches that together take less than this part of the cap are not why it was passed. */
 #define BLAMELESS_SHARE 64
 
-struct watcher *watcher_new(void)
+struct watcher *watcher_new(size_t zone_bytes)
 {
-    struct watcher *watcher = mem_alloc(sizeof *watcher);
+    struct watcher *watcher = mem_has_room(zone_bytes) ? mem_alloc(sizeof *watcher) : NULL;
     msgpack_zone *zone = watcher ? msgpack_zone_new(FILTER_ZONE) : NULL;
     if (!zone) {
         mem_free(watcher);
         return NULL;
     }
-    *watcher = (struct watcher){.zone = zone, .references = 1};
+    *watcher = (struct watcher){.zone = zone, .zone_bytes = zone_bytes, .references = 1};
+    mem_adopt(zone_bytes);
     return watcher;
 }
 
@@ -80,6 +81,7 @@ static void free_watcher(void *garbage)
     body_table_free(&watcher->missed.ids);
     if (watcher->engine)
         watcher->engine->ended_watch_bytes -= watcher->bytes;
+    mem_disown(watcher->zone_bytes);
     msgpack_zone_free(watcher->zone);
     mem_free(watcher);
 }
@@ -106,22 +108,23 @@ void watcher_pack_events(struct watcher *watcher, struct buffer *out)
 void watcher_note_missed(struct watcher *watcher, const struct watch_update *update)
 {
     struct missed *missed = &watcher->missed;
-    missed->everything |=
-        !update->ids || !mem_has_room_for_cache(2 * sizeof(struct body) * update->id_count);
-    for (size_t i = 0; i < update->id_count && !missed->everything; i++) {
+    missed->everything |= !update->ids;
+    missed->out_of_memory |=
+        !missed->everything && !mem_has_slack(2 * sizeof(struct body) * update->id_count);
+    for (size_t i = 0; i < update->id_count && !missed->everything && !missed->out_of_memory; i++) {
         if (body_table_find(&missed->ids, &update->ids[i]) != NO_ITEM)
             continue;
         struct body *body = body_new(&update->ids[i], (struct text){0});
         if (body)
             body_table_add(&missed->ids, body);
-        missed->everything = !body;
+        missed->out_of_memory = !body;
     }
 }
 
 void watcher_count_bytes(struct watcher *watcher, struct engine *engine)
 {
     assert(on_loop_thread() && !watcher->ended);
-    size_t bytes = watch_bytes(&watcher->watch);
+    size_t bytes = watch_bytes(&watcher->watch) + watcher->zone_bytes;
     watcher->owner->watch_bytes += bytes - watcher->bytes;
     engine->counters.watch_bytes += bytes - watcher->bytes;
     watcher->bytes = bytes;

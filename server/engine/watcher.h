@@ -21,6 +21,7 @@ enum watcher_phase {
 struct missed {
     struct body_table ids; /* Bodies that have nothing but an id. */
     bool everything;
+    bool out_of_memory; /* So some ids are not there. */
 };
 
 struct watcher {
@@ -32,7 +33,7 @@ struct watcher {
     enum watcher_phase phase;
     uint64_t id;
     msgpack_zone *zone; /* Holds what the filter refers to. */
-    size_t references;
+    size_t zone_bytes, references;
     size_t bytes; /* What it adds to its owner's and the engine's totals. */
     atomic_bool ended;
     struct engine *engine; /* These two are NULL until it has joined. */
@@ -41,8 +42,8 @@ struct watcher {
     struct link link, owner_link, links[2];
 };
 
-/* Any thread. It has one reference. NULL if out of memory. */
-struct watcher *watcher_new(void);
+/* Any thread. It has one reference. NULL if there is no room for it and a filter of this size. */
+struct watcher *watcher_new(size_t zone_bytes);
 
 /* Gives it an id, and the owner a reference. False if out of memory. */
 bool watcher_join(struct watcher *watcher, struct engine *engine, struct owner *owner,

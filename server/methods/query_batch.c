@@ -13,12 +13,17 @@
 /* Meeting a body in a search costs about as much as testing this many of them in a row. */
 #define SEARCH_COST 4
 
-/* It is kept in call->scratch. Empty if out of memory. */
+/* It is kept in call->scratch. Empty if the filter is too large for a subset, or memory ran out. */
 static struct text filter_key(struct call *call)
 {
+    const struct filter *filter = &call->options.filter;
+    if (filter->condition_count > SUBSET_CONDITIONS ||
+        (filter->where && value_weight(filter->where, SUBSET_KEY_BYTES) > SUBSET_KEY_BYTES))
+        return (struct text){0};
     buffer_rewind(&call->scratch, 0);
-    filter_pack_key(&call->scratch, &call->options.filter);
-    return (struct text){call->scratch.data, call->scratch.failure ? 0 : call->scratch.size};
+    filter_pack_key(&call->scratch, filter);
+    bool usable = !call->scratch.failure && call->scratch.size <= SUBSET_KEY_BYTES;
+    return (struct text){call->scratch.data, usable ? call->scratch.size : 0};
 }
 
 static struct subset_kind wanted_subset(struct call *call)
@@ -44,13 +49,11 @@ static enum step build_subset(struct task *task)
         return caches_may_change(&engine->catalogue, task_entry(task, 0)) ? STEP_WORKER
                                                                           : go_on(task);
     struct set *set = task_set(task, 0);
-    struct kept_filter *filter = batch_of(call)->subset_filter;
-    struct subset_kind kind = filter ? (struct subset_kind){.key = filter->key}
-                                     : (struct subset_kind){.level = call->found.level};
+    struct subset_builder *builder = &batch_of(call)->builder;
     set_unshare(set);
-    if (subset_build(set, kind, filter, &task->budget, WORKER_SLICE))
+    if (subset_build(set, builder, &task->budget, WORKER_SLICE))
         return task_write(task, call->set_name, build_subset);
-    engine->caches.subsets_built += subset_find(set, kind) != NULL;
+    engine->caches.subsets_built += subset_find(set, subset_kind_of(builder)) != NULL;
     return go_on(task);
 }
 
@@ -60,9 +63,10 @@ static enum step begin_subset(struct task *task)
     struct query_batch *batch = batch_of(call);
     struct subset_kind kind = wanted_subset(call);
     batch->tried_subset = true;
-    batch->subset_filter = kind.key.size > 0 ? filter_of_key(kind.key) : NULL;
-    return kind.level > 0 || batch->subset_filter ? task_write(task, call->set_name, build_subset)
-                                                  : go_on(task);
+    batch->builder.level = kind.level;
+    batch->builder.filter = kind.key.size > 0 ? filter_of_key(kind.key) : NULL;
+    return kind.level > 0 || batch->builder.filter ? task_write(task, call->set_name, build_subset)
+                                                   : go_on(task);
 }
 
 /*
@@ -172,7 +176,7 @@ enum step query_batch_begin(struct call *call)
 
 void query_batch_clean_up(struct call *call)
 {
-    kept_filter_free(batch_of(call)->subset_filter);
+    kept_filter_free(batch_of(call)->builder.filter);
 }
 
 bool query_batch_prepare(struct call *call, answer_function *answer, enum shared_options options)

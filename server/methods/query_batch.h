@@ -21,7 +21,7 @@ struct query_batch {
     /* Bodies looked at for want of a subset: because of the filter, and because of the limit. */
     size_t rejected, surplus;
     bool probed, tried_subset;
-    struct kept_filter *subset_filter;
+    struct subset_builder builder;
 };
 
 static inline struct query_batch *batch_of(const struct call *call)

@@ -100,7 +100,8 @@ static enum step decode(struct task *task)
         return dispatch(session);
     /* A write that has been carried out must not be reported as failed, so it gets no reply. */
     if (session_owes_replies(session)) {
-        session->broken = task->cancelled = true;
+        session->broken = true;
+        task->cancelled = true;
         return STEP_DONE;
     }
     /* The message has been framed, so only memory can have been lacking. */

@@ -127,6 +127,10 @@ static enum step begin_round(struct task *task)
     state->watcher->phase = WATCHER_STARTING;
     state->missed = state->watcher->missed;
     state->watcher->missed = (struct missed){0};
+    if (state->missed.out_of_memory) {
+        error_no_memory(&call_of(task)->error);
+        return STEP_DONE;
+    }
     task->keeps_gates = ++state->round == MOST_ROUNDS;
     task_next(task, run_round);
     return run_round(task);
@@ -194,7 +198,8 @@ enum step method_watch(struct call *call)
 {
     struct watch_state *state = state_of(call);
     struct error *error = &call->error;
-    *state = (struct watch_state){.watcher = mem_has_room(0) ? watcher_new() : NULL};
+    size_t weight = call_options(call) ? value_weight(call_options(call), SIZE_MAX) : 0;
+    *state = (struct watch_state){.watcher = watcher_new(FILTER_UNIT_BYTES * weight)};
     if (!state->watcher) {
         error_no_memory(error);
         return STEP_DONE;

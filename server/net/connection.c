@@ -194,6 +194,10 @@ static void received(struct stream *stream, size_t count, bool filled)
 {
     struct connection *connection = stream->user;
     if (connection->phase == PHASE_SERVING) {
+        if (!connection->may_lag && !session_is_busy(&connection->session) &&
+            unread(connection) == 0)
+            connection->idle_at = connection->all->engine->scheduler.polled_before;
+        connection->may_lag = filled;
         connection->input.size += count;
         connection->received += count;
         connection->idle_sweeps = 0;
@@ -266,6 +270,7 @@ void connection_pump(struct connection *connection)
     count_buffers(connection);
     if (connection->phase >= PHASE_CLOSING || connection->reading == wants_input(connection))
         return;
+    connection->may_lag |= connection->reading;
     connection->reading = !connection->reading;
     if (!connection->stream->kind->set_reading(connection->stream, connection->reading))
         connection_close(connection);
@@ -378,12 +383,14 @@ double connection_cleared_until(struct connection *connection, struct text set, 
 {
     const struct session *session = &connection->session;
     size_t running = session->state == SESSION_ANSWERING ? session->message.size : 0;
+    double idle_seconds = (double)uv_hrtime() / 1e9 - (double)connection->idle_at / 1000;
+    connection->cleared_at = greater(connection->cleared_at, engine_seconds() - idle_seconds);
     if (connection->received - unread(connection) - running >= connection->mark)
-        connection->cleared_at = connection->marked_at;
+        connection->cleared_at = greater(connection->cleared_at, connection->marked_at);
     if (connection->cleared_at >= wanted || session->call.grant != GRANT_WRITE)
         return wanted;
     size_t unseen = connection->stream->kind->unread(connection->stream);
-    if (connection->cleared_at == connection->marked_at) {
+    if (connection->cleared_at >= connection->marked_at) {
         connection->mark = connection->received + unseen;
         connection->marked_at = engine_seconds();
     }

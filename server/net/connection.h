@@ -35,6 +35,8 @@ struct connection {
      */
     double cleared_at, marked_at;
     uint64_t mark;
+    uint64_t idle_at; /* In the loop's milliseconds: when it last had nothing to read or answer. */
+    bool may_lag;     /* The socket may hold input from before the last poll. */
     struct frame frame;
     struct output output;
 

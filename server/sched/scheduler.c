@@ -9,7 +9,10 @@
 
 static void count_turn(uv_prepare_t *counter)
 {
-    CONTAINER_OF(counter, struct scheduler, turn_counter)->turn++;
+    struct scheduler *scheduler = CONTAINER_OF(counter, struct scheduler, turn_counter);
+    scheduler->turn++;
+    scheduler->polled_before = scheduler->polled_at;
+    scheduler->polled_at = uv_now(scheduler->loop);
 }
 
 bool scheduler_start(struct scheduler *scheduler, uv_loop_t *loop,

@@ -49,7 +49,10 @@ struct scheduler {
     struct list ready;       /* Tasks that a gate has admitted, or whose turn ran out. */
     uv_idle_t idle;          /* Runs the ready tasks. */
     uv_prepare_t turn_counter;
-    uint64_t turn;    /* Counts the loop's iterations. */
+    uint64_t turn; /* Counts the loop's iterations. */
+    /* In the loop's milliseconds: just before its latest poll for input, and the one before that.
+     */
+    uint64_t polled_at, polled_before;
     struct list away; /* Tasks that have been to a worker, or that wait and have a deadline. */
     uv_timer_t tick;  /* Looks after those. */
     atomic_size_t disposals;       /* Things that are still to be freed in the background. */

@@ -2,6 +2,7 @@
 
 #include "base/mem.h"
 #include "sets/snapshot.h"
+#include "sets/subset.h"
 
 #define BODY_COST 64
 #define MOVE_COST 24
@@ -105,13 +106,15 @@ size_t change_cost(const struct change *change, const struct set *set, bool watc
     if (!change_is_of_bodies(change))
         return 0;
     bool grows = change->kind == CHANGE_PUT && body_table_would_grow(&set->table, change->count);
+    size_t tests = change->kind == CHANGE_PUT ? subsets_test_count(set) : 0;
     size_t extra = watched ? LISTING_COST : 0;
     if (!set->space->flat)
         extra += SPHERE_COST;
     if (set->memberships)
         extra += SUBSETS_COST;
     return (BODY_COST + extra) * change->count + (MOVE_COST + extra) * change->moves.count +
-           (grows ? 4 * set->table.count : 0) + set_unshare_cost(set);
+           (tests > 0 ? tests * change_weight(change) : 0) + (grows ? 4 * set->table.count : 0) +
+           set_unshare_cost(set);
 }
 
 size_t change_weight(const struct change *change)

@@ -42,6 +42,7 @@ bool filter_test(const struct filter *filter, const struct body *body, struct bu
 void kept_filter_free(struct kept_filter *kept)
 {
     if (kept && kept->other_owners-- == 0) {
+        mem_disown(kept->zone_bytes);
         msgpack_zone_destroy(&kept->zone);
         mem_free(kept);
     }

@@ -23,12 +23,16 @@ struct filter {
     const msgpack_object *where; /* Those conditions, as they were given. */
 };
 
+/* About what a zone takes for a filter, for each unit of its value_weight or byte of its key. */
+#define FILTER_UNIT_BYTES 64
+
 /* A filter that outlives its request. It may have several owners, on any threads. */
 struct kept_filter {
     struct filter filter;
     struct text key; /* The same for two filters that were given in the same way. */
     atomic_uint other_owners;
     msgpack_zone zone; /* Holds all that the rest refers to. */
+    size_t zone_bytes;
 };
 
 /* NULL is ignored. */

@@ -5,6 +5,9 @@
 #define COMPLETE SIZE_MAX
 #define LEAST_LOWEST 256 /* Bodies in a subset of the lowest ids. */
 #define SAMPLE_RANK 16
+/* More builders than this take turns, so as not to displace subsets that are about to be used. */
+#define MOST_UNFINISHED 4
+#define MOST_WAITS 1000 /* The others' builders may have gone. */
 #define COMMON                                                                                     \
     4 /* A filter that passes one body in this many is not worth slowing the moves for. */
 #define STRAYED 8 /* A subset of the lowest ids is built anew once its size is this far out. */
@@ -178,14 +181,28 @@ static void consider(struct set *set, size_t place, uint32_t item, struct budget
     }
 }
 
-bool subset_build(struct set *set, struct subset_kind kind, struct kept_filter *filter,
-                  struct budget *budget, uint64_t most_work)
+static size_t count_unfinished(const struct set *set)
 {
-    size_t place = place_of(set, kind);
-    if (place < MOST_SUBSETS && has_strayed(set, set->subsets[place]))
+    size_t count = 0;
+    for (size_t place = 0; place < MOST_SUBSETS; place++)
+        count += set->subsets[place] && set->subsets[place]->scanned != COMPLETE;
+    return count;
+}
+
+bool subset_build(struct set *set, struct subset_builder *builder, struct budget *budget,
+                  uint64_t most_work)
+{
+    size_t place = place_of(set, subset_kind_of(builder));
+    if (place < MOST_SUBSETS && has_strayed(set, set->subsets[place])) {
         drop(set, place);
-    if (place == MOST_SUBSETS || !set->subsets[place])
-        place = begin(set, kind, filter);
+        place = MOST_SUBSETS;
+    }
+    if (place == MOST_SUBSETS && !builder->begun) {
+        if (count_unfinished(set) >= MOST_UNFINISHED && builder->waits++ < MOST_WAITS)
+            return true;
+        place = begin(set, subset_kind_of(builder), builder->filter);
+    }
+    builder->begun = true;
     if (place == MOST_SUBSETS)
         return false;
     struct subset *subset = set->subsets[place];
@@ -261,14 +278,24 @@ void subsets_copy(struct set *set)
     }
 }
 
+size_t subsets_test_count(const struct set *set)
+{
+    size_t count = 0;
+    for (size_t place = 0; set->memberships && place < MOST_SUBSETS; place++) {
+        if (set->subsets[place] && set->subsets[place]->filter)
+            count += set->subsets[place]->filter->filter.condition_count;
+    }
+    return count;
+}
+
 size_t subsets_bytes(const struct set *set)
 {
     size_t bytes = mem_size(set->memberships);
     for (size_t place = 0; set->memberships && place < MOST_SUBSETS; place++) {
         const struct subset *subset = set->subsets[place];
         if (subset)
-            bytes += mem_size(subset) + body_table_bytes(&subset->index.table) +
-                     slots_bytes(&subset->index.slots);
+            bytes += mem_size(subset) + (subset->filter ? subset->filter->zone_bytes : 0) +
+                     body_table_bytes(&subset->index.table) + slots_bytes(&subset->index.slots);
     }
     return bytes;
 }

@@ -1,4 +1,4 @@
-# Read after a release's own Makefile, in its tree: builds what run.py needs of it.
+# Read after a release's own Makefile, in its tree: builds what releases.py needs of it.
 
 for-compat: all $(filter-out $(UNIT_TESTS) $(LIBRARY_TESTS),$(TEST_PROGRAMS))
 

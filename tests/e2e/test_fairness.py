@@ -6,6 +6,7 @@ import select
 import signal
 import subprocess
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -171,8 +172,8 @@ def test_the_server_caps_the_deadline_of_each_query_but_not_of_jobs(start):
     ask = start("--max-query-seconds", "0.002").connect()
     pile_up(ask)
     *params, _ = ENDLESS["closest_many"]
-    results = ask("batch", [["closest_many", params], ["closest_many", [*params, {"deadline": 999}]],
-                            ["ping", []]])
+    results = ask("batch", [["closest_many", params],
+                            ["closest_many", [*params, {"deadline": 999}]], ["ping", []]])
     message = "closest_many did not finish within 0.002 seconds, the server's --max-query-seconds"
     assert results == [[["deadline_exceeded", message], None]] * 2 + [[None, "pong"]]
     ask("put", "s", [{"id": id, "position": [id, id * id % 1009]} for id in range(PILE)])
@@ -269,3 +270,22 @@ def test_a_body_whose_move_arrived_while_the_server_stood_still_does_not_expire(
         return in_time
 
     eventually(stand_still)
+
+
+def test_bodies_expire_while_new_connections_keep_writing_to_their_set(server, ask):
+    ask("put", "s", [{"id": "van"}, {"id": "gone", "ttl": 0.2}])
+    expired = []
+
+    def keep_reporting():
+        while not expired:
+            peer = Peer(server.address)
+            assert peer("move", "s", [["van", 1, 1]]) == 1
+            peer.reset()
+
+    with ThreadPoolExecutor(16) as pool:
+        jobs = [pool.submit(keep_reporting) for _ in range(16)]
+        try:
+            eventually(lambda: ask("info", "s")["count"] == 1)
+        finally:
+            expired.append(True)
+    assert not any(job.result() for job in jobs)

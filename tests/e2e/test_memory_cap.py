@@ -6,7 +6,7 @@ import select
 
 import pytest
 
-from harness import SANITIZED, Refusal, box, circle, eventually, packed, polygon
+from harness import SANITIZED, Refusal, box, circle, eventually, line, packed, polygon, ring
 
 MIB = 1 << 20
 needs_allocator = pytest.mark.skipif(SANITIZED, reason="skipped: a sanitizer has its own allocator")
@@ -150,3 +150,34 @@ def test_the_room_of_a_dropped_set_can_be_used_at_once(start):
     bodies = [{"id": id, "props": {"p": "x" * 100000}} for id in range(200)]
     calls = [["drop", ["s"]], ["create", ["s", {"keep": "memory"}]], ["put", ["s", bodies]]]
     assert ask("batch", calls) == [[None, True], [None, True], [None, 200]]
+
+
+def test_the_filters_of_watches_count_against_the_cap(start):
+    server = start("--max-memory", "16M")
+    ask, watcher = server.connect(), server.connect()
+    ask("create", "s", {"keep": "memory"})
+    with pytest.raises(Refusal, match="no_memory"):
+        for _ in range(20):
+            watcher("watch", "s", "s", {"exclude": list(range(40000))})
+    assert 12 * MIB < ask("stats")["watch_bytes"] < ask("stats")["memory_bytes"] < 16 * MIB
+
+
+def test_near_the_cap_a_watch_catches_up_without_starting_again(start):
+    server = start("--max-memory", "16M")
+    ask, watcher = server.connect(), server.connect()
+    for name, shape in ("z", line(*ring(-1.01, -1.01, 1.01, 1.01))), ("s", circle(0, 0, 1)):
+        ask("create", name, {"keep": "memory"})
+        ask("put", name, [{"id": id, "shape": shape} for id in range(1000)])
+    ask("create", "full", {"keep": "memory"})
+    fill(ask, "full", 100)
+    ask("delete", "full", list(range(1000)))
+
+    def work_of_starting(*write):
+        before = ask("stats")["work_units"]
+        watcher.send([0, 1, "watch", ["z", "s"]])
+        while write and not select.select([watcher.socket], [], [], 0.005)[0]:
+            ask(*write)
+        watcher("unwatch", watcher.result()[0])
+        return ask("stats")["work_units"] - before
+
+    assert work_of_starting("move", "s", [[0, 50, 50]]) < 2 * work_of_starting()

@@ -77,7 +77,7 @@ def test_subsets_follow_every_kind_of_change(ask, rare):
         put = {chance.randrange(40): (place, chance.random() < 0.6) for place in points[:4]}
         ask("put", "fleet", [vehicle(id, *body) for id, body in put.items()])
         model.update(put)
-        moves = [[id, *place] for id, place in zip(chance.sample(sorted(model)[:40], 9), points[9:])]
+        moves = [[id, *at] for id, at in zip(chance.sample(sorted(model)[:40], 9), points[9:])]
         ask("move", "fleet", moves)
         model.update({id: (place, model[id][1]) for id, *place in moves})
         gone = chance.randrange(40)
@@ -107,7 +107,8 @@ def test_a_filtered_watch_of_a_set_against_itself_is_linear(server, ask):
     costs = []
     for size in 1000, 10000:
         places = fleet(ask, size=size, name=str(size))
-        begun, _ = work_of(server.connect(), "watch", str(size), str(size), {"range": 0.1, **RARE[0]})
+        options = {"range": 0.1, **RARE[0]}
+        begun, _ = work_of(server.connect(), "watch", str(size), str(size), options)
         moved, _ = work_of(ask, "move", str(size), [[id, *at] for id, at in enumerate(places)])
         costs.append((begun, moved))
     assert costs[1][0] < 15 * costs[0][0] and costs[1][1] < 15 * costs[0][1]
@@ -124,3 +125,20 @@ def test_a_thousand_watches_of_one_zone_cost_about_what_one_of_them_all_does(ser
     begun = watcher("batch", [["watch", ["s", "fleet", {"where": {"n": n}}]] for n in range(1000)])
     assert [pair for _, (_, found) in begun for pair in found] == pairs
     assert work_of(ask, "move", "fleet", moves)[0] < 3 * one
+
+
+def test_more_queries_than_there_are_subsets_can_each_want_one_at_once(server, ask):
+    fleet(ask, size=200000)
+    peers = [server.connect() for _ in range(24)]
+    for number, peer in enumerate(peers):
+        peer.send([0, 1, "closest_many", ["fleet", bytes(16 * 50), None, {"mask": 2 + 4 * number}]])
+    assert all(peer.result()[0][0] < 5 for peer in peers) and ask("stats")["subsets_built"] > 16
+
+
+@pytest.mark.parametrize("where", [{"kind": "x" * 2000}, {str(key): 1 for key in range(9)}],
+                         ids=["long", "many keys"])
+def test_a_large_filter_gets_no_subset_for_puts_to_pay_for(ask, where):
+    fleet(ask, size=2000)
+    for _ in range(3):
+        assert ask("closest_many", "fleet", bytes(16 * 9), None, {"where": where}) == [None] * 9
+    assert ask("stats")["subsets_built"] == 0

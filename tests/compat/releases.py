@@ -1,6 +1,6 @@
 """Holds today's build to the two promises, by running each release's own tests against it.
 
-Usage: run.py BUILD
+Usage: releases.py BUILD
 """
 
 import os

@@ -154,7 +154,7 @@ static double watches(hitgrid *client, const hitgrid_point *places, bool hard, s
             .key = "n", .match = HITGRID_MATCH_RANGE, .min = (double)i, .max = (double)i};
         hitgrid_reply *reply = remote_await(
             client,
-            hitgrid_watch(client, "zones", "watched", 0, 0,
+            hitgrid_watch(client, "fences", "watched", 0, 0,
                           &(hitgrid_query_options){.where = &own, .where_count = hard}, NULL));
         ids[i] = hitgrid_reply_watch(reply);
         hitgrid_reply_free(reply);
@@ -228,10 +228,10 @@ void proportion_run(hitgrid *client)
     duel(client, places, "limit", limited, 0);
     remote_drop(client, "fleet");
     load(client, "watched", HITGRID_KEEP_MEMORY, places, WATCHED, NULL);
-    load(client, "zones", HITGRID_KEEP_MEMORY, places + FLEET, ZONES, &zone);
+    load(client, "fences", HITGRID_KEEP_MEMORY, places + FLEET, ZONES, &zone);
     duel(client, places, "watches", watches, 5);
     remote_drop(client, "watched");
-    remote_drop(client, "zones");
+    remote_drop(client, "fences");
     free(places);
     proportion_run_singles(client, "singles");
     remote_settle(client);

@@ -142,3 +142,22 @@ def test_a_large_filter_gets_no_subset_for_puts_to_pay_for(ask, where):
     for _ in range(3):
         assert ask("closest_many", "fleet", bytes(16 * 9), None, {"where": where}) == [None] * 9
     assert ask("stats")["subsets_built"] == 0
+
+
+@pytest.mark.parametrize("west, south", [(-0.5, -0.5), (179.5, 45), (20, -69.5), (-100, 88.9)])
+@pytest.mark.parametrize("posed", [False, True])
+def test_skipping_cells_loses_no_hit_anywhere_on_the_earth(server, ask, west, south, posed):
+    places = scatter(random.Random(4), 20000)
+    for name in "fleet", "road":
+        ask("create", name, {"keep": "memory", "space": "earth"})
+    ask("put", "fleet", [{"id": id, "position": [west + x, south + y]}
+                         for id, (x, y) in enumerate(places)])
+    x0, y0 = (0, 0) if posed else (west, south)
+    road = polygon([[x0, y0 - 0.005], [x0 + 1, y0 + 0.995], [x0 + 1, y0 + 1.005], [x0, y0 + 0.005]])
+    ask("put", "road", [{"id": 0, "shape": road, "position": [west - x0, south - y0]}])
+    on_it = [id for id, (x, y) in enumerate(places) if abs(x - y) <= 0.005]
+    assert posed or ask("overlaps", "fleet", road) == on_it
+    near = ask("closest_many", "road", [[west + x, south + y] for x, y in places], 900)
+    for metres, ids in (0, on_it), (900, [id for id, hit in enumerate(near) if hit]):
+        assert server.connect()("watch", "road", "fleet", {"range": metres})[1] == [
+            [0, id] for id in ids]

@@ -7,6 +7,7 @@
 
 #define METRES_A_DEGREE (EARTH_RADIUS * DEGREE)
 #define DISTANCE_COST 12
+#define HIGH_LATITUDE 70
 
 /*
  * The map: each hemisphere in stereographic projection, one laid on the other. It has no seam,
@@ -145,6 +146,23 @@ static bool nearest(struct solid solid, struct point p, double radius, struct ne
     return found->point.x != INFINITY;
 }
 
+/*
+ * False only if the solid is farther from p than this. Away from the poles and the chart's cut, it
+ * measures in degrees, which is far quicker: a path is at most 1 / cos(latitude) times as long
+ * there.
+ */
+static bool may_be_within(struct solid solid, struct point p, double metres, struct budget *budget)
+{
+    struct nearest found;
+    struct point local = space_wrap(&space_earth, point_sub(p, solid.pose->position));
+    double highest = fabs(p.y) + metres / METRES_A_DEGREE;
+    double degrees =
+        highest < HIGH_LATITUDE ? metres / METRES_A_DEGREE / latitude_cosine(highest) : INFINITY;
+    if (fabs(local.x) + degrees >= 180 || earth_shape_of(solid.shape)->girth > 0)
+        return nearest(solid, p, metres, &found, budget);
+    return shape_nearest(earth_shape_chart(solid.shape), local, degrees, &found, budget);
+}
+
 /* A place on the map is one point of each hemisphere. The map shrinks most towards the poles. */
 static bool may_reach(struct solid solid, struct circle located, double range,
                       struct budget *budget)
@@ -158,13 +176,14 @@ static bool may_reach(struct solid solid, struct circle located, double range,
     double height = (1 - point_dot(disc, disc)) / (1 + point_dot(disc, disc));
     struct point north =
         sphere_point((struct vector){disc.x * (1 + height), disc.y * (1 + height), height});
-    struct nearest found;
-    return nearest(solid, north, radius, &found, budget) ||
-           nearest(solid, (struct point){north.x, -north.y}, radius, &found, budget);
+    return may_be_within(solid, north, radius, budget) ||
+           may_be_within(solid, (struct point){north.x, -north.y}, radius, budget);
 }
 
 static bool charts_touch(struct solid a, struct solid b, struct budget *budget)
 {
+    if (b.shape == shape_origin && a.shape != shape_origin && pose_is_identity(a.pose))
+        return chart_holds(a, space_wrap(&space_earth, b.pose->position), budget);
     struct pose first = {space_wrap(&space_earth, a.pose->position), .cosine = 1};
     struct pose second = {space_wrap(&space_earth, b.pose->position), .cosine = 1};
     double x = second.position.x;

@@ -7,9 +7,6 @@
 /* Leaves `keep` as it is if the value is absent. */
 bool keep_read(const msgpack_object *value, enum keep *keep, struct error *error);
 
-bool moves_read(struct moves *moves, const msgpack_object *value, size_t most, msgpack_zone *zone,
-                struct error *error);
-
 /* Reads the bodies of a put into the change. After an error, change_free cleans up all of it. */
 bool change_read_put(struct change *change, const msgpack_object *bodies,
                      const struct limits *limits, struct error *error);

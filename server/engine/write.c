@@ -163,6 +163,11 @@ enum step write_change(struct writer *writer, step_function *applied)
                      writer->change.kind == CHANGE_RENAME ? refresh_then_rename : take_place);
 }
 
+enum step write_prepared(struct task *task)
+{
+    return write_change(writer_of(task), task_end);
+}
+
 enum step write_foreign(struct writer *writer, step_function *applied)
 {
     writer->applied = applied;

@@ -11,7 +11,10 @@
  */
 enum step write_change(struct writer *writer, step_function *applied);
 
-/* Likewise, but only applies: for a change that another node has committed. */
+/* A first step: write_change for a writer whose task then ends. */
+enum step write_prepared(struct task *task);
+
+/* Like write_change, but only applies: for a change that another node has committed. */
 enum step write_foreign(struct writer *writer, step_function *applied);
 
 /* Goes on once all that any node had committed is applied here; or ends, with the error set. */

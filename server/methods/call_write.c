@@ -67,11 +67,6 @@ static enum step hand_to_writer(struct call *call, step_function *first, step_fu
     return task_next(&call->task, run_writer);
 }
 
-static enum step begin_change(struct task *task)
-{
-    return write_change(writer_of(task), task_end);
-}
-
 static enum step begin_writing(struct task *task)
 {
     /* A write that has begun is not given up. */
@@ -105,7 +100,7 @@ enum step call_write_then(struct call *call, step_function *reply, size_t bytes)
         return STEP_DONE;
     buffer_rewind(&call->out, size);
     call_change(call)->name = call->set_name;
-    hand_to_writer(call, begin_change, reply);
+    hand_to_writer(call, write_prepared, reply);
     return task_next(&call->task, begin_writing);
 }
 

@@ -157,11 +157,6 @@ static void member_finished(struct task *task)
         task_continue(&call->task);
 }
 
-static enum step begin_change(struct task *task)
-{
-    return write_change(writer_of(task), task_end);
-}
-
 /* Takes the change. */
 static void start_member(const struct lookahead *ahead, struct change *change, size_t bytes)
 {
@@ -179,7 +174,7 @@ static void start_member(const struct lookahead *ahead, struct change *change, s
         .index = group->count++};
     *change = (struct change){0};
     group->running++;
-    if (task_start(&member->writer.task, begin_change))
+    if (task_start(&member->writer.task, write_prepared))
         end_member(member);
 }
 

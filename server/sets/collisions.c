@@ -42,9 +42,9 @@ bool collisions_begin(struct collisions *collisions, const struct query *query)
     query->found->out_of_memory = false;
     if (!budget_spend(query->budget, 4 * table->item_count))
         return false;
-    collisions->bytes =
+    size_t bytes =
         table->item_count * (sizeof(struct body *) + (exact ? 0 : sizeof(struct circle)));
-    if (mem_ask_meter(collisions->bytes))
+    if (mem_ask_meter(bytes))
         collisions->bodies = mem_resize(NULL, table->count, sizeof(struct body *));
     if (collisions->bodies)
         collisions->circles =

@@ -20,7 +20,6 @@ struct collisions {
     size_t count;
     struct circle *circles; /* By item. */
     double swell;           /* The share by which the bounding circles must grow to cover these. */
-    size_t bytes;           /* Of the two arrays. */
 };
 
 /* False if the budget or memory ran out; it may then be called again. */

@@ -31,16 +31,14 @@ static inline bool budget_exhausted(const struct budget *budget)
     return budget->spent > budget->allowed;
 }
 
+/* For a budget that is exhausted. False if it stays so. */
+bool budget_renew(struct budget *budget);
+
 /* False if the work may not go on. */
 static inline bool budget_spend(struct budget *budget, size_t units)
 {
     budget->spent += units;
-    if (!budget_exhausted(budget))
-        return true;
-    if (!budget->stop || atomic_load_explicit(budget->stop, memory_order_relaxed))
-        return false;
-    budget->allowed = budget->spent + 50000;
-    return true;
+    return !budget_exhausted(budget) || budget_renew(budget);
 }
 
 #endif

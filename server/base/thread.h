@@ -20,4 +20,14 @@ static inline bool on_loop_thread(void)
     return !thread_is_worker;
 }
 
+/*
+ * Linux lets even a thread of low priority finish its time slice, which can keep the loop waiting
+ * for milliseconds. So in long work, the other threads offer their core every so often.
+ */
+void thread_give_way(void);
+
+/* For a thread that will do that: it then loses only a short slice each time. Linux before 6.12
+ * ignores it. */
+void thread_shorten_slices(void);
+
 #endif

@@ -48,6 +48,7 @@ static void lower_priority(int thread_id)
 static void begin_thread(const struct pool *pool)
 {
     thread_become_worker();
+    thread_shorten_slices();
     if (pool->low_priority)
         lower_priority(gettid());
 }

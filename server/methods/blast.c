@@ -134,7 +134,7 @@ static void keep_seen(struct call *call, const struct listed_queries *cover,
     struct body_list *found = &call->found;
     struct blast *blast = &state_of(call)->blast;
     struct course courses[CANDIDATE_BLOCK];
-    struct candidates candidates[CANDIDATE_BLOCK];
+    struct candidate_block near;
     size_t count = found->count;
     found->count = 0;
     for (size_t first = 0; first < count && !budget_exhausted(blast->budget);
@@ -143,12 +143,13 @@ static void keep_seen(struct call *call, const struct listed_queries *cover,
         for (size_t i = 0; i < block; i++)
             courses[i] = cover_course(found->bodies[first + i], blast);
         if (cover->count > 0)
-            set_candidates_along(cover->each->set, courses, block, candidates);
+            query_candidates_along(cover->each, courses, block, &near);
         for (size_t i = 0; i < block && budget_spend(blast->budget, 4); i++) {
             const struct body *body = found->bodies[first + i];
             shade_aim(blast->shade, blast->centre, blast->radius, field,
                       body_circle(body, &space_plane));
-            gather_cover(call, cover, body, courses[i], &candidates[i]);
+            gather_cover(call, cover, body, courses[i],
+                         cover->count > 0 ? candidates_next(&near, i) : NULL);
             if (blast_sees(blast, body_solid(body), field))
                 found->bodies[found->count++] = body;
         }

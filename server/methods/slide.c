@@ -6,17 +6,19 @@
 #include "codec/change_wire.h"
 #include "codec/fields.h"
 #include "codec/filter_wire.h"
+#include "geometry/collide/disc.h"
 #include "methods/call_write.h"
 #include "methods/set_list.h"
 #include "sets/obstacle_sets.h"
 
 #define SLIDE_COST 24
+#define BODIES_AHEAD 8
 
 struct slide_state {
     struct moves steps; /* Each `position` is a shift. */
     double skin;
     bool commits;
-    size_t done;
+    size_t done, next_item;
     struct draft_poses drafts;
     struct move *moves; /* In the zone: where the bodies ended. */
     size_t move_count;
@@ -34,7 +36,9 @@ static bool slide_body(struct call *call, struct obstacles *obstacles, struct dr
 {
     const struct shape *shape = body_solid(draft->body).shape;
     struct hull hulls[2];
-    if (!validate_convex(&hulls[0], (struct solid){shape, &draft->pose}, &call->error))
+    if (draft->body->form == BODY_DISC)
+        hull_of_disc(hulls, (struct circle){.radius = draft->body->radius});
+    else if (!validate_convex(&hulls[0], (struct solid){shape, &draft->pose}, &call->error))
         return false;
     budget_spend(obstacles->budget, hull_cost(hulls));
     struct mover mover = mover_at(hulls, draft->pose.position, obstacles);
@@ -110,19 +114,44 @@ struct step_block {
     struct candidates candidates[PREPARED_SETS][CANDIDATE_BLOCK];
 };
 
-static void prepare_block(const struct slide_state *state, const struct set *set,
+/* A game mostly lists its bodies in the order of their puts, which needs no lookups. */
+static const struct body *find_next(struct slide_state *state, const struct set *set,
+                                    const struct id *id)
+{
+    const struct body_table *table = &set->table;
+    size_t guess = state->next_item;
+    if (guess + BODIES_AHEAD < table->item_count && table->bodies[guess + BODIES_AHEAD]) {
+        prefetch(table->bodies[guess + BODIES_AHEAD]);
+        body_prefetch(table->bodies[guess + BODIES_AHEAD]);
+    }
+    uint32_t item = guess < table->item_count && table->bodies[guess]
+                        ? body_table_confirm(table, (uint32_t)guess, id)
+                        : body_table_find(table, id);
+    if (item == NO_ITEM)
+        return NULL;
+    state->next_item = item + 1;
+    return table->bodies[item];
+}
+
+static void prepare_block(struct slide_state *state, const struct set *set,
                           const struct obstacle_sets *sets, struct step_block *block)
 {
     size_t left = state->steps.count - state->done;
     double drift = state->drafts.drift;
     block->count = left < CANDIDATE_BLOCK ? left : CANDIDATE_BLOCK;
     for (size_t i = 0; i < block->count; i++) {
-        block->steps[i] = moves_at(&state->steps, state->done + i);
-        const struct body *body = block->bodies[i] = set_find(set, &block->steps[i].id);
-        double length = point_length(block->steps[i].position);
-        block->reaches[i] = body ? body_circle(body, &space_plane) : (struct circle){0};
-        drift = length < 2 * block->reaches[i].radius ? greater(drift, length) : drift;
-        block->reaches[i].radius = 1.01 * (block->reaches[i].radius + state->skin + length);
+        moves_copy_at(&state->steps, state->done + i, &block->steps[i]);
+        const struct body *body = block->bodies[i] = find_next(state, set, &block->steps[i].id);
+        struct point way = block->steps[i].position;
+        double length = point_length(way);
+        struct circle circle = body ? body_circle(body, &space_plane) : (struct circle){0};
+        drift = length < 2 * circle.radius ? greater(drift, length) : drift;
+        circle.radius += state->skin;
+        if (body && body->form == BODY_DISC)
+            circle = disc_reach(circle, way, length);
+        else
+            circle.radius += length;
+        block->reaches[i] = (struct circle){circle.centre, 1.01 * circle.radius};
         if (body && body->shape) {
             prefetch(body->shape);
             prefetch(body->shape->paths);

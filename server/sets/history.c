@@ -75,7 +75,7 @@ static void drop_states(struct trail *trail, uint32_t count)
 
 static uint32_t room_for(uint32_t states)
 {
-    return states + 1 + states / 4;
+    return states + 1 + states / 2;
 }
 
 /* It also moves the states to the start of their block. */
@@ -279,7 +279,8 @@ static void record(struct history *history, struct kept_tick *tick, uint32_t ite
                    struct body *body, bool is_new)
 {
     struct trail *trail = &history->trails[item];
-    struct body_state state = {.tick = tick->number, .body = body, .is_new = is_new};
+    struct body_state state = {
+        .tick = tick->number & (UINT64_MAX / 2), .body = body, .is_new = is_new};
     if (body) {
         state.position = body->pose.position;
         state.angle = body->angle;

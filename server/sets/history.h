@@ -14,12 +14,12 @@
 
 /* How a body was from one tick on. */
 struct body_state {
-    uint64_t tick;
+    uint64_t tick : 63;
+    /* It was put since the tick before, so it did not move here from its last state. */
+    uint64_t is_new : 1;
     struct body *body; /* For all but its pose. NULL if it was not there. */
     struct point position;
     double angle;
-    bool
-        is_new; /* It was put since the tick before, so it did not move here from its last state. */
 };
 
 struct trail {

@@ -85,37 +85,71 @@ static void search_drafts(struct broad_phase *phase)
         slots_search(&phase->drafts->slots, &phase->search);
 }
 
-/* candidates_settle checks the length of a ray, and the radius of a disc. */
-static bool is_expected(const struct swath *swath, const struct course *expected)
+/* candidates_settle checks its length. */
+static bool is_expected_sweep(const struct swath *swath, const struct course *expected)
 {
-    return point_equal(swath->from, expected->from) && swath->swell == 0 &&
-           (swath->length == 0
-                ? expected->length == 0
-                : expected->length > 0 && point_equal(swath->direction, expected->direction) &&
-                      swath->width <= expected->width);
+    return swath->length > 0 && expected->length > 0 && point_equal(swath->from, expected->from) &&
+           point_equal(swath->direction, expected->direction) && swath->width <= expected->width;
+}
+
+/* The usual search of a slide. False, having visited none, if the candidates do not cover it. */
+static inline bool search_candidates(const struct obstacle_sets *sets, size_t group,
+                                     const struct swath *swath, obstacle_visitor *visit,
+                                     void *context)
+{
+    const struct query *query = &sets->queries[group];
+    const struct candidates *candidates = group < PREPARED_SETS ? sets->candidates[group] : NULL;
+    const struct draft_poses *drafts = group == sets->drafted_group ? sets->drafts : NULL;
+    double reach = point_magnitude(point_sub(swath->from, sets->expected.from)) + swath->width;
+    if (!candidates || sets->expected.length > 0 || swath->length != 0 || swath->swell > 0 ||
+        (drafts && drafts->slots.root) ||
+        (reach + (drafts ? drafts->drift : 0)) * (1 + ROUNDING_SLACK) > candidates->complete)
+        return false;
+    budget_spend(query->budget, candidates->work);
+    for (size_t i = 0; i < candidates->count && swath->length == 0; i++) {
+        const struct body *body = query_candidate(query, candidates->items[i]);
+        if (!body || body == sets->mover)
+            continue;
+        const struct draft_pose *draft = drafts ? draft_poses_find(drafts, body) : NULL;
+        struct obstacle obstacle = obstacle_of(body, group);
+        obstacle.solid.pose = draft ? &draft->pose : &body->pose;
+        visit(context, &obstacle);
+    }
+    return true;
+}
+
+__attribute__((noinline)) static void search_group(struct obstacle_sets *sets, size_t group,
+                                                   const struct swath *swath,
+                                                   obstacle_visitor *visit, void *context)
+{
+    struct broad_phase phase; /* `aim` fills in the rest. */
+    struct candidates *candidates = NULL;
+    phase.query = &sets->queries[group];
+    phase.drafts = group == sets->drafted_group ? sets->drafts : NULL;
+    phase.mover = sets->mover;
+    phase.group = group;
+    phase.swath = swath;
+    phase.margin = phase.drafts ? phase.drafts->drift : 0;
+    phase.visit = visit;
+    phase.context = context;
+    if (group < PREPARED_SETS && is_expected_sweep(swath, &sets->expected)) {
+        candidates = sets->candidates[group];
+        sets->candidates[group] = NULL;
+    }
+    search_set(&phase, candidates);
+    if (phase.drafts && phase.drafts->slots.root)
+        search_drafts(&phase);
 }
 
 static void search_sets(struct obstacles *obstacles, const struct swath *swath,
                         obstacle_visitor *visit, void *context)
 {
     struct obstacle_sets *sets = CONTAINER_OF(obstacles, struct obstacle_sets, obstacles);
-    bool is_prepared = is_expected(swath, &sets->expected);
     for (size_t i = 0; i < sets->count; i++) {
-        struct broad_phase phase; /* `aim` fills in the rest. */
-        phase.query = &sets->queries[i];
-        phase.drafts = i == sets->drafted_group ? sets->drafts : NULL;
-        phase.mover = sets->mover;
-        phase.group = i;
-        phase.swath = swath;
-        phase.margin = phase.drafts ? phase.drafts->drift : 0;
-        phase.visit = visit;
-        phase.context = context;
-        search_set(&phase, is_prepared && i < PREPARED_SETS ? sets->candidates[i] : NULL);
-        if (phase.drafts && phase.drafts->slots.root)
-            search_drafts(&phase);
+        if (!search_candidates(sets, i, swath, visit, context))
+            search_group(sets, i, swath, visit, context);
         obstacles->out_of_memory |= sets->queries[i].found->out_of_memory;
     }
-    memset(sets->candidates, 0, sizeof sets->candidates);
 }
 
 static bool comes_before(const struct obstacle *a, const struct obstacle *b)

@@ -18,8 +18,8 @@ struct obstacle_sets {
     const struct draft_poses *drafts; /* If set, they stand in for the poses */
     size_t drafted_group;             /* of this set. */
     const struct body *mover;         /* If set, it is no obstacle. */
-    /* For each of the first sets, NULL or the candidates for `expected`. They serve one search, if
-     * it lies within that. */
+    /* For each of the first sets, NULL or the candidates for `expected`. They serve the searches
+     * that lie within that; those of a sweep, only one. */
     struct candidates *candidates[PREPARED_SETS];
     struct course expected;
 };

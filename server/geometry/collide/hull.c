@@ -81,11 +81,7 @@ enum convexity hull_of(struct hull *hull, struct solid solid)
         return CONVEX_TOO_LARGE;
     hull->radius = path->radius;
     if (path_is_point(solid.shape, path)) {
-        hull->count = 1;
-        hull->thickness = 0;
-        hull->faces[0] = (struct face){pose_turn(solid.pose, *vertices),
-                                       pose_turn(solid.pose, hull_point.faces->normal), 0};
-        hull->circle = (struct circle){hull->faces->start, hull->radius};
+        hull_of_disc(hull, (struct circle){pose_turn(solid.pose, *vertices), path->radius});
         return CONVEX;
     }
     hull->count = find_corners(vertices, count, corners);

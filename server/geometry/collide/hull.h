@@ -29,6 +29,15 @@ enum convexity {
     CONVEX_TOO_LARGE /* It has more than MOST_HULL_VERTICES, and was not looked at. */
 };
 
+static inline void hull_of_disc(struct hull *hull, struct circle disc)
+{
+    hull->count = 1;
+    hull->radius = disc.radius;
+    hull->circle = disc;
+    hull->thickness = 0;
+    hull->faces[0] = (struct face){disc.centre, {-1, 0}, 0};
+}
+
 /* Fills in the hull if the shape is CONVEX. Only the pose's angle is used. */
 enum convexity hull_of(struct hull *hull, struct solid solid);
 

@@ -57,8 +57,9 @@ void shade_aim(struct shade *shade, struct point eye, double reach, struct field
     if (tangent > reach && reach > 0) {
         /* Where the circle leaves the reach: the law of cosines, in a form for small angles. */
         double beyond = distance - reach;
-        double squared = (radius - beyond) * (radius + beyond) / (4 * distance * reach);
-        slope = tan(2 * asin(sqrt(clamp(squared, 0, 0.49))));
+        double squared =
+            clamp((radius - beyond) * (radius + beyond) / (4 * distance * reach), 0, 0.49);
+        slope = 2 * sqrt(squared * (1 - squared)) / (1 - 2 * squared);
     }
     shade->widest = slope + MARGIN;
     shade->gaps[0] = (struct opening){-shade->widest, shade->widest};
@@ -152,4 +153,23 @@ void shade_cast(struct shade *shade, struct solid cover, struct budget *budget)
         seen[i] = pose_to_local(&shade->frame, pose_to_world(cover.pose, shape_vertices(shape)[i]));
     for (const struct path *path = shape->paths; path < shape->paths + shape->path_count; path++)
         cast_path(shade, seen + path->first, path->count, path->radius);
+}
+
+void shade_cast_box(struct shade *shade, struct box cover)
+{
+    const struct point eye = shade->frame.position;
+    const struct pose turn = {{0, 0}, shade->frame.cosine, shade->frame.sine};
+    struct box box = {point_sub(cover.min, eye), point_sub(cover.max, eye)};
+    struct point nearest = box_clamp(box, (struct point){0, 0});
+    double near = TOUCHING * shade->radius;
+    /* The corners on its outline are those farthest to each side of its nearest point. */
+    struct point side = point_scale(point_left(nearest), 1e100);
+    struct point a = pose_to_local(&turn, box_clamp(box, point_sub(nearest, side)));
+    struct point b = pose_to_local(&turn, box_clamp(box, point_add(nearest, side)));
+    if (point_magnitude(nearest) <= near)
+        return;
+    if (lesser(a.x, b.x) > near && greater(a.x, b.x) < shade->distance - shade->radius - near)
+        close_slopes(shade, a.y / a.x, b.y / b.x);
+    else if (!(outcode(shade, a) & outcode(shade, b)))
+        cast_edge(shade, a, b);
 }

@@ -207,7 +207,7 @@ static void find_tangents(struct tangents *tangents)
     tangents->count = tangents->tried = 0;
     if (scene) {
         disc_scene_follow(scene, tangents->mover);
-        for (const struct capsule *side = scene->capsules; side < scene->capsules + scene->count;
+        for (const struct rounded_box *side = scene->boxes; side < scene->boxes + scene->count;
              side++) {
             if (side->gap <= 8 * side->tolerance && point_dot(side->normal, tangents->way) < 0)
                 add_tangent(tangents, side->normal);
@@ -265,8 +265,7 @@ void slide_step(struct mover mover, const struct hull *turned, struct point way,
     struct swath start = mover_swath(&mover, (struct point){0, 0});
     double length = point_length(way);
     bool is_short = length < SHORT_STEP * start.width;
-    if (is_short && (!turned || turned == mover.hull) &&
-        disc_scene_gather(&scene, &mover, length)) {
+    if (is_short && (!turned || turned == mover.hull) && disc_scene_gather(&scene, &mover, way)) {
         slide->stops.count = 0;
         slide->has_turned = turned != NULL;
         if (length > 0 && scene.count > 0)

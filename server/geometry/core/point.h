@@ -25,15 +25,36 @@ struct circle {
     double radius;
 };
 
-/* Unlike fmin and fmax these compile to one instruction. NaN never gets this far. */
+/*
+ * Unlike fmin and fmax these are one instruction. NaN never gets this far. On x86-64 it is spelled
+ * out, as GCC otherwise makes a branch of it wherever one side is a constant.
+ */
+#if defined __x86_64__ && !defined __clang__
+#ifdef __AVX__
+#define CHOOSE(instruction, a, b) __asm__("v" instruction " %2, %1, %0" : "=x"(a) : "x"(a), "xm"(b))
+#else
+#define CHOOSE(instruction, a, b) __asm__(instruction " %1, %0" : "+x"(a) : "xm"(b))
+#endif
+#endif
+
 static inline double lesser(double a, double b)
 {
+#ifdef CHOOSE
+    CHOOSE("minsd", a, b);
+    return a;
+#else
     return a < b ? a : b;
+#endif
 }
 
 static inline double greater(double a, double b)
 {
+#ifdef CHOOSE
+    CHOOSE("maxsd", a, b);
+    return a;
+#else
     return a > b ? a : b;
+#endif
 }
 
 static inline double clamp(double value, double low, double high)

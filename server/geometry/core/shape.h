@@ -68,7 +68,9 @@ struct shape {
     struct circle circle;        /* The bounding circle, to within rounding. */
     uint32_t path_count, vertex_count;
     uint32_t position_count; /* Vertices as a user counts them. */
-    unsigned node_count : 29;
+    unsigned node_count : 27;
+    bool is_round : 1; /* One point or circle. */
+    bool is_box : 1; /* One rectangle along the axes. Its vertices 0 and 2 are opposite corners. */
     bool has_corridors : 1; /* It is on the Earth, and has a capsule that is no circle. */
     bool only_polygons : 1;
     bool only_lines : 1;      /* Points count as lines; round parts do not. */
@@ -117,6 +119,19 @@ static inline struct circle solid_circle(struct solid solid)
     struct circle local = solid.shape->circle;
     return (struct circle){pose_to_world(solid.pose, local.centre),
                            local.radius + ROUNDING_SLACK * point_magnitude(local.centre)};
+}
+
+static inline bool solid_is_box(struct solid solid)
+{
+    return solid.shape->is_box && !pose_is_turned(solid.pose);
+}
+
+/* For such a solid: the box, in world coordinates. */
+static inline struct box solid_box(struct solid solid)
+{
+    const struct point *ring = (const struct point *)(solid.shape->paths + 1);
+    return box_of(point_add(ring[0], solid.pose->position),
+                  point_add(ring[2], solid.pose->position));
 }
 
 /* A quick test before shape_holds: false if p is outside the bounding circle. */

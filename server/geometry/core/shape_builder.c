@@ -86,7 +86,7 @@ static struct shape *copy_parts(const struct shape_builder *builder)
         return NULL;
     *shape = (struct shape){.path_count = (uint32_t)builder->path_count,
                             .vertex_count = (uint32_t)builder->vertex_count,
-                            .node_count = builder->node_count & (INT32_MAX / 4),
+                            .node_count = builder->node_count & (INT32_MAX / 16),
                             .position_count = (uint32_t)builder->position_count,
                             .only_polygons = true,
                             .only_lines = true};
@@ -118,6 +118,17 @@ static double reach_from(const struct shape *shape, struct point centre)
     return reach;
 }
 
+static bool is_box(const struct shape *shape)
+{
+    const struct point *ring = shape_vertices(shape);
+    if (!shape->only_polygons || shape->path_count != 1 || shape->vertex_count != 5)
+        return false;
+    struct point first = {ring[2].x, ring[0].y};
+    struct point second = {ring[0].x, ring[2].y};
+    return (point_equal(ring[1], first) && point_equal(ring[3], second)) ||
+           (point_equal(ring[1], second) && point_equal(ring[3], first));
+}
+
 static struct shape *build(const struct shape_builder *builder)
 {
     struct shape *shape = copy_parts(builder);
@@ -137,6 +148,8 @@ static struct shape *build(const struct shape_builder *builder)
     if (point_magnitude(shape->circle.centre) < 1.5 * shape->circle.radius &&
         reach_from(shape, (struct point){0, 0}) <= 1.1 * shape->circle.radius)
         shape->circle = (struct circle){{0, 0}, reach_from(shape, (struct point){0, 0})};
+    shape->is_box = is_box(shape);
+    shape->is_round = shape->path_count == 1 && path_is_point(shape, shape->paths);
     centroid_prepare(shape);
     return shape;
 }

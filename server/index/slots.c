@@ -258,20 +258,20 @@ static bool in_one_cell(double inverse, double a, double b)
     return (b * inverse >= cell) & (b * inverse < cell + 1);
 }
 
-void slots_move(struct slots *slots, uint32_t item, struct circle circle)
+void slots_move(struct slots *slots, uint32_t item, struct point to, double radius)
 {
     struct place place = slots->places[item];
     struct slot slot = slot_in(place.group, place.lane);
-    struct point centre = cell_snap(circle.centre);
+    struct point centre = cell_snap(to);
     if (in_one_cell(place.inverse, slot.centre.x, centre.x) &
         in_one_cell(place.inverse, slot.centre.y, centre.y) &
-        (least_radius(circle) <= slot.radius) & slot.marked) {
+        (least_radius((struct circle){to, radius}) <= slot.radius) & slot.marked) {
         place.group->x[place.lane] = centre.x;
         place.group->y[place.lane] = centre.y;
         return;
     }
     slots_remove(slots, item);
-    slots_insert(slots, item, circle);
+    slots_insert(slots, item, (struct circle){to, radius});
 }
 
 void slots_prefetch(const struct slots *slots, uint32_t item)

@@ -54,8 +54,11 @@ static inline double search_reach(const struct search *search)
 void slots_insert(struct slots *slots, uint32_t item, struct circle circle);
 void slots_remove(struct slots *slots, uint32_t item);
 
-/* Moves an item, and marks it. A move within its cell only rewrites the slot. */
-void slots_move(struct slots *slots, uint32_t item, struct circle circle);
+/*
+ * Moves an item, and marks it. A move within its cell only rewrites the slot. The circle comes in
+ * two parts so that it is passed in registers.
+ */
+void slots_move(struct slots *slots, uint32_t item, struct point to, double radius);
 
 /* A hint for the processor, ahead of moving the item. */
 void slots_prefetch(const struct slots *slots, uint32_t item);

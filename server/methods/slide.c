@@ -29,10 +29,9 @@ static struct slide_state *state_of(const struct call *call)
     return CALL_STATE(call, struct slide_state);
 }
 
-/* Brings the draft up to date, and turns the step into the move that it comes to. False if the
- * error is set. */
+/* It turns the draft, if the body has turned, but does not shift it. False if the error is set. */
 static bool slide_body(struct call *call, struct obstacles *obstacles, struct draft_pose *draft,
-                       struct move *step, struct slide *slide)
+                       const struct move *step, struct slide *slide)
 {
     const struct shape *shape = body_solid(draft->body).shape;
     struct hull hulls[2];
@@ -44,26 +43,26 @@ static bool slide_body(struct call *call, struct obstacles *obstacles, struct dr
     struct mover mover = mover_at(hulls, draft->pose.position, obstacles);
     mover.skin = state_of(call)->skin;
     bool turns = step->turns && step->angle != draft->angle;
-    bool is_disc = hulls->count == 1 && point_magnitude(hulls->circle.centre) == 0;
-
-    const struct pose turned = turns && !is_disc ? pose_of(mover.origin, step->angle) : draft->pose;
-    if (turns && !is_disc)
+    if (turns && (hulls->count > 1 || point_magnitude(hulls->circle.centre) > 0)) {
+        const struct pose turned = pose_of(mover.origin, step->angle);
         hull_of(&hulls[1], (struct solid){shape, &turned});
-    slide_step(mover, turns ? &hulls[!is_disc] : NULL, step->position, slide);
-    step->turns = slide->has_turned;
-    draft->pose = step->turns ? turned : draft->pose;
-    draft->angle = step->turns ? step->angle : draft->angle;
-    draft->pose.position = step->position = slide->end;
-    return obstacles_failed(obstacles) || point_check(step->position, &call->error);
+        slide_step(&mover, &hulls[1], step->position, slide);
+        draft->pose = slide->has_turned ? turned : draft->pose;
+    } else {
+        slide_step(&mover, turns ? hulls : NULL, step->position, slide);
+    }
+    draft->angle = slide->has_turned ? step->angle : draft->angle;
+    return obstacles_failed(obstacles) || point_check(slide->end, &call->error);
 }
 
-static void pack_outcome(struct call *call, const struct move *move, const struct stops *stops)
+static void pack_outcome(struct call *call, const struct slide *slide)
 {
+    const struct stops *stops = &slide->stops;
     struct buffer *out = &call->out;
     if (!buffer_reserve(out, 20))
         return;
-    char *at = put_double(put_double(put_short_array(out->data + out->size, 3), move->position.x),
-                          move->position.y);
+    char *at = put_double(put_double(put_short_array(out->data + out->size, 3), slide->end.x),
+                          slide->end.y);
     out->size = (size_t)(put_short_array(at, stops->count) - out->data);
     for (const struct slide_stop *stop = stops->each; stop < stops->each + stops->count; stop++) {
         const struct body *body = stop->obstacle.owner;
@@ -78,7 +77,7 @@ static void pack_outcome(struct call *call, const struct move *move, const struc
 }
 
 /* False if the error is set. If the budget runs out, it changes nothing. */
-static bool slide_next(struct call *call, struct obstacle_sets *sets, struct move move)
+static bool slide_next(struct call *call, struct obstacle_sets *sets, const struct move *step)
 {
     struct slide_state *state = state_of(call);
     const struct body *body = sets->mover;
@@ -91,18 +90,19 @@ static bool slide_next(struct call *call, struct obstacle_sets *sets, struct mov
     const struct draft_pose *earlier = draft_poses_find(&state->drafts, body);
     struct draft_pose draft =
         earlier ? *earlier : (struct draft_pose){body->pose, body->angle, body};
-    if (!slide_body(call, &sets->obstacles, &draft, &move, &slide))
+    if (!slide_body(call, &sets->obstacles, &draft, step, &slide))
         return error_locate(&call->error, "slide %zu, body %s", state->done,
-                            id_quote(&move.id).text);
+                            id_quote(&step->id).text);
     if (sets->obstacles.out_of_memory)
         return error_no_memory(&call->error);
     if (budget_exhausted(sets->obstacles.budget))
         return true;
-    pack_outcome(call, &move, &slide.stops);
+    pack_outcome(call, &slide);
     state->done++;
-    state->moves[state->move_count++] = move;
+    state->moves[state->move_count++] =
+        (struct move){step->id, slide.end, step->angle, slide.has_turned};
     return call_reply_fits(call) &&
-           (draft_poses_put(&state->drafts, draft) || error_no_memory(&call->error));
+           (draft_poses_put(&state->drafts, &draft, slide.end) || error_no_memory(&call->error));
 }
 
 /* Some steps, whose bodies and obstacles are looked up together. */
@@ -131,6 +131,18 @@ static const struct body *find_next(struct slide_state *state, const struct set 
         return NULL;
     state->next_item = item + 1;
     return table->bodies[item];
+}
+
+static void preload_candidates(const struct set *set, const struct candidates *each, size_t count)
+{
+    const struct body *bodies[CANDIDATE_BLOCK * 4];
+    size_t found = 0;
+    for (size_t i = 0; i < count; i++) {
+        for (size_t k = 0; k < 4; k++)
+            bodies[found + k] = set->table.bodies[k < each[i].count ? each[i].items[k] : 0];
+        found += each[i].count < 4 ? each[i].count : 4;
+    }
+    bodies_preload(bodies, found);
 }
 
 static void prepare_block(struct slide_state *state, const struct set *set,
@@ -165,6 +177,8 @@ static void prepare_block(struct slide_state *state, const struct set *set,
                                              (group == sets->drafted_group ? drift : 0)};
         set_candidates_around(sets->queries[group].set, reaches, block->count,
                               block->candidates[group]);
+        if (group != sets->drafted_group)
+            preload_candidates(sets->queries[group].set, block->candidates[group], block->count);
     }
 }
 
@@ -181,7 +195,7 @@ static bool slide_block(struct call *call, const struct set *set, struct obstacl
             sets->candidates[group] = &block.candidates[group][i];
         if (!budget_spend(&call->task.budget, SLIDE_COST))
             break;
-        is_sound = slide_next(call, sets, block.steps[i]);
+        is_sound = slide_next(call, sets, &block.steps[i]);
     }
     for (size_t group = 0; group < PREPARED_SETS; group++)
         sets->candidates[group] = NULL;

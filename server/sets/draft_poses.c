@@ -28,18 +28,25 @@ static struct circle circle_of(const struct draft_pose *pose)
                : solid_circle((struct solid){pose->body->shape, &pose->pose});
 }
 
-bool draft_poses_put(struct draft_poses *poses, struct draft_pose pose)
+bool draft_poses_put(struct draft_poses *poses, const struct draft_pose *pose,
+                     struct point position)
 {
-    uint32_t *place = draft_poses_place(poses, pose.body);
+    const struct body *body = pose->body;
+    uint32_t *place = draft_poses_place(poses, body);
     bool is_new = *place == 0;
-    struct circle circle = circle_of(&pose);
     *place = is_new ? ++poses->count : *place;
-    poses->each[*place - 1] = pose;
+    struct draft_pose *kept = &poses->each[*place - 1];
+    *kept = *pose;
+    kept->pose.position = position;
+    struct circle circle = circle_of(kept);
     if (poses->slots.root) {
-        (is_new ? slots_insert : slots_move)(&poses->slots, *place - 1, circle);
+        if (is_new)
+            slots_insert(&poses->slots, *place - 1, circle);
+        else
+            slots_move(&poses->slots, *place - 1, circle.centre, circle.radius);
         return mem_has_slack(SUBSET_BODY_BYTES);
     }
-    double shift = point_distance(circle.centre, body_circle(pose.body, &space_plane).centre);
+    double shift = point_distance(circle.centre, body_circle(body, &space_plane).centre);
     poses->drift =
         greater(poses->drift, shift + ROUNDING_SLACK * (shift + point_magnitude(circle.centre)));
     poses->least_radius = lesser(poses->least_radius, circle.radius);

@@ -46,7 +46,8 @@ static inline const struct draft_pose *draft_poses_find(const struct draft_poses
     return place ? &poses->each[place - 1] : NULL;
 }
 
-/* False if out of memory. */
-bool draft_poses_put(struct draft_poses *poses, struct draft_pose pose);
+/* Keeps that pose, but at this position. False if out of memory. */
+bool draft_poses_put(struct draft_poses *poses, const struct draft_pose *pose,
+                     struct point position);
 
 #endif

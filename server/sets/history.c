@@ -222,7 +222,7 @@ static bool extend_trail(struct history *history, uint32_t item)
     if (reach <= trail->circle.radius * (1 - ROUNDING_SLACK))
         return true;
     trail->circle.radius = TRAIL_ROOM * reach + ROUNDING_SLACK * point_magnitude(last->position);
-    slots_move(&history->index.slots, item, trail->circle);
+    slots_move(&history->index.slots, item, trail->circle.centre, trail->circle.radius);
     return true;
 }
 
@@ -252,12 +252,7 @@ static void trim_trail(struct history *history, uint32_t item)
         body_retain(*listed = trail->states[0].body);
     }
     trail->circle = trail_circle(trail);
-    slots_move(&history->index.slots, item, trail->circle);
-}
-
-static bool are_same(const struct body_state *a, const struct body_state *b)
-{
-    return a->body == b->body && point_equal(a->position, b->position) && a->angle == b->angle;
+    slots_move(&history->index.slots, item, trail->circle.centre, trail->circle.radius);
 }
 
 /* It makes one for a body that is there. NO_ITEM if there is none. */
@@ -279,19 +274,22 @@ static void record(struct history *history, struct kept_tick *tick, uint32_t ite
                    struct body *body, bool is_new)
 {
     struct trail *trail = &history->trails[item];
-    struct body_state state = {
-        .tick = tick->number & (UINT64_MAX / 2), .body = body, .is_new = is_new};
-    if (body) {
-        state.position = body->pose.position;
-        state.angle = body->angle;
-    }
-    if (trail->count > 0 && are_same(&trail->states[trail->count - 1], &state))
+    const struct body_state *last = trail->count > 0 ? &trail->states[trail->count - 1] : NULL;
+    bool is_same_body = last && last->body == body;
+    struct point position = body ? body->pose.position : (struct point){0, 0};
+    double angle = body ? body->angle : 0;
+    if (is_same_body && (last->angle == angle) & (last->position.x == position.x) &
+                            (last->position.y == position.y))
         return;
     if (trail->dropped + trail->count == trail->capacity)
         resize_trail(history, trail, room_for(trail->count));
-    if (body && (trail->count == 0 || trail->states[trail->count - 1].body != body))
+    if (body && !is_same_body)
         body_retain(body);
-    trail->states[trail->count++] = state;
+    trail->states[trail->count++] = (struct body_state){.tick = tick->number & (UINT64_MAX / 2),
+                                                        .is_new = is_new,
+                                                        .body = body,
+                                                        .position = position,
+                                                        .angle = angle};
     tick->items[tick->count++] = item;
 }
 

@@ -338,7 +338,7 @@ static void shade_by_boxes(const struct query *cover, const struct candidates *c
     for (size_t i = 0; i < candidates->count && shade->count > 0; i++) {
         const struct body *body = query_candidate(cover, candidates->items[i]);
         if (body && solid_is_box(body_solid(body)))
-            shade_cast_box(shade, solid_box(body_solid(body)));
+            shade_cast_box(shade, body_solid(body));
     }
 }
 

@@ -154,7 +154,12 @@ void set_move(struct set *set, uint32_t item, struct point position, const doubl
         set->zone_vertices = set->zone_vertices - as_zone + now_as_zone;
         set->zone_changes += as_zone + now_as_zone;
     }
-    slots_move(&set->slots, item, body_circle(body, set->space));
+    if (body->form != BODY_ANY) {
+        slots_move(&set->slots, item, position, body->radius);
+    } else {
+        struct circle circle = body_circle(body, set->space);
+        slots_move(&set->slots, item, circle.centre, circle.radius);
+    }
     if (set->memberships)
         subsets_update(set, item);
 }

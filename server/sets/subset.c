@@ -39,7 +39,7 @@ void subset_index_put(struct set *index, struct body *body)
         body_release(index->table.bodies[item]);
         index->table.bodies[item] = body;
     }
-    slots_move(&index->slots, item, circle);
+    slots_move(&index->slots, item, circle.centre, circle.radius);
 }
 
 void subset_index_remove(struct set *index, const struct id *id)

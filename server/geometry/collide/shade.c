@@ -155,11 +155,12 @@ void shade_cast(struct shade *shade, struct solid cover, struct budget *budget)
         cast_path(shade, seen + path->first, path->count, path->radius);
 }
 
-void shade_cast_box(struct shade *shade, struct box cover)
+void shade_cast_box(struct shade *shade, struct solid cover)
 {
     const struct point eye = shade->frame.position;
     const struct pose turn = {{0, 0}, shade->frame.cosine, shade->frame.sine};
-    struct box box = {point_sub(cover.min, eye), point_sub(cover.max, eye)};
+    struct box box = solid_box(cover);
+    box = (struct box){point_sub(box.min, eye), point_sub(box.max, eye)};
     struct point nearest = box_clamp(box, (struct point){0, 0});
     double near = TOUCHING * shade->radius;
     /* The corners on its outline are those farthest to each side of its nearest point. */

@@ -46,8 +46,9 @@ void shade_aim(struct shade *shade, struct point eye, double reach, struct field
 /* Takes away the shadow of cover that does not hold the eye. */
 void shade_cast(struct shade *shade, struct solid cover, struct budget *budget);
 
-/* Likewise most of that of a box, and quicker. The box may hold the eye, and then casts none. */
-void shade_cast_box(struct shade *shade, struct box cover);
+/* Likewise most of that of a solid_is_box, and quicker. The box may hold the eye, and then casts
+ * none. */
+void shade_cast_box(struct shade *shade, struct solid cover);
 
 static inline bool shade_hides_all(const struct shade *shade)
 {

@@ -257,33 +257,47 @@ static void move(struct mover *mover, struct disc_scene *scene, struct point way
     }
 }
 
-void slide_step(struct mover mover, const struct hull *turned, struct point way,
+/* False, having done nothing, if the short cut for discs does not apply. */
+static bool slide_disc(const struct mover *mover, struct point way, struct slide *slide)
+{
+    struct disc_scene scene;
+    if (!disc_scene_gather(&scene, mover, way))
+        return false;
+    slide->stops.count = 0;
+    if (scene.count == 0) {
+        slide->end = point_add(mover->origin, way);
+        return true;
+    }
+    struct mover going = *mover;
+    if (point_dot(way, way) > 0)
+        move(&going, &scene, way, &slide->stops);
+    slide->end = going.origin;
+    return true;
+}
+
+void slide_step(const struct mover *mover, const struct hull *turned, struct point way,
                 struct slide *slide)
 {
     struct vicinity vicinity;
-    struct disc_scene scene;
-    struct swath start = mover_swath(&mover, (struct point){0, 0});
+    struct swath start = mover_swath(mover, (struct point){0, 0});
     double length = point_length(way);
     bool is_short = length < SHORT_STEP * start.width;
-    if (is_short && (!turned || turned == mover.hull) && disc_scene_gather(&scene, &mover, way)) {
-        slide->stops.count = 0;
+    if (is_short && (!turned || turned == mover->hull) && slide_disc(mover, way, slide)) {
         slide->has_turned = turned != NULL;
-        if (length > 0 && scene.count > 0)
-            move(&mover, &scene, way, &slide->stops);
-        slide->end = scene.count > 0 ? mover.origin : point_add(mover.origin, way);
         return;
     }
     if (is_short)
-        obstacles_remember(mover.obstacles,
+        obstacles_remember(mover->obstacles,
                            (struct circle){start.from, 1.001 * (start.width + length)}, &vicinity);
+    struct mover scaled = *mover;
     do {
-        struct mover going = mover;
+        struct mover going = scaled;
         slide->stops.count = 0;
         bool is_free = push_out(&going, &slide->stops);
-        slide->has_turned = is_free && turned && (turned == mover.hull || turn(&going, turned));
+        slide->has_turned = is_free && turned && (turned == mover->hull || turn(&going, turned));
         if (is_free && point_magnitude(way) > 0)
             move(&going, NULL, way, &slide->stops);
         slide->end = going.origin;
-    } while (mover_rescale(&mover));
-    mover.obstacles->vicinity = NULL;
+    } while (mover_rescale(&scaled));
+    mover->obstacles->vicinity = NULL;
 }

@@ -27,7 +27,7 @@ struct slide {
  * Pushes the mover out of any overlap, gives it the hull `turned` unless that is NULL or would
  * overlap, and shifts it by as much of `way` as it can.
  */
-void slide_step(struct mover mover, const struct hull *turned, struct point way,
+void slide_step(const struct mover *mover, const struct hull *turned, struct point way,
                 struct slide *slide);
 
 #endif

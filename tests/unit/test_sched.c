@@ -4,8 +4,10 @@
 
 #include "base/mem.h"
 #include "base/ring.h"
+#include "sched/buffer_budget.h"
 #include "sched/gate.h"
 #include "sched/pool.h"
+#include "sched/scheduler.h"
 #include "tests/support/check.h"
 
 static struct ticket tickets[5];
@@ -167,6 +169,19 @@ TEST(a_worker_that_touches_a_gate_trips_an_assertion)
     assert_true(WIFSIGNALED(status) && WTERMSIG(status) == SIGABRT);
 }
 
+TEST(a_cancelled_task_is_refused_room_and_not_charged_for_it)
+{
+    struct scheduler scheduler = {0};
+    struct buffer_budget budget = {.limit = 1000, .scheduler = &scheduler};
+    struct task task = {0};
+    struct buffer_meter meter;
+    buffer_meter_init(&meter, &budget, &task, NULL);
+    assert_true(task.meter->take(task.meter, 100));
+    task.cancelled = true;
+    assert_false(task.meter->take(task.meter, 100));
+    assert_int_equal(budget.bytes, 100);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -177,6 +192,7 @@ int main(void)
                                   free_tickets),
         cmocka_unit_test_teardown(two_claims_on_one_gate_do_not_block_each_other, free_tickets),
         cmocka_unit_test(a_worker_that_touches_a_gate_trips_an_assertion),
+        cmocka_unit_test(a_cancelled_task_is_refused_room_and_not_charged_for_it),
         cmocka_unit_test(no_wake_up_is_lost),
         cmocka_unit_test(more_jobs_than_the_ring_holds_all_run),
     };

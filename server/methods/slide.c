@@ -111,7 +111,7 @@ struct step_block {
     struct move steps[CANDIDATE_BLOCK];
     const struct body *bodies[CANDIDATE_BLOCK];
     struct circle reaches[CANDIDATE_BLOCK];
-    struct candidates candidates[PREPARED_SETS][CANDIDATE_BLOCK];
+    struct candidate_block near[PREPARED_SETS];
 };
 
 /* A game mostly lists its bodies in the order of their puts, which needs no lookups. */
@@ -131,18 +131,6 @@ static const struct body *find_next(struct slide_state *state, const struct set 
         return NULL;
     state->next_item = item + 1;
     return table->bodies[item];
-}
-
-static void preload_candidates(const struct set *set, const struct candidates *each, size_t count)
-{
-    const struct body *bodies[CANDIDATE_BLOCK * 4];
-    size_t found = 0;
-    for (size_t i = 0; i < count; i++) {
-        for (size_t k = 0; k < 4; k++)
-            bodies[found + k] = set->table.bodies[k < each[i].count ? each[i].items[k] : 0];
-        found += each[i].count < 4 ? each[i].count : 4;
-    }
-    bodies_preload(bodies, found);
 }
 
 static void prepare_block(struct slide_state *state, const struct set *set,
@@ -176,9 +164,9 @@ static void prepare_block(struct slide_state *state, const struct set *set,
                                          block->reaches[i].radius +
                                              (group == sets->drafted_group ? drift : 0)};
         set_candidates_around(sets->queries[group].set, reaches, block->count,
-                              block->candidates[group]);
-        if (group != sets->drafted_group)
-            preload_candidates(sets->queries[group].set, block->candidates[group], block->count);
+                              block->near[group].each);
+        prefetcher_begin(&block->near[group].ahead, sets->queries[group].set,
+                         block->near[group].each, block->count);
     }
 }
 
@@ -191,8 +179,8 @@ static bool slide_block(struct call *call, const struct set *set, struct obstacl
     for (size_t i = 0; is_sound && i < block.count && !task_should_pause(&call->task); i++) {
         sets->mover = block.bodies[i];
         sets->expected = (struct course){.from = block.reaches[i].centre};
-        for (size_t group = 0; group < PREPARED_SETS; group++)
-            sets->candidates[group] = &block.candidates[group][i];
+        for (size_t group = 0; group < sets->count && group < PREPARED_SETS; group++)
+            sets->candidates[group] = candidates_next(&block.near[group], i);
         if (!budget_spend(&call->task.budget, SLIDE_COST))
             break;
         is_sound = slide_next(call, sets, &block.steps[i]);

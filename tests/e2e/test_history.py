@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from harness import SEEDS, circle, corners, eventually, line, packed
+from harness import SEEDS, circle, corners, eventually, line, packed, polygon
 from movers import C, MEMORY, SQUARE, W, tiles, turned
 from oracle import World
 
@@ -234,6 +234,27 @@ def test_sight_among_tiles_and_discs_that_touch_agrees_with_blast(ask, seed):
             hidden += hit[0] not in seen
             assert hit[4] > 0 or hit[0] not in seen or sliver(ask, id, ends, hit[0])
     assert hidden > 100
+
+
+@pytest.mark.parametrize("seed", range(SEEDS))
+@pytest.mark.parametrize("width", [2, 7])
+def test_boxes_hide_just_what_other_polygons_in_their_place_do(ask, seed, width):
+    """Some look from inside a tile, or from its side or corner."""
+    chance = random.Random(seed)
+    cells = chance.sample([(x, y) for x in range(16) for y in range(16)], 60)
+    pentagon = polygon([[0, 0], [0.5, 0], [1, 0], [1, 1], [0, 1]])
+    for name, shape in ("boxes", corners(0, 0, 1, 1)), ("pentagons", pentagon):
+        ask("create", name, MEMORY)
+        ask("put", name, [{"id": id, "shape": shape, "position": cell}
+                          for id, cell in enumerate(cells)])
+    ask("put", "s", [{"id": id, "shape": chance.choice([C, SQUARE]), "angle": chance.uniform(0, 7),
+                      "position": [round(chance.uniform(0, 16), chance.choice([0, 9]))
+                                   for _ in "xy"]} for id in range(90)])
+    by_boxes, by_pentagons, by_none = (
+        ask("sight", "s", list(range(90)), 9, {"cover": cover, "width": width})
+        for cover in (["boxes"], ["pentagons"], []))
+    assert by_boxes == by_pentagons
+    assert 100 < sum(map(len, by_boxes)) < 0.8 * sum(map(len, by_none))
 
 
 def sliver(ask, looker, ends, target):

@@ -65,6 +65,13 @@ def test_steps_are_taken_in_turn_as_one_write(ask):
     assert ask.result() == [[None, ends], [None, [8, 0]]]
 
 
+def test_a_set_with_no_bodies_stops_nothing(ask):
+    assert slide(ask, C, [0, 0], [1, 0]) == [1, 0, []]
+    put(ask, W)
+    ask("delete", "s", [0])
+    assert slide(ask, C, [1, 1], [1, 0]) == [2, 1, []]
+
+
 def test_the_mask_picks_the_obstacles(ask):
     ask("put", "s", [{"id": "trigger", "shape": W, "mask": 2}])
     assert slide(ask, C, [0, 1], [5, 0], mask=1) == [5, 1, []]
@@ -122,6 +129,14 @@ def test_an_overlap_is_left_by_the_shortest_way_that_crosses_nothing_else(ask):
     ask("delete", "s", [0, 1])
     ask("put", "s", tiles([(x, y) for x in range(9) for y in range(9)]))
     assert slide(ask, SQUARE, [3.5, 4.5], [0, 0])[:2] == [-0.5, 4.5]
+
+
+def test_a_wedged_body_that_overlaps_by_a_float32s_rounding_is_not_pushed_through_the_wall(ask):
+    put(ask, corners(5, 0, 6, 5), corners(0, 4, 5, 5), circle(4.12, 2.96, 0.4000001))
+    rounded = [4.600000381469727, 3.5999999046325684]
+    assert slide(ask, circle(0, 0, 0.4), rounded, [1, 1])[:2] == near(4.6, 3.6, within=1e-6)
+    put(ask, line([0, 0], [99, 0]), line([0, 0.9999999], [99, 0.9999999]))
+    assert slide(ask, C, [50, 0.5], [2, 0])[:2] == near(52, 0.5, within=1e-6)
 
 
 def test_bodies_that_spawn_on_one_spot_come_apart(ask):
@@ -234,6 +249,34 @@ def test_a_crowd_among_all_kinds_of_shapes_never_overlaps(ask, seed):
     assert len(free) > 35
     for i, solid in enumerate(free):
         assert all(distance(solid, other) > 0 for other in [*world.solids.values(), *free[:i]])
+
+
+@pytest.mark.parametrize("seed", range(SEEDS))
+def test_short_steps_of_a_disc_end_where_those_of_a_nearly_round_capsule_do(ask, seed):
+    """The disc takes a short cut that the capsule cannot."""
+    chance = random.Random(seed)
+    cells = chance.sample([(x, y) for x in range(14) for y in range(14)], 150)
+    kinds = [corners(0, 0, 1, 1), polygon([[1, 1], [1, 0], [0, 0], [0, 1]]), corners(0, 0, 1, 0.1),
+             circle(0.5, 0.5, 0.5), line([0, 0], [1, 1]), polygon([[0, 0], [1, 0], [0, 1]])]
+    ask("put", "s", [{"id": id, "shape": chance.choice(kinds) if id % 2 else kinds[0],
+                      "position": cell} for id, cell in enumerate(cells[70:])])
+    capsule = {"type": "Capsule", "coordinates": [[0, 0], [1e-11, 0]], "radius": 0.4}
+    places = [[x + 0.5, y + 0.5] for x, y in cells[:70]]
+    headings = [chance.uniform(0, 7) for _ in places]
+    stops = 0
+    for _ in range(40):
+        steps = [[id, *turned((chance.uniform(0.01, 1.5), 0), heading + chance.uniform(-1, 1))]
+                 for id, heading in enumerate(headings)]
+        ends = []
+        for shape in capsule, circle(0, 0, 0.4):
+            ask("put", "m", [{"id": id, "shape": shape, "position": place}
+                             for id, place in enumerate(places)])
+            ends.append(ask("slide", "m", steps, WALLS))
+        for general, short in zip(*ends):
+            assert short[:2] == near(*general[:2], within=1e-5)
+        places = [end[:2] for end in ends[1]]
+        stops += sum(bool(end[2]) for end in ends[1])
+    assert stops > 500
 
 
 def rooms_of(walls, shape, bounds):

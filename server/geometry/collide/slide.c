@@ -16,6 +16,10 @@
 #define SKINS_OF_PUSH 4
 /* In an acute corner, even an overlap by rounding takes a far longer push. */
 #define ROUNDINGS_OF_PUSH 1024
+/* A client may have rounded the place to float32, though not by more than this share of the body.
+ */
+#define FLOAT_ROUNDING 0x1p-22
+#define MOST_ROUNDING 0x1p-10
 
 static void add_stop(struct stops *stops, const struct obstacle *obstacle, struct point normal)
 {
@@ -93,10 +97,13 @@ static bool push_out(struct mover *mover, struct stops *stops)
     if (!overlap.overlaps)
         return true;
     double depth = overlap.deepest.depth;
-    bool is_shallow = depth <= mover->skin + overlap.nearness && overlap.edge.of.owner;
+    double radius = mover->hull->circle.radius;
+    double rounding = greater(
+        overlap.nearness, lesser(FLOAT_ROUNDING * (mover->scale + radius), MOST_ROUNDING * radius));
+    bool is_shallow = depth <= mover->skin + rounding && overlap.edge.of.owner;
     bool is_outside = is_shallow && !overlap.holder.owner;
     double limit =
-        is_outside ? SKINS_OF_PUSH * mover->skin + ROUNDINGS_OF_PUSH * overlap.nearness : INFINITY;
+        is_outside ? SKINS_OF_PUSH * mover->skin + ROUNDINGS_OF_PUSH * rounding : INFINITY;
     if (escape_find(mover, &overlap, limit, crosses_no_other, &escape)) {
         mover->origin = point_add(mover->origin, escape.shift);
         if (point_length(escape.shift) > ROUNDINGS_OF_PUSH * overlap.nearness)

@@ -88,6 +88,16 @@ def test_each_format_gives_the_same_body(load, ask, convert, kind):
     assert sorted(body["shape"]["coordinates"][0]) == sorted(YARD["coordinates"][0])
 
 
+@pytest.mark.parametrize("is_cut", [True, False])
+def test_a_download_that_arcgis_cut_short_gets_a_warning(load, is_cut):
+    flag, collection = {"exceededTransferLimit": is_cut}, json.loads(geojson(YARD))
+    for content in ({**ESRI, **flag}, {**flag, **ESRI}, {**collection, **flag},
+                    {"properties": flag, **collection}):
+        done = load(json.dumps(content, indent=1))
+        assert done.stdout.startswith("loaded 1 body")
+        assert done.stderr.count("has only a part of its layer") == is_cut
+
+
 def test_a_gpx_track_is_one_line(load, ask):
     load('<gpx version="1.1"><trk><name>Run</name><trkseg><trkpt lat="1" lon="2"/>'
          '<trkpt lat="3" lon="4"/></trkseg></trk></gpx>')

@@ -252,3 +252,10 @@ enum exit_status formats_as_table(struct source *source, const struct cli *cli)
         return features_to_table(format.read, source, cli);
     return format.read == archive_read ? archive_to_table(source, cli) : EXIT_ANSWERED;
 }
+
+void formats_warn_of_page(const char *name)
+{
+    cli_warn("%s has only a part of its layer: ArcGIS cut it short (" PAGE_MEMBER "); "
+             "download the rest with resultOffset, and load it with --append",
+             name);
+}

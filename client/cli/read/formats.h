@@ -20,6 +20,10 @@ enum exit_status formats_refuse_columns(const struct cli *cli, const char *name)
 /* For a file that is no game map: fails if --walls is given. */
 enum exit_status formats_refuse_walls(const struct cli *cli, const char *name);
 
+/* ArcGIS sets this member to true in a download that is only one page of a layer. */
+#define PAGE_MEMBER "exceededTransferLimit"
+void formats_warn_of_page(const char *name);
+
 typedef enum exit_status format_reader(struct source *source, const struct cli *cli,
                                        struct feature_sink *sink);
 

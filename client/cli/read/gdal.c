@@ -135,6 +135,23 @@ static enum exit_status list_layers(struct dataset *dataset)
     return status;
 }
 
+/* The member may come before the features or after them, and GDAL does not pass it on. */
+static bool is_one_page(const struct dataset *dataset)
+{
+    FILE *file = fopen(scratch_folder_file(&dataset->folder, "json").text, "r");
+    char *member = NULL;
+    size_t capacity = 0;
+    bool is_page = false;
+    while (file && !is_page && getdelim(&member, &capacity, ',', file) > 0) {
+        const char *key = strstr(member, "\"" PAGE_MEMBER "\"");
+        is_page = key && strstr(key, "true");
+    }
+    free(member);
+    if (file)
+        fclose(file);
+    return is_page;
+}
+
 static enum exit_status open_dataset(struct dataset *dataset, struct source *source,
                                      const struct cli *cli)
 {
@@ -147,6 +164,8 @@ static enum exit_status open_dataset(struct dataset *dataset, struct source *sou
         cli_warn("%s has links to other files, which are not followed", source->name);
     if (allow_one_driver(dataset) || place_file(dataset, source) || list_layers(dataset))
         return EXIT_FAILED;
+    if (dataset->format == &formats[GDAL_ESRI_JSON] && is_one_page(dataset))
+        formats_warn_of_page(source->name);
     dataset->run.relays_warnings = true;
     return layers_choose(&dataset->layers, cli, dataset->name);
 }

@@ -144,6 +144,12 @@ static struct json_packer *target(struct reader *reader)
     return &value->packer;
 }
 
+static bool is_one_page(struct text collection)
+{
+    return text_is(encoded_member(collection, PAGE_MEMBER), "\xc3") ||
+           text_is(encoded_member(encoded_member(collection, "properties"), PAGE_MEMBER), "\xc3");
+}
+
 /* After each event that may have ended a value. */
 static int settle(struct reader *reader)
 {
@@ -153,6 +159,8 @@ static int settle(struct reader *reader)
     } else if (reader->top.packer.depth == 0) {
         if (!reader->had_list)
             hand_over(reader, &reader->top, false);
+        else if (is_packed(&reader->top) && is_one_page(text_in(&reader->top.bytes)))
+            formats_warn_of_page(reader->stream.source->name);
         reader->had_list = false;
         reader->member_start = 0;
     }

@@ -86,11 +86,10 @@ void body_release(struct body *body)
 void body_learn_form(struct body *body)
 {
     const struct shape *shape = body_solid(body).shape;
-    bool is_round = shape->path_count == 1 && path_is_point(shape, shape->paths);
     body->radius = shape->circle.radius;
-    body->form = point_magnitude(shape->circle.centre) > 0                  ? BODY_ANY
-                 : is_round && point_magnitude(*shape_vertices(shape)) == 0 ? BODY_DISC
-                                                                            : BODY_CENTRED;
+    body->form = point_magnitude(shape->circle.centre) > 0                         ? BODY_ANY
+                 : shape->is_round && point_magnitude(*shape_vertices(shape)) == 0 ? BODY_DISC
+                                                                                   : BODY_CENTRED;
     if (body->form == BODY_DISC)
         body_set_pose(body, body->pose.position, body->angle);
 }

@@ -5,7 +5,7 @@
 #ifndef SETS_NAVIGATION_H
 #define SETS_NAVIGATION_H
 
-#include "geometry/nav/polyanya.h"
+#include "geometry/nav/path.h"
 #include "sets/obstacle_sets.h"
 
 /* An obstacle that is to come, go or both. */

@@ -12,7 +12,6 @@ static const struct sql delete_events = {"DELETE FROM events WHERE fence = $1 AN
 static const struct sql find_unnamed = {"SELECT number FROM fences WHERE name IS NULL LIMIT 1", "",
                                         "i"};
 static const struct sql delete_fence = {"DELETE FROM fences WHERE number = $1", "i", ""};
-static const struct sql delete_pairs = {"DELETE FROM pairs WHERE fence = $1", "i", ""};
 
 /* Finds the run of the oldest rows that were stored before a time. */
 struct expired {
@@ -88,7 +87,7 @@ static bool sweep_unnamed(struct store *store)
         store->kind->query(store, &delete_events, (union sql_value[]){{number}, {(int64_t)last}},
                            NULL, NULL);
     } else if (number) {
-        store->kind->query(store, &delete_pairs, &(union sql_value){number}, NULL, NULL);
+        fence_tables_delete_pairs(store, number);
         store->kind->query(store, &delete_fence, &(union sql_value){number}, NULL, NULL);
     }
     return number != 0;

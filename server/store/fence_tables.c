@@ -289,6 +289,11 @@ void fence_pack_pair(struct buffer *out, const struct event *event, bool with_dw
         pack_bool(out, event->pair->has_dwelt);
 }
 
+void fence_tables_delete_pairs(struct store *store, int64_t number)
+{
+    run(store, &delete_pairs, &(union sql_value){number});
+}
+
 void fence_tables_write_checkpoint(struct store *store, struct fence *fence)
 {
     struct buffer pairs = {0};
@@ -299,7 +304,7 @@ void fence_tables_write_checkpoint(struct store *store, struct fence *fence)
     watch_commit(&fence->watch);
     if (!store_has_failed(store) && (!listed || pairs.failure))
         error_no_memory(&store->failure);
-    run(store, &delete_pairs, &(union sql_value){fence->number});
+    fence_tables_delete_pairs(store, fence->number);
     struct cursor rest = {pairs.size > 0 ? pairs.data : "", NULL};
     rest.end = rest.at + pairs.size;
     /* With no pair there is still one part, for its seq. */

@@ -46,6 +46,8 @@ void fence_tables_read_pairs(struct store *store, struct fence *fence);
  */
 void fence_pack_pair(struct buffer *out, const struct event *event, bool with_dwell);
 
+void fence_tables_delete_pairs(struct store *store, int64_t number);
+
 /* Stores the pairs as they are, so that the events up to now may go. */
 void fence_tables_write_checkpoint(struct store *store, struct fence *fence);
 

@@ -1,5 +1,4 @@
 #include "geometry/collide/exposure.h"
-#include "geometry/core/centroid.h"
 
 #include <stdlib.h>
 
@@ -7,13 +6,6 @@
 #include "geometry/collide/proximity.h"
 #include "geometry/core/edge_tree.h"
 #include "geometry/core/space.h"
-
-/* These three are shares of the largest coordinate. */
-#define SURFACE_DEPTH 1e-9
-#define SURFACE_LEAD 2e-13
-#define SAME_DISTANCE 2e-14
-
-#define COMPASS_POINTS 16
 
 /* Where cover touches the target, their order can change inside a sector. */
 #define FINE_RAYS 512
@@ -30,73 +22,6 @@ struct view {
     bool of_target;
     const struct field_of_view *field; /* If set, the first open sector in it ends the search. */
 };
-
-static double largest_coordinate(struct circle circle, struct point p)
-{
-    double of_circle = greater(fabs(circle.centre.x), fabs(circle.centre.y)) + circle.radius;
-    return greater(of_circle, greater(fabs(p.x), fabs(p.y)));
-}
-
-/* Whether the shape holds points all round p. If so p is inside it, even on a seam of two parts. */
-static bool holds_all_round(const struct shape *shape, struct point p, double distance,
-                            struct budget *budget)
-{
-    for (int i = 0; i < COMPASS_POINTS; i++) {
-        const struct pose step = pose_of(p, 2 * M_PI * i / COMPASS_POINTS);
-        if (!shape_holds(shape, pose_to_world(&step, (struct point){distance, 0}), budget))
-            return false;
-    }
-    return true;
-}
-
-static bool is_twin(struct solid a, struct solid b)
-{
-    const struct shape *shape = a.shape;
-    bool same = point_equal(a.pose->position, b.pose->position) && a.pose->sine == b.pose->sine &&
-                a.pose->cosine == b.pose->cosine && !shape->edge_tree &&
-                shape->path_count == b.shape->path_count &&
-                shape->vertex_count == b.shape->vertex_count;
-    for (uint32_t i = 0; same && i < shape->path_count; i++)
-        same = shape->paths[i].count == b.shape->paths[i].count &&
-               shape->paths[i].radius == b.shape->paths[i].radius;
-    for (uint32_t i = 0; same && i < shape->vertex_count; i++)
-        same = point_equal(shape_vertices(shape)[i], shape_vertices(b.shape)[i]);
-    return same;
-}
-
-/* A line has no inward side, so it stops every ray that starts on it. */
-static bool is_line(const struct shape *shape)
-{
-    return shape_mass_properties(shape).area == 0 &&
-           !point_equal(shape_vertices(shape)[0], shape_vertices(shape)[1]);
-}
-
-void blast_add_cover(struct blast *blast, struct solid cover, struct solid target)
-{
-    /* Bodies stacked on a spawn point would each cost every ray of the others, and stop none. */
-    if (is_twin(cover, target))
-        return;
-    struct shield shield = {cover, solid_circle(cover), blast->centre, 0};
-    struct point local = pose_to_local(cover.pose, blast->centre);
-    if (shape_may_hold(cover.shape, local) && !is_line(cover.shape) &&
-        shape_holds(cover.shape, local, blast->budget)) {
-        double scale = largest_coordinate(shield.circle, blast->centre);
-        struct nearest surface;
-        if (!shape_surface(cover.shape, local, SURFACE_DEPTH * scale, &surface, blast->budget) ||
-            shape_mass_properties(cover.shape).area == 0 ||
-            holds_all_round(cover.shape, local, 1.1 * SURFACE_DEPTH * scale, blast->budget))
-            return;
-        shield.origin = pose_to_world(cover.pose, surface.point);
-        shield.lead = SURFACE_LEAD * scale;
-    } else if (blast->shade) {
-        shade_cast(blast->shade, cover, blast->budget);
-    }
-    if (mem_reserve(&blast->shields, &blast->shield_capacity, blast->shield_count + 1,
-                    sizeof shield))
-        blast->shields[blast->shield_count++] = shield;
-    else
-        blast->out_of_memory = true;
-}
 
 static void add_angle(struct view *view, double angle)
 {
@@ -190,12 +115,6 @@ static bool sort_angles(struct blast *blast)
     return true;
 }
 
-static struct ray ray_along(struct point origin, struct point direction, double start, double end)
-{
-    return ray_between(point_add(origin, point_scale(direction, start)),
-                       point_add(origin, point_scale(direction, end)));
-}
-
 static struct point direction_at(const struct view *view, double angle)
 {
     return pose_turn(&view->frame, (struct point){cos(angle), sin(angle)});
@@ -209,30 +128,6 @@ static bool meets_target(const struct view *view, struct point direction, double
                ray_hits(&ray, view->target, INFINITY, &impact, view->blast->budget);
     *distance = met ? impact.distance : 0;
     return met;
-}
-
-static bool is_shielded(struct blast *blast, struct point direction, double distance)
-{
-    budget_spend(blast->budget, blast->shield_count);
-    for (size_t i = 0; i < blast->shield_count; i++) {
-        struct shield shield = blast->shields[i];
-        double slack = SAME_DISTANCE * largest_coordinate(shield.circle, blast->centre);
-        struct point offset = point_sub(shield.circle.centre, shield.origin);
-        double aside = fabs(point_cross(direction, offset));
-        double radius = shield.circle.radius + slack;
-        if (aside > radius || distance - slack <= shield.lead ||
-            point_dot(direction, offset) - sqrt((radius - aside) * (radius + aside)) > distance)
-            continue;
-        struct ray ray = ray_along(shield.origin, direction, shield.lead, distance - slack);
-        struct impact impact;
-        if (ray_hits(&ray, shield.solid, INFINITY, &impact, blast->budget)) {
-            /* It is likely to stop the next ray too. */
-            blast->shields[i] = blast->shields[0];
-            blast->shields[0] = shield;
-            return true;
-        }
-    }
-    return false;
 }
 
 /* Returns the total angle over which rays meet the target, and narrows the view to it. */
@@ -289,7 +184,7 @@ static double open_share(const struct view *view, double widest)
             if (rays > 1 && !meets_target(view, direction, &distance))
                 continue;
             met += width;
-            open += is_shielded(blast, direction, distance) ? 0 : width;
+            open += blast_is_shielded(blast, direction, distance) ? 0 : width;
             if (view->field && open > 0)
                 return 1;
         }
@@ -329,7 +224,7 @@ static double expose(struct blast *blast, struct solid target, struct nearest ne
 {
     struct view view = view_of(blast, target, nearest);
     double share = sweep_view(&view);
-    return share >= 0 ? share : !is_shielded(blast, direction_at(&view, 0), nearest.distance);
+    return share >= 0 ? share : !blast_is_shielded(blast, direction_at(&view, 0), nearest.distance);
 }
 
 static bool sees_point(const struct view *view, struct point p)
@@ -337,7 +232,7 @@ static bool sees_point(const struct view *view, struct point p)
     struct point way = point_sub(p, view->blast->centre);
     double distance = point_length(way);
     return distance <= view->blast->radius && is_in_field(view, way) &&
-           !is_shielded(view->blast, point_unit(way), distance);
+           !blast_is_shielded(view->blast, point_unit(way), distance);
 }
 
 /* Sectors miss what has no width: the target's points, and the edges of the field. */
@@ -353,7 +248,7 @@ static bool sees_what_is_thin(struct view *view)
             pose_to_local(&(struct pose){{0, 0}, view->frame.cosine, view->frame.sine}, direction),
             0);
         if (meets_target(view, direction, &distance) &&
-            !is_shielded(view->blast, direction, distance))
+            !blast_is_shielded(view->blast, direction, distance))
             return true;
     }
     for (uint32_t i = 0;
@@ -374,7 +269,7 @@ static bool sees_through_gap(const struct view *view)
         struct point direction = shade_gap_direction(view->blast->shade, i);
         double distance;
         if (is_in_field(view, direction) && meets_target(view, direction, &distance) &&
-            !is_shielded(view->blast, direction, distance))
+            !blast_is_shielded(view->blast, direction, distance))
             return true;
     }
     return false;

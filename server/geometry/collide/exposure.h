@@ -39,6 +39,9 @@ struct blast {
 /* Adds cover for the next blast_exposure, unless the blast lies deep inside it. */
 void blast_add_cover(struct blast *blast, struct solid cover, struct solid target);
 
+/* Whether that cover stops a ray from the blast before it has gone this far. */
+bool blast_is_shielded(struct blast *blast, struct point direction, double distance);
+
 /*
  * The share of the target that is exposed, from 0 to 1. `nearest` is the target's nearest point to
  * the blast, and must be within its radius. Afterwards the list of cover is empty again.

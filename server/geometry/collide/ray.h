@@ -22,6 +22,14 @@ static inline struct ray ray_between(struct point from, struct point to)
     return (struct ray){from, to, point_unit(point_sub(to, from)), point_distance(from, to)};
 }
 
+/* The part of a half-line between two distances from its origin. */
+static inline struct ray ray_along(struct point origin, struct point direction, double start,
+                                   double end)
+{
+    return ray_between(point_add(origin, point_scale(direction, start)),
+                       point_add(origin, point_scale(direction, end)));
+}
+
 /* Narrows [*enter, *leave] to where a line is within [low, high] on one axis. */
 static inline void clip_axis(double start, double step, double low, double high, double *enter,
                              double *leave)

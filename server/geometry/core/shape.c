@@ -181,7 +181,7 @@ bool shape_surface(const struct shape *shape, struct point p, double radius, str
 static union {
     struct shape shape;
     char bytes[sizeof(struct shape) + sizeof(struct path) + 2 * sizeof(struct point)];
-} origin = {.shape = {.path_count = 1, .vertex_count = 2, .position_count = 1}};
+} origin = {.shape = {.path_count = 1, .vertex_count = 2, .position_count = 1, .is_round = true}};
 
 __attribute__((constructor)) static void draw_origin(void)
 {

@@ -31,7 +31,7 @@ static bool make_table(struct landmarks *landmarks, size_t vertices)
 static bool survey_from(const struct terrain *terrain, struct place place)
 {
     const struct index_list holder = {&place.triangle, 1, 1};
-    return path_survey(terrain, place.at, &holder, true);
+    return polyanya_survey(terrain, place.at, &holder, true);
 }
 
 /* The middle of a triangle at the corner that is farthest from all landmarks, of those just
@@ -105,7 +105,7 @@ bool landmarks_take_bearings(const struct terrain *terrain, struct point goal,
     const struct terrain whole = {terrain->mesh, terrain->version, terrain->obstacles,
                                   terrain->radius, .scratch = scratch};
     if (!are_one_room(&terrain->mesh->triangles, &scratch->goals) ||
-        !path_survey(&whole, goal, &scratch->goals, false))
+        !polyanya_survey(&whole, goal, &scratch->goals, false))
         return false;
     bearings->distances = scratch->landmarks.distances;
     for (size_t k = 0; k < LANDMARKS; k++) {

@@ -1,7 +1,6 @@
 #include "geometry/nav/polyanya.h"
 #include "geometry/nav/landmarks.h"
 
-#define NO_ROOT UINT32_MAX
 /* In place of a vertex that bounds a cone: the ray that goes straight on from the root. */
 #define STRAIGHT_ON UINT32_MAX
 /* In place of `left`, for the nodes that are no cones. */
@@ -12,7 +11,6 @@
 #define FLOOD_PACE 4
 /* A search of more steps starts again with landmarks, if there are any. */
 #define SHORT_SEARCH 256
-#define LONG_SEARCH_WORK (16 * (uint64_t)SHORT_SEARCH)
 #define MOST_READY 32
 #define TOO_LONG (UINT32_MAX - 1)
 
@@ -347,8 +345,8 @@ static struct search search_of(const struct terrain *terrain)
                            .level = -1};
 }
 
-bool path_survey(const struct terrain *terrain, struct point from, const struct index_list *holders,
-                 bool turns)
+bool polyanya_survey(const struct terrain *terrain, struct point from,
+                     const struct index_list *holders, bool turns)
 {
     struct search search = search_of(terrain);
     search.is_survey = true;
@@ -393,7 +391,7 @@ static uint32_t search_with(const struct terrain *terrain, struct point start, s
     return NO_ROOT;
 }
 
-static uint32_t search_between(const struct terrain *terrain, struct point start, struct place goal)
+uint32_t polyanya_search(const struct terrain *terrain, struct point start, struct place goal)
 {
     struct bearings bearings;
     terrain_holders(terrain, goal, &terrain->scratch->goals);
@@ -403,91 +401,4 @@ static uint32_t search_between(const struct terrain *terrain, struct point start
         return last;
     bool has_bearings = landmarks_take_bearings(terrain, goal.at, &bearings);
     return search_with(terrain, start, goal.at, has_bearings ? &bearings : NULL, SIZE_MAX);
-}
-
-/* A point is left out if it is as good as the last one, and replaces that if it only goes on
- * straight. */
-static void add_point(const struct terrain *terrain, struct point p)
-{
-    struct path_scratch *scratch = terrain->scratch;
-    size_t count = scratch->point_count;
-    if (count > 0) {
-        struct point last = scratch->points[count - 1];
-        bool is_same =
-            point_distance(last, p) <= 64 * SNAP_TOLERANCE * (point_magnitude(p) + terrain->radius);
-        if (is_same && count == 1)
-            return;
-        scratch->point_count -=
-            count > 1 && (is_same || (orient(scratch->points[count - 2], last, p) == 0 &&
-                                      point_dot(point_sub(last, scratch->points[count - 2]),
-                                                point_sub(p, last)) > 0));
-    }
-    obstacles_append(terrain->obstacles, &scratch->points, &scratch->point_count,
-                     &scratch->point_capacity, &p, sizeof p);
-}
-
-/* Turns the chain of roots round, to add them from the start on. */
-static void add_roots(const struct terrain *terrain, uint32_t last)
-{
-    struct root *roots = terrain->scratch->roots;
-    uint32_t next = NO_ROOT;
-    while (last != NO_ROOT) {
-        uint32_t parent = roots[last].parent;
-        roots[last].parent = next;
-        next = last;
-        last = parent;
-    }
-    for (; next != NO_ROOT; next = roots[next].parent)
-        add_point(terrain, roots[next].at);
-}
-
-/*
- * A goal may be free and yet not on open ground: beside a rounded corner, or in a very tight gap.
- * But a point that has come up to a thin wall must not go on from its other side.
- */
-static bool gets_to(const struct terrain *terrain, struct point end, struct point to,
-                    bool is_cut_off)
-{
-    if (terrain->has_bounds && !box_holds(terrain->bounds, to))
-        return false;
-    return point_distance(end, to) <=
-               64 * SNAP_TOLERANCE * (point_magnitude(to) + terrain->radius) ||
-           ((!is_cut_off || terrain->radius > 0) && terrain_is_straight_way(terrain, to, end));
-}
-
-bool path_find(const struct terrain *terrain, struct point from, struct point to)
-{
-    struct path_scratch *scratch = terrain->scratch;
-    struct place start;
-    struct place goal = {from, 0};
-    bool is_cut_off = false;
-    if (!terrain_prepare(terrain))
-        return false;
-    uint64_t spent = terrain->obstacles->budget->spent;
-    scratch->point_count = 0;
-    add_point(terrain, from);
-    if (terrain_nearest_open(terrain, from, true, &start)) {
-        terrain_holders(terrain, start, &scratch->starts);
-        uint32_t last = terrain_nearest_open(terrain, to, false, &goal)
-                            ? search_between(terrain, start.at, goal)
-                            : NO_ROOT;
-        is_cut_off = last == NO_ROOT;
-        if (is_cut_off && !obstacles_failed(terrain->obstacles)) {
-            goal = terrain_nearest_reachable(terrain, start, to);
-            last = search_between(terrain, start.at, goal);
-        }
-        goal = last == NO_ROOT ? start : goal;
-        add_roots(terrain, last);
-        add_point(terrain, goal.at);
-        uint64_t work = terrain->obstacles->budget->spent - spent;
-        if (work > LONG_SEARCH_WORK && !obstacles_failed(terrain->obstacles))
-            landmarks_earn(terrain, start, work);
-    }
-    bool is_complete = gets_to(terrain, goal.at, to, is_cut_off);
-    struct point end = is_complete ? to : goal.at;
-    add_point(terrain, end);
-    if (scratch->point_count == 1)
-        obstacles_append(terrain->obstacles, &scratch->points, &scratch->point_count,
-                         &scratch->point_capacity, &end, sizeof end);
-    return is_complete;
 }

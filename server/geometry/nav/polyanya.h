@@ -10,18 +10,20 @@
 
 #include "geometry/nav/terrain.h"
 
+#define NO_ROOT UINT32_MAX
+
 /*
- * Leaves the path in terrain->scratch->points, and returns whether it gets to `to`. Neither means
- * anything if the obstacles have failed.
+ * From a point in the triangles of scratch->starts. Returns the last of the path's roots in
+ * scratch->roots, or NO_ROOT if the goal cannot be reached.
  */
-bool path_find(const struct terrain *terrain, struct point from, struct point to);
+uint32_t polyanya_search(const struct terrain *terrain, struct point start, struct place goal);
 
 /*
  * The same search with no goal, from a point in these triangles. It lists in scratch->seen the
  * corners that can be reached, or without `turns`, seen; and leaves the length of the way to each
  * in its record. False if the obstacles have failed.
  */
-bool path_survey(const struct terrain *terrain, struct point from, const struct index_list *holders,
-                 bool turns);
+bool polyanya_survey(const struct terrain *terrain, struct point from,
+                     const struct index_list *holders, bool turns);
 
 #endif

@@ -81,10 +81,22 @@ static enum step find_hits(struct task *task)
     return expose_hits(task);
 }
 
-static void free_blast(struct call *call)
+static void forget_cover(struct call *call)
+{
+    state_of(call)->blast =
+        (struct blast){.radius = call->options.radius, .budget = &call->task.budget};
+    state_of(call)->cover_found = (struct body_list){0};
+}
+
+static void free_cover(struct call *call)
+{
+    blast_free(&state_of(call)->blast);
+}
+
+static void clean_up(struct call *call)
 {
     query_batch_clean_up(call);
-    blast_free(&state_of(call)->blast);
+    free_cover(call);
 }
 
 /* The first two of the method's own options are `cover` and `cover_mask`. */
@@ -97,7 +109,7 @@ static bool prepare(struct call *call, answer_function *answer, struct own_optio
                 query_options_read_radius(call) && set_list_read(call, own->values[0], "cover") &&
                 (filter_read(filter, own->values[1], NULL, NULL, 0, NULL, &call->error) ||
                  error_locate(&call->error, "cover_mask"));
-    call->clean_up = free_blast;
+    call->clean_up = clean_up;
     state->blast.radius = call->options.radius;
     filter->excluded = call->options.filter.excluded;
     filter->excluded_count = call->options.filter.excluded_count;
@@ -209,6 +221,7 @@ static size_t answer_sight(struct call *call, const struct query *query, size_t 
 
 enum step method_sight(struct call *call)
 {
+    static const struct part_hooks part_hooks = {forget_cover, free_cover};
     struct own_options own = {.keys = {"cover", "cover_mask", "width"}};
     struct error *error = &call->error;
     msgpack_object_array ids;
@@ -219,5 +232,6 @@ enum step method_sight(struct call *call)
                 query_batch_many(call, ids.size, "ids");
     double half = state_of(call)->half_width = lesser(width / 2, M_PI);
     state_of(call)->field_side = (struct point){cos(half), sin(half)};
+    batch_of(call)->part_hooks = &part_hooks;
     return read ? query_batch_begin(call) : STEP_DONE;
 }

@@ -332,12 +332,12 @@ struct course cover_course(const struct body *target, const struct blast *blast)
 }
 
 /* On a tile map this alone hides most targets. */
-static void shade_by_boxes(const struct query *cover, const struct candidates *candidates,
-                           struct shade *shade)
+static void shade_by_boxes(const struct query *cover, const struct body *target,
+                           const struct candidates *candidates, struct shade *shade)
 {
     for (size_t i = 0; i < candidates->count && shade->count > 0; i++) {
         const struct body *body = query_candidate(cover, candidates->items[i]);
-        if (body && solid_is_box(body_solid(body)))
+        if (body && body != target && solid_is_box(body_solid(body)))
             shade_cast_box(shade, body_solid(body));
     }
 }
@@ -353,7 +353,7 @@ void query_cover(const struct query *cover, const struct body *target, const str
                                   target,
                                   blast};
     if (candidates && blast->shade)
-        shade_by_boxes(cover, candidates, blast->shade);
+        shade_by_boxes(cover, target, candidates, blast->shade);
     if (!shade_hides_all(blast->shade) &&
         !(candidates && candidates_settle(candidates, &finder.search)))
         set_sweep(cover->set, &finder.search, course->direction, course->width);

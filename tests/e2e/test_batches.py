@@ -165,6 +165,10 @@ def test_a_batch_is_the_same_with_one_worker_or_several(start):
     for method, *params in batches(world, 3000):
         packed_rows = unpacked(several(method, *params, {"packed": True}))
         assert packed_rows == as_rows(method, one(method, *params), {}), method
+    lookers = [*world.some_ids(40), "nobody"] * 60
+    seen = several("sight", "s", lookers, 15, {"width": 3})
+    assert seen == one("sight", "s", lookers, 15, {"width": 3}) and any(seen)
+    assert f"id {len(lookers)}" in several.refusal("sight", "s", [*lookers, 1.5], 15)[1]
 
 
 def test_a_shared_batch_fails_whole_and_leaves_the_workers_free(start):

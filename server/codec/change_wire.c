@@ -12,53 +12,60 @@
 #define INDEX_BYTES 128
 #define DAY_SECONDS 86400
 
-static bool read_move(const msgpack_object *value, struct move *move, struct error *error)
+const struct move_words words_of_move = {"move", "moves", "x", "y"};
+const struct move_words words_of_slide = {"slide", "steps", "dx", "dy"};
+
+static bool read_move(const msgpack_object *value, const struct move_words *words,
+                      struct move *move, struct error *error)
 {
     if (!value_is_array(value) || value->via.array.size < 3 || value->via.array.size > 4)
-        return error_set(error, STATUS_BAD_REQUEST, "expected [id, x, y] or [id, x, y, angle]");
+        return error_set(error, STATUS_BAD_REQUEST, "expected [id, %s, %s] or [id, %s, %s, angle]",
+                         words->x, words->y, words->x, words->y);
     const msgpack_object *parts = value->via.array.ptr;
     move->turns = value->via.array.size == 4 && !value_absent(&parts[3]);
     if (!id_read(&parts[0], &move->id, error))
         return false;
-    return (number_read(&parts[1], "x", &move->position.x, error) &&
-            number_read(&parts[2], "y", &move->position.y, error) &&
+    return (number_read(&parts[1], words->x, &move->position.x, error) &&
+            number_read(&parts[2], words->y, &move->position.y, error) &&
             (!move->turns || number_read(&parts[3], "angle", &move->angle, error))) ||
            error_locate(error, "body %s", id_quote(&move->id).text);
 }
 
-static bool check_packed(struct moves *moves, msgpack_object_bin bin, size_t most,
-                         struct error *error)
+static bool check_packed(struct moves *moves, msgpack_object_bin bin,
+                         const struct move_words *words, size_t most, struct error *error)
 {
     assert(bin.ptr);
     if (bin.size % PACKED_MOVE != 0)
         return error_set(error, STATUS_BAD_REQUEST,
-                         "packed moves take %d bytes each, but the bin has %u", PACKED_MOVE,
-                         bin.size);
+                         "packed %s take %d bytes each, but the bin has %u", words->many,
+                         PACKED_MOVE, bin.size);
     *moves = (struct moves){.count = bin.size / PACKED_MOVE, .packed = bin.ptr};
-    if (!list_size_check(moves->count, "moves", most, error))
+    if (!list_size_check(moves->count, words->many, most, error))
         return false;
     for (size_t i = 0; i < moves->count; i++) {
         struct move move = moves_at(moves, i);
-        if (!point_check(move.position, error) || !magnitude_check(move.angle, "angle", error))
-            return error_locate(error, "move %zu, body %s", i, id_quote(&move.id).text);
+        if (!magnitude_check(move.position.x, words->x, error) ||
+            !magnitude_check(move.position.y, words->y, error) ||
+            !magnitude_check(move.angle, "angle", error))
+            return error_locate(error, "%s %zu, body %s", words->one, i, id_quote(&move.id).text);
     }
     return true;
 }
 
-bool moves_read(struct moves *moves, const msgpack_object *value, size_t most, msgpack_zone *zone,
-                struct error *error)
+bool moves_read(struct moves *moves, const msgpack_object *value, const struct move_words *words,
+                size_t most, msgpack_zone *zone, struct error *error)
 {
     if (value->type == MSGPACK_OBJECT_BIN)
-        return check_packed(moves, value->via.bin, most, error);
+        return check_packed(moves, value->via.bin, words, most, error);
     msgpack_object_array list;
-    if (!list_read(value, "moves", most, &list, error))
+    if (!list_read(value, words->many, most, &list, error))
         return false;
     struct move *read = msgpack_zone_malloc(zone, list.size * sizeof *read);
     if (!read)
         return error_no_memory(error);
     for (uint32_t i = 0; i < list.size; i++) {
-        if (!read_move(&list.ptr[i], &read[i], error))
-            return error_locate(error, "move %u", i);
+        if (!read_move(&list.ptr[i], words, &read[i], error))
+            return error_locate(error, "%s %u", words->one, i);
     }
     *moves = (struct moves){.count = list.size, .read = read};
     return true;
@@ -148,7 +155,8 @@ bool change_read_bodies(struct change *change, const msgpack_object *list,
     if (change->kind == CHANGE_TRACK)
         return read_fixes(&change->track, list, limits->of[LIMIT_ITEMS], zone, error);
     if (change->kind == CHANGE_MOVE)
-        return moves_read(&change->moves, list, limits->of[LIMIT_ITEMS], zone, error);
+        return moves_read(&change->moves, list, &words_of_move, limits->of[LIMIT_ITEMS], zone,
+                          error);
     return ids_read(list, "ids", limits->of[LIMIT_ITEMS], zone, &ids, &count, error) &&
            change_prepare_delete(change, ids, count, error);
 }

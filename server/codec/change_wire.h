@@ -4,10 +4,17 @@
 
 #include "sets/change.h"
 
-/* Leaves `keep` as it is if the value is absent. */
-bool moves_read(struct moves *moves, const msgpack_object *value, size_t most, msgpack_zone *zone,
-                struct error *error);
+/* What error messages call a move, a list of them, and its coordinates. */
+struct move_words {
+    const char *one, *many, *x, *y;
+};
 
+extern const struct move_words words_of_move, words_of_slide;
+
+bool moves_read(struct moves *moves, const msgpack_object *value, const struct move_words *words,
+                size_t most, msgpack_zone *zone, struct error *error);
+
+/* Leaves `keep` as it is if the value is absent. */
 bool keep_read(const msgpack_object *value, enum keep *keep, struct error *error);
 
 /* Reads the bodies of a put into the change. After an error, change_free cleans up all of it. */

@@ -266,8 +266,8 @@ enum step method_slide(struct call *call)
     struct slide_state *state = state_of(call);
     *state = (struct slide_state){.commits = true};
     if (!call_read_set_name(call) || !read_options(call) ||
-        !moves_read(&state->steps, call_param(call, 1), call_limit(call, LIMIT_ITEMS), call->zone,
-                    &call->error))
+        !moves_read(&state->steps, call_param(call, 1), &words_of_slide,
+                    call_limit(call, LIMIT_ITEMS), call->zone, &call->error))
         return STEP_DONE;
     state->moves = msgpack_zone_malloc(call->zone, state->steps.count * sizeof *state->moves);
     call->clean_up = forget_drafts;

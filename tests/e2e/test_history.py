@@ -257,6 +257,12 @@ def test_boxes_hide_just_what_other_polygons_in_their_place_do(ask, seed, width)
     assert 100 < sum(map(len, by_boxes)) < 0.8 * sum(map(len, by_none))
 
 
+def test_a_thin_box_that_is_seen_end_on_does_not_hide_itself(ask):
+    ask("put", "s", [{"id": 1, "shape": C, "position": [-5, 0.0005]},
+                     {"id": 2, "shape": corners(0, 0, 100, 0.001)}])
+    assert ask("sight", "s", [1], None, {"width": 0}) == ask("sight", "s", [1], 5) == [[2]]
+
+
 def sliver(ask, looker, ends, target):
     """Whether any of many rays across the target reaches it."""
     eye, (x, y, _) = ends[looker][:2], ends[target]

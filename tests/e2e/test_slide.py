@@ -80,7 +80,7 @@ def test_the_mask_picks_the_obstacles(ask):
 
 @pytest.mark.parametrize("steps, options, code, words", [
     ([[1, 1, 0], [2, 1, 0]], {}, "unsupported", "slide 1, body 2: the shape must be convex"),
-    ([[1, 1, 0], [1, math.nan, 0]], {}, "bad_geometry", "NaN"),
+    ([[1, 1, 0], [1, math.nan, 0]], {}, "bad_geometry", "slide 1, body 1: dx is NaN"),
     ([[1, 1e15, 0], [1, 1e15, 0]], {"against": []}, "bad_geometry", "slide 1, body 1"),
     ([[1, 1, 0]], {"against": ["s", "none"]}, "no_such_set", 'against: there is no set "none"'),
     ([[1, 1, 0]], {"skin": -1}, "bad_geometry", "skin"),
@@ -137,6 +137,74 @@ def test_a_wedged_body_that_overlaps_by_a_float32s_rounding_is_not_pushed_throug
     assert slide(ask, circle(0, 0, 0.4), rounded, [1, 1])[:2] == near(4.6, 3.6, within=1e-6)
     put(ask, line([0, 0], [99, 0]), line([0, 0.9999999], [99, 0.9999999]))
     assert slide(ask, C, [50, 0.5], [2, 0])[:2] == near(52, 0.5, within=1e-6)
+
+
+@pytest.mark.parametrize("skin", [0, 0.01, 0.3])
+def test_a_long_body_that_a_float32_has_put_in_a_thin_wall_stays_on_its_side(ask, skin):
+    put(ask, corners(990, 1999.85, 1010, 1999.9), corners(990, 2000.3, 1010, 2000.35))
+    end = slide(ask, corners(-0.5, -0.2, 0.5, 0.2), [1000, 2000.0999755859375], [0, 0], skin=skin)
+    assert end[:2] == near(1000, 2000.1)
+
+
+FLOAT_WIDE = 0.4000000059604645
+
+
+@pytest.mark.parametrize("shape", [circle(0, 0, FLOAT_WIDE),
+                                   corners(-FLOAT_WIDE, -FLOAT_WIDE, FLOAT_WIDE, FLOAT_WIDE)])
+@pytest.mark.parametrize("fall", [0, -1e-9, -0.001, -1, 1])
+def test_a_body_that_is_too_wide_by_a_float32s_rounding_passes_seams_and_sinks_no_deeper(
+        ask, shape, fall):
+    put(ask, corners(-9, 1.8, 50, 2.8), corners(41, 0, 42, 2), *[
+        corners(x, 0, x + 1, 1) for x in range(-9, 50)])
+    slide(ask, shape, [0, 1.4], [0, 0])
+    for step, end in enumerate(ask("slide", "m", [[1, 0.1, fall]] * 450, WALLS), 1):
+        assert end[:2] == near(min(0.1 * step, 40.6), 1.4, within=1e-7)
+
+
+@pytest.mark.parametrize("shape", [
+    circle(0, 0, 0.3), {**CAPSULE, "radius": 0.3}, corners(-0.3, -0.3, 0.3, 0.3)])
+@pytest.mark.parametrize("skin", [0, 0.01])
+def test_a_body_that_is_pressed_lightly_on_a_floor_leaves_a_seam(ask, shape, skin):
+    floors = range(1, 21)
+    put(ask, *[corners(left, floor - 0.1, left + 9, floor) for floor in floors for left in (-8, 1)])
+    starts = [(x + past, floor + 0.3 + skin, fall) for floor in floors for x in (0.7, 1, 1.3)
+              for past in (0, 1e-12, 1e-9, 1e-7, 1e-6, 1e-4, -1e-7) for fall in (1e-3, 0.01, 1)]
+    ask("put", "m", [{"id": id, "shape": shape, "position": start[:2]}
+                     for id, start in enumerate(starts)])
+    ends = ask("slide", "m", [[id, 1, -start[2]] for id, start in enumerate(starts)],
+               {**WALLS, "skin": skin})
+    for (x, y, _), end in zip(starts, ends):
+        assert end[:2] == near(x + 1, y, within=1e-6)
+
+
+@pytest.mark.parametrize("seed", range(SEEDS))
+def test_steps_from_on_or_beside_a_seam_are_taken_whole_at_any_slope(ask, seed):
+    chance = random.Random(seed)
+    for _ in range(25):
+        half, skin = chance.choice([0.15, 0.3, 0.45]), chance.choice([0, 0, 0.01])
+        angle, floor = chance.choice([0, math.pi / 2, chance.uniform(0, 7)]), chance.choice([0, 11])
+        level, has_ceiling = floor + half + skin, chance.random() < 0.4
+        tile = chance.choice([corners(0, 0, 1, 1),
+                              polygon([[0, 0], [1, 0], [1, 1], [0.3, 1], [0, 1]])])
+        places = [(x, y) for y in [floor - 1, 2 * level - floor][:1 + has_ceiling]
+                  for x in range(-16, 16)]
+        ask("put", "s", [{"id": id, "shape": tile, "position": turned(place, angle), "angle": angle}
+                         for id, place in enumerate(places)])
+        shape = chance.choice([
+            circle(0, 0, half), {**CAPSULE, "radius": half}, corners(-1, -half, 1, half),
+            polygon([[0, -half], [half, 0], [0, half], [-half, 0]])])
+        xs = [chance.randint(-2, 2) + chance.choice([0, 1, -1]) * 10 ** chance.uniform(-14, -3)
+              for _ in range(100)]
+        ask("put", "m", [{"id": id, "shape": shape, "position": turned((x, level), angle),
+                          "angle": angle} for id, x in enumerate(xs)])
+        ways = [(chance.choice([0.1, -0.5, 1, -3]),
+                 chance.choice([-1, 1][:1 + has_ceiling]) * 10.0 ** chance.randint(-13, 0))
+                for _ in xs]
+        steps = [[id, *turned(way, angle)] for id, way in enumerate(ways)] * 3
+        ends = ask("slide", "m", steps, {**WALLS, "skin": skin})[-len(xs):]
+        for x, way, end in zip(xs, ways, ends):
+            assert math.dist(end[:2], turned((x + 3 * way[0], level), angle)) < 1e-4, (x, way, end)
+        ask("delete", "s", list(range(len(places))))
 
 
 def test_bodies_that_spawn_on_one_spot_come_apart(ask):

@@ -127,7 +127,7 @@ static void cast_at_edge(struct edge_search *search, const struct obstacle_edge 
     struct caster *caster = CONTAINER_OF(search, struct caster, search);
     struct minkowski difference;
     minkowski_of(&difference, caster->mover, edge);
-    double inset = caster->leeway * difference.tolerance;
+    double inset = caster->leeway * difference.tolerance + caster->mover->sunk;
     struct point direction = search->swath.direction;
     struct line_entry deep = caster->length > 0
                                  ? minkowski_entry(&difference, inset, caster->way, direction)

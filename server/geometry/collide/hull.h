@@ -41,6 +41,12 @@ static inline void hull_of_disc(struct hull *hull, struct circle disc)
 /* Fills in the hull if the shape is CONVEX. Only the pose's angle is used. */
 enum convexity hull_of(struct hull *hull, struct solid solid);
 
+/* At most half its least width. */
+static inline double hull_half_width(const struct hull *hull)
+{
+    return hull->thickness / 2 + hull->radius;
+}
+
 /* The work of hull_of, in budget units. */
 static inline size_t hull_cost(const struct hull *hull)
 {

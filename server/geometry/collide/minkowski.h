@@ -25,13 +25,15 @@ struct mover {
     double skin;  /* It counts as larger by this much. */
     double scale; /* The size of its coordinates where it set out. */
     struct obstacles *obstacles;
+    double sunk; /* It is wedged this deep, so a cast passes what it would go no deeper into. */
 };
 
 static inline struct mover mover_at(const struct hull *hull, struct point origin,
                                     struct obstacles *obstacles)
 {
     obstacles->largest_scale = 0;
-    return (struct mover){hull, origin, 0, point_magnitude(origin), obstacles};
+    return (struct mover){
+        .hull = hull, .origin = origin, .scale = point_magnitude(origin), .obstacles = obstacles};
 }
 
 /*

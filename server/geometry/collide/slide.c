@@ -8,6 +8,8 @@
 #define MOST_CASTS 256
 /* Each cast allows this much more rounding than the last, so that it starts from a free place. */
 #define LEEWAY_STEP (1.0 / 64)
+/* In half widths of the mover. The tolerance of this scale is still far too small to see. */
+#define MOST_KEPT_SCALE 0x1p16
 #define MOST_TANGENTS 16
 /* For a step of up to this many radii, the edges that it may meet are found only once. */
 #define SHORT_STEP 4
@@ -19,7 +21,7 @@
 /* A client may have rounded the place to float32, though not by more than this share of the body.
  */
 #define FLOAT_ROUNDING 0x1p-22
-#define MOST_ROUNDING 0x1p-10
+#define MOST_ROUNDING 0x1p-7
 
 static void add_stop(struct stops *stops, const struct obstacle *obstacle, struct point normal)
 {
@@ -97,13 +99,17 @@ static bool push_out(struct mover *mover, struct stops *stops)
     if (!overlap.overlaps)
         return true;
     double depth = overlap.deepest.depth;
-    double radius = mover->hull->circle.radius;
-    double rounding = greater(
-        overlap.nearness, lesser(FLOAT_ROUNDING * (mover->scale + radius), MOST_ROUNDING * radius));
-    bool is_shallow = depth <= mover->skin + rounding && overlap.edge.of.owner;
-    bool is_outside = is_shallow && !overlap.holder.owner;
-    double limit =
-        is_outside ? SKINS_OF_PUSH * mover->skin + ROUNDINGS_OF_PUSH * rounding : INFINITY;
+    double half_width = hull_half_width(mover->hull);
+    double rounding = lesser(FLOAT_ROUNDING * (mover->scale + mover->hull->circle.radius),
+                             MOST_ROUNDING * half_width);
+    bool is_outside = depth <= mover->skin + greater(overlap.nearness, rounding) &&
+                      overlap.edge.of.owner && !overlap.holder.owner;
+    bool is_rounded = is_outside && depth > mover->skin + overlap.nearness;
+    /* It takes more than half its width to get through the thinnest wall. */
+    double limit = is_rounded   ? lesser(SKINS_OF_PUSH * mover->skin + ROUNDINGS_OF_PUSH * rounding,
+                                         depth + half_width)
+                   : is_outside ? SKINS_OF_PUSH * mover->skin + ROUNDINGS_OF_PUSH * overlap.nearness
+                                : INFINITY;
     if (escape_find(mover, &overlap, limit, crosses_no_other, &escape)) {
         mover->origin = point_add(mover->origin, escape.shift);
         if (point_length(escape.shift) > ROUNDINGS_OF_PUSH * overlap.nearness)
@@ -117,6 +123,7 @@ static bool push_out(struct mover *mover, struct stops *stops)
     if (!is_outside && (overlap.edge.of.owner || overlap.holder.owner))
         add_stop(stops, overlap.edge.of.owner ? &overlap.edge.of : &overlap.holder,
                  (struct point){0, 0});
+    mover->sunk = is_rounded ? depth : 0;
     return is_outside;
 }
 
@@ -133,7 +140,7 @@ static bool turn(struct mover *mover, const struct hull *turned)
                                  .origin = point_add(mover->origin, from),
                                  .scale = mover->scale,
                                  .obstacles = mover->obstacles};
-    if (point_length(swing) > turned->thickness / 2 + turned->radius &&
+    if (point_length(swing) > hull_half_width(turned) &&
         cast_mover(&centre, swing, 1, CAST_FROM_FREE).share < INFINITY)
         return false;
     mover->hull = turned;
@@ -226,6 +233,16 @@ static void find_tangents(struct tangents *tangents)
     obstacles_edges(tangents->mover->obstacles, &tangents->search);
 }
 
+/*
+ * On its way, a mover may have sunk by the tolerance of any edge that it passed. An edge with a
+ * finer one must not then catch it.
+ */
+static void keep_tolerance(struct mover *mover)
+{
+    mover->scale = greater(mover->scale, lesser(mover->obstacles->largest_scale,
+                                                MOST_KEPT_SCALE * hull_half_width(mover->hull)));
+}
+
 static void move(struct mover *mover, struct disc_scene *scene, struct point way,
                  struct stops *stops)
 {
@@ -244,10 +261,14 @@ static void move(struct mover *mover, struct disc_scene *scene, struct point way
             return;
         }
         add_stop(stops, &cast.edge.of, cast.normal);
-        bool advances = cast.share * point_length(way) > cast.tolerance;
+        /* Closing a gap of mere rounding is no advance, though at a low slope it takes some way. */
+        double closing =
+            greater(fabs(point_dot(way, cast.normal)), fabs(point_dot(way, cast.deep_normal)));
+        bool advances = cast.share * closing > cast.tolerance;
         if (advances) {
             mover->origin = point_along(mover->origin, way, cast.share);
             tangents.way = point_scale(tangents.way, 1 - cast.share);
+            keep_tolerance(mover);
         }
         /* What stopped it on its way along a wall need not be in the way of the move itself. */
         if (advances && !is_straight && point_dot(cast.normal, tangents.way) >= 0) {

@@ -43,6 +43,21 @@ static bool lacks_memory(const struct blast_state *state)
     return state->blast.out_of_memory || state->cover_found.out_of_memory;
 }
 
+static double exposure_of(struct call *call, const struct listed_queries *cover,
+                          const struct hit *hit)
+{
+    struct blast *blast = &state_of(call)->blast;
+    struct shade shade;
+    blast->shade = &shade;
+    shade_aim(&shade, blast->centre, blast->radius, (struct field_of_view){.half_width = M_PI},
+              body_circle(hit->body, &space_plane));
+    if (hit->nearest.distance > 0)
+        gather_cover(call, cover, hit->body, cover_course(hit->body, blast), NULL);
+    double exposure = blast_exposure(blast, body_solid(hit->body), hit->nearest);
+    blast->shade = NULL;
+    return exposure;
+}
+
 static enum step expose_hits(struct task *task)
 {
     struct call *call = call_of(task);
@@ -55,9 +70,7 @@ static enum step expose_hits(struct task *task)
             return STEP_WORKER;
         const struct hit *hit = &call->found.hits[state->done];
         size_t start = call->out.size;
-        if (hit->nearest.distance > 0)
-            gather_cover(call, &cover, hit->body, cover_course(hit->body, &state->blast), NULL);
-        double exposure = blast_exposure(&state->blast, body_solid(hit->body), hit->nearest);
+        double exposure = exposure_of(call, &cover, hit);
         answer_pack_hit(call, hit, &exposure, 1);
         state->done += answer_keep(call, start);
         call->found.out_of_memory = lacks_memory(state);
@@ -181,11 +194,13 @@ static void look(struct call *call, const struct query *query, struct listed_que
     struct shade shade;
     filter_ignore(&cover->own_filter, &id);
     state->blast.shade = &shade;
+
     state->blast.centre = looker->pose.position;
     query_near(query, (struct circle){state->blast.centre, state->blast.radius}, 0);
     keep_in_field(found, looker, field);
     keep_seen(call, cover, field);
     state->blast.shade = NULL;
+
     bodies_sort(found->bodies, found->count, query->budget);
     found->count = found->count < call->options.limit ? found->count : call->options.limit;
     found->out_of_memory |= lacks_memory(state);

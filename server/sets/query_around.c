@@ -352,7 +352,7 @@ void query_cover(const struct query *cover, const struct body *target, const str
                                   cover,
                                   target,
                                   blast};
-    if (candidates && blast->shade)
+    if (candidates)
         shade_by_boxes(cover, target, candidates, blast->shade);
     if (!shade_hides_all(blast->shade) &&
         !(candidates && candidates_settle(candidates, &finder.search)))

@@ -4,6 +4,9 @@ import math
 import random
 
 import pytest
+from shapely.geometry import box, mapping
+from shapely.ops import unary_union
+
 
 from harness import SEEDS, circle, corners, eventually, line, packed, polygon
 from movers import C, MEMORY, SQUARE, W, tiles, turned
@@ -255,6 +258,47 @@ def test_boxes_hide_just_what_other_polygons_in_their_place_do(ask, seed, width)
         for cover in (["boxes"], ["pentagons"], []))
     assert by_boxes == by_pentagons
     assert 100 < sum(map(len, by_boxes)) < 0.8 * sum(map(len, by_none))
+
+
+@pytest.mark.parametrize("seed", range(SEEDS))
+def test_one_large_polygon_is_the_same_cover_as_its_tiles(ask, seed):
+    """The targets have slid up to it, and many touch it."""
+    chance = random.Random(seed)
+    cells = chance.sample([(x, y) for x in range(20) for y in range(20)], 150)
+    angle = chance.choice([0, chance.uniform(0, 7)])
+    whole = unary_union([box(x, y, x + 1, y + 1) for x, y in cells[50:]])
+    ask("put", "s", tiles(cells[50:], 1, angle, (7, 3)))
+    ask("create", "whole", MEMORY)
+    ask("put", "whole", [{"id": 1, "shape": mapping(whole), "position": [7, 3], "angle": angle}])
+    ask("create", "m", MEMORY)
+    ask("put", "m", [{"id": id, "shape": chance.choice([circle(0, 0, 0.4), circle(0, 0, 0.2)]),
+                      "position": turned((x + 0.5, y + 0.5), angle, (7, 3))}
+                     for id, (x, y) in enumerate(cells[:50])])
+    ends = ask("slide", "m", [[id, chance.uniform(-2, 2), chance.uniform(-2, 2)]
+                              for id in range(50)], {"against": ["s", "m"]})
+    by_tiles, by_whole = (ask("sight", "m", list(range(50)), 9, {"cover": [name]})
+                          for name in ("s", "whole"))
+    assert by_tiles == by_whole and any(by_whole)
+    partial = 0
+    for x, y, _ in ends[:10]:
+        for hit in ask("blast", "m", [x, y], 30, {"cover": ["whole"]}):
+            share = open_share(ask, [x, y], hit[0])
+            assert hit[1] == 0 or hit[4] == pytest.approx(share, abs=0.01)
+            partial += 0.1 < share < 0.9
+    assert partial > 0
+
+
+def open_share(ask, eye, target):
+    """Of an even fan of rays across a disc, those that reach it past the tiles."""
+    body = ask("get", "m", target)
+    (x, y), radius = body["position"], body["shape"]["radius"]
+    distance = max(math.dist(eye, (x, y)), radius)
+    ahead, half = math.atan2(y - eye[1], x - eye[0]), math.asin(radius / distance)
+    asides = [half * (k + 0.5) / 200 for k in range(-200, 200)]
+    tips = [turned((distance * math.cos(aside)
+                    - math.sqrt(radius ** 2 - (distance * math.sin(aside)) ** 2), 0),
+                   ahead + aside, eye) for aside in asides]
+    return ask("raycast_many", "s", packed([eye] * 400), packed(tips)).count(None) / 400
 
 
 def test_a_thin_box_that_is_seen_end_on_does_not_hide_itself(ask):

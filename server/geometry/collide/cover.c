@@ -67,7 +67,7 @@ void blast_add_cover(struct blast *blast, struct solid cover, struct solid targe
             return;
         shield.origin = pose_to_world(cover.pose, surface.point);
         shield.lead = SURFACE_LEAD * scale;
-    } else if (blast->shade) {
+    } else {
         shade_cast(blast->shade, cover, blast->budget);
     }
     if (mem_reserve(&blast->shields, &blast->shield_capacity, blast->shield_count + 1,

@@ -89,12 +89,6 @@ static void add_edge(struct gathering *gathering, const struct path *path, const
             path->radius, edge_scale(pose, path, ends));
 }
 
-static double gap_to_centre(const struct run_search *runs, struct box box)
-{
-    const struct gathering *gathering = CONTAINER_OF(runs, struct gathering, runs);
-    return box_meets(box, box_around(gathering->local, gathering->reach)) ? 0 : INFINITY;
-}
-
 static void gather_run(struct run_search *runs, const struct path *path, const struct point *run,
                        size_t count)
 {
@@ -116,10 +110,13 @@ __attribute__((noinline)) static void gather_edges(struct gathering *gathering, 
         point_add(gathering->mover->origin, gathering->mover->hull->circle.centre);
     gathering->local = pose_to_local(solid.pose, gathering->swath.from);
     gathering->reach = gathering->swath.width + SEARCH_SLACK * scale;
-    gathering->runs.gap = gap_to_centre;
+
     gathering->runs.visit = gather_run;
+    const struct box window = box_around(gathering->local, gathering->reach);
     if (obstacle_holds(gathering->obstacle, centre, gathering->runs.budget))
         give_up(gathering);
+    else if (solid.shape->edge_tree)
+        edge_tree_in_box(solid.shape, &gathering->runs, &window);
     else
         shape_search(solid.shape, &gathering->runs);
 }

@@ -9,6 +9,8 @@
 
 /* Where cover touches the target, their order can change inside a sector. */
 #define FINE_RAYS 512
+/* Cover that goes into a disc by this share of its radius spans far less than one of those. */
+#define ONLY_TOUCHING 1e-8
 
 /* The blast's view of one target. Angles are from the direction of its nearest point. */
 struct view {
@@ -162,7 +164,42 @@ static bool is_in_field(const struct view *view, struct point way)
                field->half_width + ROUNDING_SLACK;
 }
 
-static double open_share(const struct view *view, double widest)
+/* How far the cover that comes nearest goes into the target. */
+enum contact {
+    CONTACT_NONE,
+    CONTACT_POINTS, /* It only touches a disc, so just a ray through such a point could mislead. */
+    CONTACT_ANY
+};
+
+static enum contact contact_of(const struct view *view, struct solid cover)
+{
+    struct budget *budget = view->blast->budget;
+    struct circle disc = solid_circle(view->target);
+    if (!solids_within(view->target, cover, 0, budget))
+        return CONTACT_NONE;
+    return view->target.shape->is_round && disc.radius > 0 &&
+                   !space_plane.nearest(cover, disc.centre, disc.radius * (1 - ONLY_TOUCHING),
+                                        &(struct nearest){0}, budget)
+               ? CONTACT_POINTS
+               : CONTACT_ANY;
+}
+
+/* Whether a few rays across a sector all find the same. */
+static bool is_uniform(const struct view *view, double low, double width)
+{
+    static const double shares[] = {0.2, 0.5, 0.9};
+    size_t shielded = 0;
+    for (size_t i = 0; i < 3; i++) {
+        struct point direction = direction_at(view, low + shares[i] * width);
+        double distance;
+        if (!meets_target(view, direction, &distance))
+            return false;
+        shielded += blast_is_shielded(view->blast, direction, distance);
+    }
+    return shielded % 3 == 0;
+}
+
+static double open_share(const struct view *view, enum contact contact, double extent)
 {
     struct blast *blast = view->blast;
     double met = 0;
@@ -177,7 +214,11 @@ static double open_share(const struct view *view, double widest)
         if (view->field &&
             (width < LEAST_SEEN_ANGLE || !is_in_field(view, direction_at(view, low + width / 2))))
             continue;
-        size_t rays = 1 + (size_t)lesser(width / widest, FINE_RAYS);
+        size_t rays = contact == CONTACT_NONE
+                          ? 1
+                          : 1 + (size_t)lesser(width / (extent / FINE_RAYS), FINE_RAYS);
+        if (contact == CONTACT_POINTS && rays > 4 && is_uniform(view, low, width))
+            rays = 1;
         width /= (double)rays;
         for (size_t k = 0; k < rays; k++) {
             struct point direction = direction_at(view, low + width * ((double)k + 0.5));
@@ -210,14 +251,16 @@ static double sweep_view(struct view *view)
 {
     struct blast *blast = view->blast;
     double extent = find_extent(view);
-    bool touched = false;
+    enum contact contact = CONTACT_NONE;
     if (extent == 0)
         return -1;
     for (size_t i = 0; i < blast->shield_count; i++) {
         look_at(view, blast->shields[i].solid, false);
-        touched = touched || solids_within(view->target, blast->shields[i].solid, 0, blast->budget);
+        enum contact own =
+            contact == CONTACT_ANY ? contact : contact_of(view, blast->shields[i].solid);
+        contact = own > contact ? own : contact;
     }
-    return sort_angles(blast) ? open_share(view, touched ? extent / FINE_RAYS : INFINITY) : 0;
+    return sort_angles(blast) ? open_share(view, contact, extent) : 0;
 }
 
 static double expose(struct blast *blast, struct solid target, struct nearest nearest)
@@ -294,7 +337,7 @@ bool blast_sees(struct blast *blast, struct solid target, struct field_of_view f
 double blast_exposure(struct blast *blast, struct solid target, struct nearest nearest)
 {
     bool open = blast->shield_count == 0 || point_equal(nearest.point, blast->centre);
-    double exposure = open ? 1 : expose(blast, target, nearest);
+    double exposure = open ? 1 : shade_hides_all(blast->shade) ? 0 : expose(blast, target, nearest);
     blast->shield_count = blast->angle_count = 0;
     return exposure;
 }

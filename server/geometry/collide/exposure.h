@@ -32,7 +32,7 @@ struct blast {
     size_t shield_count, shield_capacity;
     double *angles;
     size_t angle_count, angle_capacity;
-    struct shade *shade; /* Only for blast_sees. Aim it at the target before cover is added. */
+    struct shade *shade; /* Aim it at each target before its cover is added. */
     bool out_of_memory;
 };
 

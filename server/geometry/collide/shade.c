@@ -142,17 +142,50 @@ static void cast_path(struct shade *shade, const struct point *run, size_t count
     }
 }
 
+struct shadow_search {
+    struct run_search runs;
+    struct shade *shade;
+    const struct pose *pose;
+    struct pose frame; /* The shade's, in the cover's coordinates. */
+};
+
+/* How far towards the target the box begins; infinite if it is behind the eye, or to one side. */
+static double gap_to_eye(const struct run_search *runs, struct box box)
+{
+    const struct shadow_search *search = CONTAINER_OF(runs, struct shadow_search, runs);
+    struct point centre = pose_to_local(&search->frame, box_centre(box));
+    struct point half = point_scale(point_sub(box.max, box.min), 0.5);
+    struct point slant = {fabs(search->frame.cosine), fabs(search->frame.sine)};
+    double depth = point_dot(half, slant);
+    double width = half.x * slant.y + half.y * slant.x + search->shade->radius;
+    return greater(fabs(centre.y) - width, -centre.x - depth) > 0 ? INFINITY : centre.x - depth;
+}
+
+static void cast_run(struct run_search *runs, const struct path *path, const struct point *run,
+                     size_t count)
+{
+    struct shadow_search *search = CONTAINER_OF(runs, struct shadow_search, runs);
+    struct shade *shade = search->shade;
+    struct point seen[EDGE_TREE_THRESHOLD];
+    for (size_t i = 0; i < count; i++)
+        seen[i] = pose_to_local(&shade->frame, pose_to_world(search->pose, run[i]));
+    cast_path(shade, seen, count, path->radius);
+    runs->limit = shade->count > 0 ? runs->limit : -1;
+}
+
 void shade_cast(struct shade *shade, struct solid cover, struct budget *budget)
 {
-    const struct shape *shape = cover.shape;
-    struct point seen[EDGE_TREE_THRESHOLD];
-    if (shade->count == 0 || shape->vertex_count > EDGE_TREE_THRESHOLD ||
-        !budget_spend(budget, shape->vertex_count))
+    if (shade->count == 0)
         return;
-    for (uint32_t i = 0; i < shape->vertex_count; i++)
-        seen[i] = pose_to_local(&shade->frame, pose_to_world(cover.pose, shape_vertices(shape)[i]));
-    for (const struct path *path = shape->paths; path < shape->paths + shape->path_count; path++)
-        cast_path(shade, seen + path->first, path->count, path->radius);
+    const struct pose turn = {{0, 0}, cover.pose->cosine, cover.pose->sine};
+    struct point ahead =
+        pose_to_local(&turn, (struct point){shade->frame.cosine, shade->frame.sine});
+    struct shadow_search search = {
+        .runs = {.gap = gap_to_eye, .visit = cast_run, .limit = shade->distance, .budget = budget},
+        .shade = shade,
+        .pose = cover.pose,
+        .frame = {pose_to_local(cover.pose, shade->frame.position), ahead.x, ahead.y}};
+    shape_search(cover.shape, &search.runs);
 }
 
 void shade_cast_box(struct shade *shade, struct solid cover)

@@ -52,7 +52,7 @@ void shade_cast_box(struct shade *shade, struct solid cover);
 
 static inline bool shade_hides_all(const struct shade *shade)
 {
-    return shade && shade->is_aimed && shade->count == 0;
+    return shade->is_aimed && shade->count == 0;
 }
 
 /* The direction through the middle of a gap. */

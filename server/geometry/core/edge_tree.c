@@ -202,8 +202,12 @@ static bool follow_ray(const struct walk *walk, unsigned level, uint32_t index)
     if (level == 0)
         return visit_run(walk, index);
     uint32_t end;
-    for (uint32_t child = children(edge_tree, level, index, &end); child < end; child++) {
-        if (meets_ray(walk, &edge_tree->covers[child]) && !follow_ray(walk, level - 1, child))
+    uint32_t first = children(edge_tree, level, index, &end);
+    unsigned met = 0;
+    for (uint32_t i = 0; i < end - first; i++)
+        met |= (unsigned)meets_ray(walk, &edge_tree->covers[first + i]) << i;
+    for (; met; met &= met - 1) {
+        if (!follow_ray(walk, level - 1, first + (uint32_t)__builtin_ctz(met)))
             return false;
     }
     return true;
@@ -220,32 +224,72 @@ void edge_tree_along_ray(const struct shape *shape, struct point p, run_visitor 
         follow_ray(&walk, edge_tree->levels - 1, root(edge_tree));
 }
 
+static void visit_leaf(const struct shape *shape, struct run_search *search, uint32_t index)
+{
+    struct run run = shape->edge_tree->runs[index];
+    const struct path *path = &shape->paths[run.path];
+    search->visit(search, path, shape_vertices(shape) + run.first, run_length(path, run.first));
+}
+
 static void descend(const struct shape *shape, struct run_search *search, unsigned level,
                     uint32_t index)
 {
     const struct edge_tree *edge_tree = shape->edge_tree;
     if (level == 0) {
-        struct run run = edge_tree->runs[index];
-        const struct path *path = &shape->paths[run.path];
-        search->visit(search, path, shape_vertices(shape) + run.first, run_length(path, run.first));
+        visit_leaf(shape, search, index);
         return;
     }
     uint32_t end;
-    uint32_t first = children(edge_tree, level, index, &end);
-    double gaps[FAN] = {0};
-    for (uint32_t i = 0; i < end - first; i++)
-        gaps[i] =
-            search->gap(search, box_grown(edge_tree->covers[first + i].box, edge_tree->slack));
-    for (uint32_t round = first; round < end; round++) {
-        uint32_t next = 0;
-        for (uint32_t i = 1; i < end - first; i++)
+    uint32_t open[FAN];
+    double gaps[FAN];
+    size_t count = 0;
+    for (uint32_t child = children(edge_tree, level, index, &end); child < end; child++) {
+        double gap = search->gap(search, box_grown(edge_tree->covers[child].box, edge_tree->slack));
+        open[count] = child;
+        gaps[count] = gap;
+        count += (gap < INFINITY) & (gap <= search->limit * (1 + ROUNDING_SLACK));
+    }
+    for (size_t round = 0; round < count; round++) {
+        size_t next = 0;
+        for (size_t i = 1; i < count; i++)
             next = gaps[i] < gaps[next] ? i : next;
-        if (gaps[next] == INFINITY || gaps[next] > search->limit * (1 + ROUNDING_SLACK) ||
+        if (gaps[next] > search->limit * (1 + ROUNDING_SLACK) ||
             !budget_spend(search->budget, 2 * (size_t)FAN))
             return;
         gaps[next] = INFINITY;
-        descend(shape, search, level - 1, first + next);
+        descend(shape, search, level - 1, open[next]);
     }
+}
+
+static void descend_in_box(const struct shape *shape, struct run_search *search,
+                           const struct box *box, unsigned level, uint32_t first, uint32_t end)
+{
+    unsigned met = 0;
+    for (uint32_t i = 0; i < end - first; i++) {
+        const struct box *cover = &shape->edge_tree->covers[first + i].box;
+        met |=
+            (unsigned)(greater(greater(cover->min.x - box->max.x, box->min.x - cover->max.x),
+                               greater(cover->min.y - box->max.y, box->min.y - cover->max.y)) <= 0)
+            << i;
+    }
+    for (; met && search->limit >= 0 && budget_spend(search->budget, FAN); met &= met - 1) {
+        uint32_t index = first + (uint32_t)__builtin_ctz(met);
+        if (level == 0) {
+            visit_leaf(shape, search, index);
+            continue;
+        }
+        uint32_t below_end;
+        uint32_t below = children(shape->edge_tree, level, index, &below_end);
+        descend_in_box(shape, search, box, level - 1, below, below_end);
+    }
+}
+
+void edge_tree_in_box(const struct shape *shape, struct run_search *search, const struct box *box)
+{
+    const struct edge_tree *edge_tree = shape->edge_tree;
+    const struct box grown = box_grown(*box, edge_tree->slack);
+    descend_in_box(shape, search, &grown, edge_tree->levels - 1, root(edge_tree),
+                   root(edge_tree) + 1);
 }
 
 void edge_tree_search(const struct shape *shape, struct run_search *search)

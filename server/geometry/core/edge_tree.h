@@ -40,6 +40,10 @@ struct run_search {
 
 void edge_tree_search(const struct shape *shape, struct run_search *search);
 
+/* Quicker, for a search that wants all the runs that meet a box, in any order. It needs no `gap`.
+ */
+void edge_tree_in_box(const struct shape *shape, struct run_search *search, const struct box *box);
+
 /* Searches a shape with or without a tree. A run has at most EDGE_TREE_THRESHOLD vertices. */
 static inline void shape_search(const struct shape *shape, struct run_search *search)
 {

@@ -204,8 +204,11 @@ void proportion_run(hitgrid *client);
 /* Only the row about pipelined writes, for whichever store the server has. */
 void proportion_run_singles(hitgrid *client, const char *name);
 
+/* Returns its seconds. What it writes is read and counted, and must have that many lines. */
+double bench_command(char *const *command, size_t lines, double *megabytes);
+
 /* Plays many matches at once, and prints how long their ticks took. */
-void matches_run(const char *address, const char *data);
+void matches_run(const char *program, const char *address, const char *data, bool is_tiled);
 
 /* Times shortest paths beside Detour, and what it takes to build and to mend their mesh. */
 void paths_run(hitgrid *client, const char *data);

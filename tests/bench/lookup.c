@@ -1,10 +1,7 @@
 /* `hitgrid lookup` of ten million rows in the counties, against awk's copying of the same file. */
-#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include "bench.h"
 #include "tests/support/daemon.h"
@@ -23,37 +20,6 @@ static void write_rows(const char *path, const struct workload *counties, size_t
         fprintf(file, "%zu,%.6f,%.6f\n", i, p.x, p.y);
     }
     fclose(file);
-}
-
-/* Returns its seconds. What it writes is read and counted, and must have that many lines. */
-static double time_command(char *const *command, size_t lines, double *megabytes)
-{
-    static char chunk[1 << 16];
-    int ends[2];
-    double start = bench_nanoseconds();
-    pid_t child = pipe(ends) == 0 ? fork() : -1;
-    if (child < 0)
-        bench_fail(command[0], "cannot be started");
-    if (child == 0) {
-        dup2(ends[1], STDOUT_FILENO);
-        dup2(open("/dev/null", O_WRONLY), STDERR_FILENO);
-        execvp(command[0], command);
-        _exit(127);
-    }
-    close(ends[1]);
-    for (ssize_t count; (count = read(ends[0], chunk, sizeof chunk)) > 0;) {
-        size_t before = lines;
-        for (const char *at = chunk; (at = memchr(at, '\n', (size_t)(chunk + count - at))); at++)
-            lines--;
-        /* Near its end, while it is still there to be asked. */
-        if (megabytes && before > 100000 && lines <= 100000)
-            *megabytes = peak_megabytes(child);
-    }
-    close(ends[0]);
-    int status;
-    if (waitpid(child, &status, 0) != child || status != 0 || lines != 0)
-        bench_fail(command[0], "it failed, or wrote the wrong number of lines");
-    return (bench_nanoseconds() - start) / 1e9;
 }
 
 void lookup_run(const char *program, const char *address, const char *data)
@@ -76,11 +42,11 @@ void lookup_run(const char *program, const char *address, const char *data)
     double megabytes[2] = {0};
     size_t rows = REPEATS * counties.point_count;
     write_rows(path, &counties, 1);
-    time_command(lookup, counties.point_count + 1, &megabytes[0]);
+    bench_command(lookup, counties.point_count + 1, &megabytes[0]);
     write_rows(path, &counties, REPEATS);
     for (size_t round = 0; round < ROUNDS; round++) {
-        ours[round] = time_command(lookup, rows + 1, &megabytes[1]);
-        theirs[round] = time_command(copy, rows + 1, NULL);
+        ours[round] = bench_command(lookup, rows + 1, &megabytes[1]);
+        theirs[round] = bench_command(copy, rows + 1, NULL);
     }
     bench_sort(ours, ROUNDS);
     bench_sort(theirs, ROUNDS);

@@ -339,7 +339,9 @@ int main(int argc, char **argv)
     if (is_chosen("growth", argc, argv))
         growth_run(client);
     if (is_chosen("matches", argc, argv))
-        matches_run(daemon.address, argv[2]);
+        matches_run(argv[1], daemon.address, argv[2], false);
+    if (is_chosen("matches-tiled", argc, argv))
+        matches_run(argv[1], daemon.address, argv[2], true);
     if (is_chosen("lookup", argc, argv) && *argv[2])
         lookup_run(argv[1], daemon.address, argv[2]);
     if (is_chosen("http", argc, argv) && *argv[2])

@@ -1,4 +1,5 @@
 #include "match.h"
+#include "tests/support/daemon.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -47,6 +48,32 @@ void match_load_map(hitgrid *client)
         client,
         hitgrid_create(client, MAP, &(hitgrid_set_options){.keep = HITGRID_KEEP_MEMORY}, NULL)));
     hitgrid_reply_free(remote_await(client, hitgrid_put(client, MAP, tiles, count, NULL)));
+}
+
+void match_load_tiled_map(const char *program, const char *address)
+{
+    struct scratch scratch;
+    char cli[1024];
+    char path[1024];
+    if (!scratch_make(&scratch))
+        bench_fail("matches-tiled", "there is no temporary folder");
+    snprintf(cli, sizeof cli, "%.*s", (int)strlen(program) - 1, program);
+    snprintf(path, sizeof path, "%s/map.tmx", scratch.path);
+    FILE *file = fopen(path, "w");
+    if (!file)
+        bench_fail(path, "cannot be written");
+    fprintf(file,
+            "<map orientation='orthogonal' width='%d' height='%d' tilewidth='1' tileheight='1'>"
+            "<tileset firstgid='1' tilewidth='1' tileheight='1' tilecount='1'/>"
+            "<layer name='Walls' width='%d' height='%d'><data encoding='csv'>",
+            SIDE, SIDE, SIDE, SIDE);
+    for (int i = 0; i < SIDE * SIDE; i++)
+        fprintf(file, "%s%d", i > 0 ? "," : "", is_wall(i % SIDE, i / SIDE));
+    fputs("</data></layer></map>\n", file);
+    fclose(file);
+    bench_command((char *[]){cli, "-s", (char *)address, "load", MAP, path, "--walls", "all", NULL},
+                  1, NULL);
+    scratch_remove(&scratch);
 }
 
 void match_drop_map(hitgrid *client)

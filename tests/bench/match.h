@@ -28,6 +28,11 @@ struct match {
 };
 
 void match_load_map(hitgrid *client);
+
+/* The same map from a Tiled file, whose tiles `hitgrid load` merges. `program` is the server's
+ * path. */
+void match_load_tiled_map(const char *program, const char *address);
+
 void match_drop_map(hitgrid *client);
 void match_open(struct match *match, const char *address, size_t number);
 

@@ -201,15 +201,18 @@ static bool run_season(const char *address, struct background *background, size_
 }
 
 /* The target is for all the matches. If they miss it, fewer are tried, to show how many fit. */
-void matches_run(const char *address, const char *data)
+void matches_run(const char *program, const char *address, const char *data, bool is_tiled)
 {
     struct background background = {.address = address};
     (*data ? workload_countries : workload_closest)(&background.load, data);
     hitgrid *host = remote_connect(address);
-    match_load_map(host);
+    if (is_tiled)
+        match_load_tiled_map(program, address);
+    else
+        match_load_map(host);
     double alone = time_alone(address);
-    printf("\nmatches: one alone takes %.2f ms a tick; the loads are of the %s\n", alone / 1e6,
-           *data ? "countries" : "arena");
+    printf("\n%s: one alone takes %.2f ms a tick; the loads are of the %s\n",
+           is_tiled ? "matches-tiled" : "matches", alone / 1e6, *data ? "countries" : "arena");
     size_t matches = MATCHES;
     while (matches > 0 && !run_season(address, &background, matches))
         matches /= 2;

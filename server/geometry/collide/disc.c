@@ -17,6 +17,7 @@ struct gathering {
     const struct obstacle *obstacle;
     struct point local; /* The swath's centre, in the obstacle's coordinates. */
     double reach;
+    struct box window;
 };
 
 static inline struct point into_box(const struct rounded_box *rounded, struct point p)
@@ -112,11 +113,12 @@ __attribute__((noinline)) static void gather_edges(struct gathering *gathering, 
     gathering->reach = gathering->swath.width + SEARCH_SLACK * scale;
 
     gathering->runs.visit = gather_run;
-    const struct box window = box_around(gathering->local, gathering->reach);
+    gathering->window = box_around(gathering->local, gathering->reach);
+    gathering->runs.window = &gathering->window;
+    gathering->runs.gap = NULL;
     if (obstacle_holds(gathering->obstacle, centre, gathering->runs.budget))
         give_up(gathering);
-    else if (solid.shape->edge_tree)
-        edge_tree_in_box(solid.shape, &gathering->runs, &window);
+
     else
         shape_search(solid.shape, &gathering->runs);
 }

@@ -98,7 +98,10 @@ static double gap_to_blast(const struct run_search *search, struct box box)
 
 static void look_at(struct view *view, struct solid solid, bool of_target)
 {
-    view->search = (struct run_search){gap_to_blast, take_angles, view->reach, view->blast->budget};
+    view->search = (struct run_search){.gap = gap_to_blast,
+                                       .visit = take_angles,
+                                       .limit = view->reach,
+                                       .budget = view->blast->budget};
     view->pose = solid.pose;
     view->of_target = of_target;
     shape_search(solid.shape, &view->search);

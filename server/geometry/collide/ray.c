@@ -183,7 +183,10 @@ bool ray_hits(const struct ray *ray, struct solid solid, double limit, struct im
     }
     if (ray->length == 0)
         return false;
-    struct cast cast = {{cast_gap, cast_at_run, lesser(limit, ray->length), budget},
+    struct cast cast = {{.gap = cast_gap,
+                         .visit = cast_at_run,
+                         .limit = lesser(limit, ray->length),
+                         .budget = budget},
                         .ray = ray_between(from, pose_to_local(solid.pose, ray->to))};
     cast.ray.length = ray->length;
     cast.scale = point_magnitude(ray->from) + point_magnitude(solid.pose->position);

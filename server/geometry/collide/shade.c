@@ -185,6 +185,10 @@ void shade_cast(struct shade *shade, struct solid cover, struct budget *budget)
         .shade = shade,
         .pose = cover.pose,
         .frame = {pose_to_local(cover.pose, shade->frame.position), ahead.x, ahead.y}};
+    const struct box window = box_including(
+        box_around(point_along(search.frame.position, ahead, shade->distance), shade->radius),
+        search.frame.position);
+    search.runs.window = &window;
     shape_search(cover.shape, &search.runs);
 }
 

@@ -224,6 +224,22 @@ void edge_tree_along_ray(const struct shape *shape, struct point p, run_visitor 
         follow_ray(&walk, edge_tree->levels - 1, root(edge_tree));
 }
 
+/* A bit for each of up to FAN covers that may meet the search's window. */
+static inline unsigned in_window(const struct edge_tree *edge_tree, const struct box *window,
+                                 uint32_t first, uint32_t end)
+{
+    if (!window)
+        return (1U << (end - first)) - 1;
+    unsigned met = 0;
+    for (uint32_t i = 0; i < end - first; i++) {
+        const struct box *box = &edge_tree->covers[first + i].box;
+        double apart = greater(greater(box->min.x - window->max.x, window->min.x - box->max.x),
+                               greater(box->min.y - window->max.y, window->min.y - box->max.y));
+        met |= (unsigned)(apart <= edge_tree->slack) << i;
+    }
+    return met;
+}
+
 static void visit_leaf(const struct shape *shape, struct run_search *search, uint32_t index)
 {
     struct run run = shape->edge_tree->runs[index];
@@ -231,22 +247,20 @@ static void visit_leaf(const struct shape *shape, struct run_search *search, uin
     search->visit(search, path, shape_vertices(shape) + run.first, run_length(path, run.first));
 }
 
+/* Searches the covers from `first` to `end`, which are of this level. */
 static void descend(const struct shape *shape, struct run_search *search, unsigned level,
-                    uint32_t index)
+                    uint32_t first, uint32_t end)
 {
     const struct edge_tree *edge_tree = shape->edge_tree;
-    if (level == 0) {
-        visit_leaf(shape, search, index);
-        return;
-    }
-    uint32_t end;
     uint32_t open[FAN];
     double gaps[FAN];
     size_t count = 0;
-    for (uint32_t child = children(edge_tree, level, index, &end); child < end; child++) {
-        double gap = search->gap(search, box_grown(edge_tree->covers[child].box, edge_tree->slack));
-        open[count] = child;
-        gaps[count] = gap;
+    for (unsigned met = in_window(edge_tree, search->window, first, end); met; met &= met - 1) {
+        uint32_t index = open[count] = first + (uint32_t)__builtin_ctz(met);
+        double gap = gaps[count] =
+            search->gap
+                ? search->gap(search, box_grown(edge_tree->covers[index].box, edge_tree->slack))
+                : 0;
         count += (gap < INFINITY) & (gap <= search->limit * (1 + ROUNDING_SLACK));
     }
     for (size_t round = 0; round < count; round++) {
@@ -257,45 +271,18 @@ static void descend(const struct shape *shape, struct run_search *search, unsign
             !budget_spend(search->budget, 2 * (size_t)FAN))
             return;
         gaps[next] = INFINITY;
-        descend(shape, search, level - 1, open[next]);
-    }
-}
-
-static void descend_in_box(const struct shape *shape, struct run_search *search,
-                           const struct box *box, unsigned level, uint32_t first, uint32_t end)
-{
-    unsigned met = 0;
-    for (uint32_t i = 0; i < end - first; i++) {
-        const struct box *cover = &shape->edge_tree->covers[first + i].box;
-        met |=
-            (unsigned)(greater(greater(cover->min.x - box->max.x, box->min.x - cover->max.x),
-                               greater(cover->min.y - box->max.y, box->min.y - cover->max.y)) <= 0)
-            << i;
-    }
-    for (; met && search->limit >= 0 && budget_spend(search->budget, FAN); met &= met - 1) {
-        uint32_t index = first + (uint32_t)__builtin_ctz(met);
         if (level == 0) {
-            visit_leaf(shape, search, index);
+            visit_leaf(shape, search, open[next]);
             continue;
         }
         uint32_t below_end;
-        uint32_t below = children(shape->edge_tree, level, index, &below_end);
-        descend_in_box(shape, search, box, level - 1, below, below_end);
+        uint32_t below = children(edge_tree, level, open[next], &below_end);
+        descend(shape, search, level - 1, below, below_end);
     }
-}
-
-void edge_tree_in_box(const struct shape *shape, struct run_search *search, const struct box *box)
-{
-    const struct edge_tree *edge_tree = shape->edge_tree;
-    const struct box grown = box_grown(*box, edge_tree->slack);
-    descend_in_box(shape, search, &grown, edge_tree->levels - 1, root(edge_tree),
-                   root(edge_tree) + 1);
 }
 
 void edge_tree_search(const struct shape *shape, struct run_search *search)
 {
     const struct edge_tree *edge_tree = shape->edge_tree;
-    double gap = search->gap(search, box_grown(edge_tree_bounds(edge_tree), edge_tree->slack));
-    if (gap != INFINITY && gap <= search->limit * (1 + ROUNDING_SLACK))
-        descend(shape, search, edge_tree->levels - 1, root(edge_tree));
+    descend(shape, search, edge_tree->levels - 1, root(edge_tree), root(edge_tree) + 1);
 }

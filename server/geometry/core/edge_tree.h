@@ -36,13 +36,12 @@ struct run_search {
     /* Boxes with a greater gap are skipped. `visit` may lower it; below 0 ends the search. */
     double limit;
     struct budget *budget;
+    /* Optional: boxes that miss it are skipped more cheaply than by `gap`, which may then be NULL.
+     */
+    const struct box *window;
 };
 
 void edge_tree_search(const struct shape *shape, struct run_search *search);
-
-/* Quicker, for a search that wants all the runs that meet a box, in any order. It needs no `gap`.
- */
-void edge_tree_in_box(const struct shape *shape, struct run_search *search, const struct box *box);
 
 /* Searches a shape with or without a tree. A run has at most EDGE_TREE_THRESHOLD vertices. */
 static inline void shape_search(const struct shape *shape, struct run_search *search)

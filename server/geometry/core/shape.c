@@ -167,15 +167,21 @@ bool shape_nearest(const struct shape *shape, struct point p, double radius, str
         edges_nearest(shape_vertices(shape), shape->vertex_count, shape->paths->radius, p, found);
         return found->point.x != INFINITY;
     }
-    return approach(shape, (struct run_search){approach_gap, approach_run, radius, budget}, p,
-                    found);
+    return approach(
+        shape,
+        (struct run_search){
+            .gap = approach_gap, .visit = approach_run, .limit = radius, .budget = budget},
+        p, found);
 }
 
 bool shape_surface(const struct shape *shape, struct point p, double radius, struct nearest *found,
                    struct budget *budget)
 {
-    return approach(shape, (struct run_search){approach_gap, approach_surface, radius, budget}, p,
-                    found);
+    return approach(
+        shape,
+        (struct run_search){
+            .gap = approach_gap, .visit = approach_surface, .limit = radius, .budget = budget},
+        p, found);
 }
 
 static union {

@@ -154,7 +154,10 @@ static void approach_round_parts(struct solid solid, struct point p, struct near
         approach_circles(solid, p, best, budget);
         return;
     }
-    struct approach approach = {{gap_to_point, approach_corridor, best->distance, budget},
+    struct approach approach = {{.gap = gap_to_point,
+                                 .visit = approach_corridor,
+                                 .limit = best->distance,
+                                 .budget = budget},
                                 solid.pose->position,
                                 p,
                                 earth_shape_of(solid.shape)->girth,
@@ -185,10 +188,11 @@ static bool nearest(struct solid solid, struct point p, double radius, struct ne
         *found = (struct nearest){sphere_distance(place, p), space_wrap(&space_earth, place)};
         return budget_spend(budget, DISTANCE_COST) && found->distance <= radius;
     }
-    struct approach approach = {{gap_to_point, approach_run, radius, budget},
-                                solid.pose->position,
-                                p,
-                                .best = {radius, {INFINITY, INFINITY}}};
+    struct approach approach = {
+        {.gap = gap_to_point, .visit = approach_run, .limit = radius, .budget = budget},
+        solid.pose->position,
+        p,
+        .best = {radius, {INFINITY, INFINITY}}};
     if (chart_holds(solid, p, budget)) {
         approach.best.distance = 0;
         approach.best.point = p;
@@ -274,13 +278,14 @@ static bool any_vertex_within(struct solid own, struct solid other, double range
     if (margin == 0 && !other.shape->has_corridors)
         return false;
     struct circle cap = cap_of(other);
-    struct approach approach = {{gap_to_point, try_vertices, 0, budget},
-                                own.pose->position,
-                                cap.centre,
-                                margin + cap.radius,
-                                .best.distance = range,
-                                .other = other,
-                                .own = own.shape};
+    struct approach approach = {
+        {.gap = gap_to_point, .visit = try_vertices, .limit = 0, .budget = budget},
+        own.pose->position,
+        cap.centre,
+        margin + cap.radius,
+        .best.distance = range,
+        .other = other,
+        .own = own.shape};
     shape_search(own.shape->has_corridors ? earth_shape_chart(own.shape) : own.shape,
                  &approach.search);
     return approach.search.limit < 0;

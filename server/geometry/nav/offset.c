@@ -56,7 +56,11 @@ static void count_meetings(struct run_search *search, const struct path *path,
 /* Whether an edge of a ring meets only itself and its two neighbours. */
 static bool is_plain(const struct loop *loop, struct point a, struct point b)
 {
-    struct meeting_count meetings = {{gap_to_edge, count_meetings, 0, loop->mesh->budget}, a, b, 0};
+    struct meeting_count meetings = {
+        {.gap = gap_to_edge, .visit = count_meetings, .limit = 0, .budget = loop->mesh->budget},
+        a,
+        b,
+        0};
     shape_search(loop->solid.shape, &meetings.search);
     return meetings.count == 3;
 }
@@ -248,7 +252,8 @@ static void test_obstacle(void *context, const struct obstacle *obstacle)
         MOST_DRIFT * SNAP_TOLERANCE *
         (point_magnitude(shape->circle.centre) + 2 * (shape->circle.radius + test->radius) +
          point_magnitude(obstacle->solid.pose->position));
-    test->search = (struct run_search){gap_to_point, test_run, 0, test->budget};
+    test->search = (struct run_search){
+        .gap = gap_to_point, .visit = test_run, .limit = 0, .budget = test->budget};
     shape_search(shape, &test->search);
     if (test->search.limit < 0 || obstacle_holds(obstacle, test->swath.from, test->budget))
         test->swath.length = -1;

@@ -137,7 +137,8 @@ static void follow(struct traveller *traveller, const struct point *run, size_t 
         overlay->stop_count = 0;
         traveller->edge = run + i;
         traveller->near = box_grown(box_of(run[i], run[i + 1]), overlay->tolerance);
-        traveller->search = (struct run_search){gap_to_edge, find_stops, 0, overlay->budget};
+        traveller->search = (struct run_search){
+            .gap = gap_to_edge, .visit = find_stops, .limit = 0, .budget = overlay->budget};
         if (!point_equal(run[i], run[i + 1]))
             shape_search(traveller->other, &traveller->search);
         if (overlay->stop_count > 1)
@@ -293,9 +294,10 @@ static struct shape *snap(struct overlay *overlay, const struct shape *cell,
     for (uint32_t i = 0; i < cell->path_count; i++) {
         for (uint32_t k = 0; k < cell->paths[i].count; k++) {
             struct point p = shape_vertices(cell)[cell->paths[i].first + k];
-            struct scout scout = {{gap_to_box, try_vertices, 0, overlay->budget},
-                                  box_around(p, overlay->tolerance),
-                                  .snapped = p};
+            struct scout scout = {
+                {.gap = gap_to_box, .visit = try_vertices, .limit = 0, .budget = overlay->budget},
+                box_around(p, overlay->tolerance),
+                .snapped = p};
             shape_search(region, &scout.search);
             shape_builder_vertex(&builder, scout.snapped);
         }
@@ -312,9 +314,10 @@ struct shape *overlay_cut(struct overlay *overlay, struct shape *cell, const str
     struct traveller traveller = {
         .overlay = overlay, .other = region, .shift = 1, .inside = &inside};
     struct box bounds = shape_run_bounds(shape_vertices(cell), cell->vertex_count, 0);
-    struct scout scout = {{gap_to_box, try_edges, 0, overlay->budget},
-                          box_grown(bounds, 4 * overlay->tolerance),
-                          .overlay = overlay};
+    struct scout scout = {
+        {.gap = gap_to_box, .visit = try_edges, .limit = 0, .budget = overlay->budget},
+        box_grown(bounds, 4 * overlay->tolerance),
+        .overlay = overlay};
     shape_search(region, &scout.search);
     if (!scout.touched)
         pass_into(&traveller, shape_vertices(cell));
@@ -325,7 +328,8 @@ struct shape *overlay_cut(struct overlay *overlay, struct shape *cell, const str
     if (!snapped)
         return NULL;
     follow_rings(&traveller, snapped, 0);
-    scout.search = (struct run_search){gap_to_strip, follow_run, 0, overlay->budget};
+    scout.search = (struct run_search){
+        .gap = gap_to_strip, .visit = follow_run, .limit = 0, .budget = overlay->budget};
     find_strip(&scout, snapped);
     shape_search(region, &scout.search);
     shape_free(snapped);

@@ -255,6 +255,11 @@ static void trim_trail(struct history *history, uint32_t item)
     slots_move(&history->index.slots, item, trail->circle.centre, trail->circle.radius);
 }
 
+static bool is_posed_at(const struct body_state *state, struct point position, double angle)
+{
+    return point_equal(state->position, position) && state->angle == angle;
+}
+
 /* It makes one for a body that is there. NO_ITEM if there is none. */
 static uint32_t trail_of(struct history *history, const struct id *id, struct body *body)
 {
@@ -274,12 +279,10 @@ static void record(struct history *history, struct kept_tick *tick, uint32_t ite
                    struct body *body, bool is_new)
 {
     struct trail *trail = &history->trails[item];
-    const struct body_state *last = trail->count > 0 ? &trail->states[trail->count - 1] : NULL;
-    bool is_same_body = last && last->body == body;
+    bool is_same_body = trail->count > 0 && trail->states[trail->count - 1].body == body;
     struct point position = body ? body->pose.position : (struct point){0, 0};
     double angle = body ? body->angle : 0;
-    if (is_same_body && (last->angle == angle) & (last->position.x == position.x) &
-                            (last->position.y == position.y))
+    if (is_same_body && is_posed_at(&trail->states[trail->count - 1], position, angle))
         return;
     if (trail->dropped + trail->count == trail->capacity)
         resize_trail(history, trail, room_for(trail->count));

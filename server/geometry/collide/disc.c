@@ -135,7 +135,7 @@ static void gather_obstacle(void *context, const struct obstacle *obstacle)
                                     point_magnitude(pose->position));
         return;
     }
-    const struct point ends[] = {vertices[0], vertices[2 * shape->is_box]};
+    const struct point ends[] = {vertices[0], vertices[2 * (size_t)shape->is_box]};
     add_box(gathering, (struct point){1, 0},
             box_of(from_centre(gathering->mover, point_add(ends[0], pose->position)),
                    from_centre(gathering->mover, point_add(ends[1], pose->position))),

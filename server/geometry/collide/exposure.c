@@ -202,6 +202,16 @@ static bool is_uniform(const struct view *view, double low, double width)
     return shielded % 3 == 0;
 }
 
+/* How many a sector needs. `extent` is the angle that the whole target takes. */
+static size_t rays_across(const struct view *view, enum contact contact, double low, double width,
+                          double extent)
+{
+    if (contact == CONTACT_NONE)
+        return 1;
+    size_t rays = 1 + (size_t)lesser(width / (extent / FINE_RAYS), FINE_RAYS);
+    return contact == CONTACT_POINTS && rays > 4 && is_uniform(view, low, width) ? 1 : rays;
+}
+
 static double open_share(const struct view *view, enum contact contact, double extent)
 {
     struct blast *blast = view->blast;
@@ -217,11 +227,7 @@ static double open_share(const struct view *view, enum contact contact, double e
         if (view->field &&
             (width < LEAST_SEEN_ANGLE || !is_in_field(view, direction_at(view, low + width / 2))))
             continue;
-        size_t rays = contact == CONTACT_NONE
-                          ? 1
-                          : 1 + (size_t)lesser(width / (extent / FINE_RAYS), FINE_RAYS);
-        if (contact == CONTACT_POINTS && rays > 4 && is_uniform(view, low, width))
-            rays = 1;
+        size_t rays = rays_across(view, contact, low, width, extent);
         width /= (double)rays;
         for (size_t k = 0; k < rays; k++) {
             struct point direction = direction_at(view, low + width * ((double)k + 0.5));

@@ -252,8 +252,8 @@ static void descend(const struct shape *shape, struct run_search *search, unsign
                     uint32_t first, uint32_t end)
 {
     const struct edge_tree *edge_tree = shape->edge_tree;
-    uint32_t open[FAN];
-    double gaps[FAN];
+    uint32_t open[FAN] = {0};
+    double gaps[FAN] = {0};
     size_t count = 0;
     for (unsigned met = in_window(edge_tree, search->window, first, end); met; met &= met - 1) {
         uint32_t index = open[count] = first + (uint32_t)__builtin_ctz(met);

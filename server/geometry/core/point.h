@@ -57,6 +57,8 @@ static inline double greater(double a, double b)
 #endif
 }
 
+#undef CHOOSE
+
 static inline double clamp(double value, double low, double high)
 {
     return lesser(greater(value, low), high);

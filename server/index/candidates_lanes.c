@@ -6,12 +6,6 @@
 /* A distance on the Earth's map may be a little less than its reach there. */
 #define MAP_MARGIN 1.01
 
-/* What one search looks for: around a point, or if it has a direction, along a ray from it. */
-struct probe {
-    struct point from, direction;
-    double limit, width;
-};
-
 /* Groups are scanned two at a time, so most cells take one turn of a loop. */
 static inline const struct slot_group *second_group(const struct cell *cell, uint32_t first)
 {
@@ -149,7 +143,6 @@ static void find_none(struct candidates *each, size_t count)
 void KERNEL(candidates_around)(const struct slots *slots, const struct circle *circles,
                                size_t count, enum candidate_aim aim, struct candidates *each)
 {
-    struct point points[CANDIDATE_BLOCK];
     struct probe probes[CANDIDATE_BLOCK];
     struct home homes[CANDIDATE_BLOCK];
     struct scan_list list;
@@ -157,23 +150,24 @@ void KERNEL(candidates_around)(const struct slots *slots, const struct circle *c
         find_none(each, count);
         return;
     }
+    const struct tile *top = top_tile(slots);
     for (size_t i = 0; i < count; i++) {
-        probes[i].from = points[i] = circles[i].centre;
+        probes[i].from = circles[i].centre;
         probes[i].limit = circles[i].radius * (1 + ROUNDING_SLACK);
     }
-    find_homes(slots->root, points, count, homes);
+    find_homes(top, probes, count, homes);
     for (size_t i = 0; i < count && aim == AIM_NEAREST; i++)
         prefetch_slots(homes[i].cell);
     for (size_t i = 0; i < count && aim >= AIM_NEARBY; i++)
         probes[i].limit =
             lesser(probes[i].limit,
-                   aim == AIM_NEAREST ? bound_from(homes[i], points[i]) : homes[i].tile->size);
+                   aim == AIM_NEAREST ? bound_from(homes[i], probes[i].from) : homes[i].tile->size);
     list.end = list.scans;
     for (size_t i = 0; i < count; i++) {
         probes[i].width = lesser(probes[i].limit * (1 + ROUNDING_SLACK), FARTHEST);
-        struct collector collector = collector_of(box_around(points[i], probes[i].width), i);
+        struct collector collector = collector_of(box_around(probes[i].from, probes[i].width), i);
         collector.marked_only = aim == AIM_MARKED;
-        bool fits = collect(slots->root, homes[i], &collector, &list);
+        bool fits = collect(top, homes[i], &collector, &list);
         begin(&each[i], collector.cells, fits ? probes[i].limit : -1);
     }
     scan_cells(&list, probes, false, each);
@@ -191,7 +185,6 @@ void KERNEL(candidates_around)(const struct slots *slots, const struct circle *c
 void KERNEL(candidates_along)(const struct slots *slots, const struct course *courses, size_t count,
                               struct candidates *each)
 {
-    struct point points[CANDIDATE_BLOCK];
     struct probe probes[CANDIDATE_BLOCK];
     struct home homes[CANDIDATE_BLOCK];
     struct scan_list list;
@@ -199,9 +192,10 @@ void KERNEL(candidates_along)(const struct slots *slots, const struct course *co
         find_none(each, count);
         return;
     }
+    const struct tile *top = top_tile(slots);
     for (size_t i = 0; i < count; i++)
-        points[i] = courses[i].from;
-    find_homes(slots->root, points, count, homes);
+        probes[i].from = courses[i].from;
+    find_homes(top, probes, count, homes);
     list.end = list.scans;
     for (size_t i = 0; i < count; i++) {
         const struct course *course = &courses[i];
@@ -212,7 +206,7 @@ void KERNEL(candidates_along)(const struct slots *slots, const struct course *co
         collector.course = course;
         probes[i] =
             (struct probe){course->from, course->direction, limit, course->width + collector.slack};
-        bool fits = collect(slots->root, homes[i], &collector, &list);
+        bool fits = collect(top, homes[i], &collector, &list);
         begin(&each[i], collector.cells, fits ? limit : -1);
     }
     scan_cells(&list, probes, true, each);

@@ -17,6 +17,12 @@
 /* So few are quicker to scan than to test against a ray. */
 #define FEW_CELLS 3
 
+/* What one search looks for: around a point, or if it has a direction, along a ray from it. */
+struct probe {
+    struct point from, direction;
+    double limit, width;
+};
+
 struct scan {
     const struct cell *cell;
     size_t search;
@@ -52,16 +58,25 @@ static inline const struct cell *rough_cell(const struct tile *tile, struct poin
     return &tile->cells[(int)at.y * TILE_SIDE + (int)at.x];
 }
 
+/* The finest tile that has all the slots, in it or under it. Searches need not go above that. */
+static inline const struct tile *top_tile(const struct slots *slots)
+{
+    const struct tile *tile = slots->root;
+    while (tile->slot_count == 0 && __builtin_popcountll(tile->split) == 1)
+        tile = tile->cells[__builtin_ctzll(tile->split)].finer;
+    return tile;
+}
+
 /* A level at a time for all the points, so that their cache misses overlap. */
-static inline void find_homes(const struct tile *root, const struct point *points, size_t count,
-                              struct home *homes)
+__attribute__((always_inline)) static inline void
+find_homes(const struct tile *top, const struct probe *probes, size_t count, struct home *homes)
 {
     uint8_t open[CANDIDATE_BLOCK] = {0};
     for (uint32_t i = 0; i < count; i++) {
-        homes[i] = (struct home){root, rough_cell(root, points[i]), 0};
+        homes[i] = (struct home){top, rough_cell(top, probes[i].from), 0};
         open[i] = (uint8_t)i;
     }
-    for (size_t left = count; left > 0;) {
+    for (size_t left = top->split ? count : 0; left > 0;) {
         size_t deeper = 0;
         for (size_t k = 0; k < left; k++) {
             open[deeper] = open[k];
@@ -72,7 +87,7 @@ static inline void find_homes(const struct tile *root, const struct point *point
             struct home *home = &homes[open[k]];
             home->slots_above += home->cell->count;
             home->tile = home->cell->finer;
-            home->cell = rough_cell(home->tile, points[open[k]]);
+            home->cell = rough_cell(home->tile, probes[open[k]].from);
             prefetch(home->cell);
         }
     }
@@ -181,16 +196,16 @@ static inline bool tile_covers(const struct tile *tile, lanes box, double margin
  * It climbs until no circle from outside the tile could reach the box. Of the tiles above that,
  * only the cells that hold it matter.
  */
-__attribute__((always_inline)) static inline bool collect(const struct tile *root, struct home home,
+__attribute__((always_inline)) static inline bool collect(const struct tile *top, struct home home,
                                                           struct collector *collector,
                                                           struct scan_list *list)
 {
     const struct tile *tile = home.tile;
     collector->end = list->end;
-    while (tile->parent && !tile_covers(tile, collector->box, root->reach))
+    while (tile != top && !tile_covers(tile, collector->box, top->reach))
         tile = tile->parent;
     collect_cells(tile, collector);
-    for (; home.slots_above > 0 && tile->parent && ++collector->cells <= MOST_CELLS;
+    for (; home.slots_above > 0 && tile != top && ++collector->cells <= MOST_CELLS;
          tile = tile->parent)
         list_cell(collector, &tile->parent->cells[tile->parent_cell]);
     bool fits = collector->cells <= MOST_CELLS;

@@ -62,18 +62,17 @@ def test_a_body_goes_when_its_ttl_ends_unless_it_was_put_again(ask):
 
 
 def test_a_move_restarts_the_ttl(ask):
-    """Judged by the order in which the two go, so that it does not depend on speed."""
+    """The two are a second apart, as bodies that expire close together share a notification."""
     ask("create", "zones")
     ask("put", "zones", [{"id": "z", "shape": box(-1, -1, 1, 1)}])
     ask("watch", "zones", "s")
-    delay = [["ping", []]] * 20000
-    ask.send([2, "batch", [[["put", ["s", [{"id": "moved", "ttl": 2}]]], *delay,
-                            ["put", ["s", [{"id": "still", "ttl": 2}]]], *delay,
-                            ["move", ["s", [["moved", 0, 0]]]]]]])
-    events = []
-    while len(events) < 4:
-        events.append(ask.receive()[2][2])
-    assert events[2:] == [[["exit", "z", "still"]], [["exit", "z", "moved"]]]
+    ask.send([2, "put", ["s", [{"id": "moved", "ttl": 4}, {"id": "still", "ttl": 4},
+                               {"id": "timer", "ttl": 1}]]])
+    assert len(ask.receive()[2][2]) == 3
+    assert ask.receive()[2][2] == [["exit", "z", "timer"]]
+    ask.send([2, "move", ["s", [["moved", 0, 0]]]])
+    assert ask.receive()[2][2] == [["exit", "z", "still"]]
+    assert ask.receive()[2][2] == [["exit", "z", "moved"]]
 
 
 @pytest.mark.parametrize("ttl", [0, -1, math.nan, math.inf, "soon"])

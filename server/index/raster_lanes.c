@@ -8,12 +8,11 @@ static inline const uint32_t *word_at(const struct raster *raster, const struct 
 {
     bool inside = (p.x >= grid->window.min.x) & (p.x < grid->window.max.x) &
                   (p.y >= grid->window.min.y) & (p.y < grid->window.max.y);
-    p = box_clamp(grid->window, p);
+    if (!inside)
+        return &outside;
     size_t column = (size_t)(cell_floor(p.x * grid->inverse) - grid->first_column);
     size_t row = (size_t)(cell_floor(p.y * grid->inverse) - grid->first_row);
-    const uint32_t *choices[2] = {
-        &outside, raster->words + (inside ? grid->first_word + row * grid->columns + column : 0)};
-    return choices[inside];
+    return raster->words + grid->first_word + row * grid->columns + column;
 }
 
 /* As cell_snap and cell_floor. */

@@ -68,7 +68,7 @@ struct shape {
     struct circle circle;        /* The bounding circle, to within rounding. */
     uint32_t path_count, vertex_count;
     uint32_t position_count; /* Vertices as a user counts them. */
-    unsigned node_count : 27;
+    uint32_t node_count;
     bool is_round : 1; /* One point or circle. */
     bool is_box : 1; /* One rectangle along the axes. Its vertices 0 and 2 are opposite corners. */
     bool has_corridors : 1; /* It is on the Earth, and has a capsule that is no circle. */

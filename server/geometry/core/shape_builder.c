@@ -86,7 +86,7 @@ static struct shape *copy_parts(const struct shape_builder *builder)
         return NULL;
     *shape = (struct shape){.path_count = (uint32_t)builder->path_count,
                             .vertex_count = (uint32_t)builder->vertex_count,
-                            .node_count = builder->node_count & (INT32_MAX / 16),
+                            .node_count = (uint32_t)builder->node_count,
                             .position_count = (uint32_t)builder->position_count,
                             .only_polygons = true,
                             .only_lines = true};

@@ -111,14 +111,12 @@ __attribute__((noinline)) static void gather_edges(struct gathering *gathering, 
         point_add(gathering->mover->origin, gathering->mover->hull->circle.centre);
     gathering->local = pose_to_local(solid.pose, gathering->swath.from);
     gathering->reach = gathering->swath.width + SEARCH_SLACK * scale;
-
     gathering->runs.visit = gather_run;
     gathering->window = box_around(gathering->local, gathering->reach);
     gathering->runs.window = &gathering->window;
     gathering->runs.gap = NULL;
     if (obstacle_holds(gathering->obstacle, centre, gathering->runs.budget))
         give_up(gathering);
-
     else
         shape_search(solid.shape, &gathering->runs);
 }
@@ -128,7 +126,7 @@ static void gather_obstacle(void *context, const struct obstacle *obstacle)
     struct gathering *gathering = context;
     const struct shape *shape = obstacle->solid.shape;
     const struct pose *pose = obstacle->solid.pose;
-    const struct point *vertices = (const struct point *)(shape->paths + 1);
+    const struct point *vertices = shape_vertices(shape);
     gathering->obstacle = obstacle;
     if (!(shape->is_box | shape->is_round) | pose_is_turned(pose)) {
         gather_edges(gathering, point_magnitude(shape->circle.centre) + shape->circle.radius +

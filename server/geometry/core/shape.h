@@ -129,7 +129,7 @@ static inline bool solid_is_box(struct solid solid)
 /* For such a solid: the box, in world coordinates. */
 static inline struct box solid_box(struct solid solid)
 {
-    const struct point *ring = (const struct point *)(solid.shape->paths + 1);
+    const struct point *ring = shape_vertices(solid.shape);
     return box_of(point_add(ring[0], solid.pose->position),
                   point_add(ring[2], solid.pose->position));
 }
